@@ -1,0 +1,1 @@
+"""The algorithms, each written once for floats and for fractions."""

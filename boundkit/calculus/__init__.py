@@ -1,0 +1,1 @@
+"""Evaluates, tunes and takes the rate of a bound."""

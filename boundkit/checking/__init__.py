@@ -1,0 +1,1 @@
+"""Checks a theorem on one problem: conditions, intervals and verdicts."""

@@ -1,0 +1,1 @@
+"""Expectations of a claim: sampled, enumerated, or by the recursion of second moments."""

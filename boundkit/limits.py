@@ -1,0 +1,24 @@
+"""Sizes past which boundkit refuses at once. The manual's page on limits lists them."""
+
+from boundkit.errors import LimitError
+
+TEXT_LENGTH = 100_000  # characters in one value or formula
+EXPRESSION_NODES = 2_000  # operations in one formula or loss
+NUMBER_DIGITS = 1_000  # digits of a numerator or denominator, and the largest power of ten
+COLUMNS = 10_000_000
+SAMPLE_SIZE = 100_000_000
+STEPS = 10_000_000_000  # in one run
+RUNS = 100_000_000
+RUN_NUMBERS = 250_000_000  # numbers in the state of one run
+SEPARATE_EXPECTATIONS = 2_000  # terms of a sum that is not linear in its expectations
+MINIMISER_COLUMNS = 4_000
+EXACT_WORK = 3_000_000  # units of some ten microseconds each
+EXACT_STATES = 100_000  # distinct states at one step
+WITNESS_BYTES = 20_000_000
+
+
+def require(what: str, size: float, limit: int) -> None:
+    """Refuse a size that is past its limit."""
+    if size > limit:
+        shown = f"{int(size):,}" if size < 10**21 else "more than 10^21"
+        raise LimitError(f"{what} is {shown}, and the limit is {limit:,}.")

@@ -1,0 +1,190 @@
+"""Points, measurements of points, and expectations. They only build expressions; the engines give them values."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from boundkit.errors import InputError
+
+
+class Vector(sp.Function):
+    """An operator whose value is in R^d."""
+
+
+class Iterate(Vector):
+    """A point that the algorithm visits."""
+
+
+class w(Iterate):
+    """`w(t)`: the iterate, from `w(1)`. For SVRG it is the reference point."""
+
+    nargs = 1
+
+
+class x(Iterate):
+    """`x(l, k)`: SVRG's inner iterate. Epoch l makes `x(l + 1, 0)` to `x(l + 1, m)`."""
+
+    nargs = 2
+
+
+class neighbour(Vector):
+    """The same point in the run on S^(i). `i` is uniform on 1..n unless it is given."""
+
+    nargs = (1, 2)
+
+
+class grad(Vector):
+    """The gradient of L_S."""
+
+    nargs = 1
+
+
+class along(Vector):
+    """`along(a, j)`: the vector a with every coordinate but the j-th set to 0."""
+
+    nargs = 2
+
+
+class average(sp.Expr):
+    """`average(point, (k, a, b), ...)`: the mean over index ranges, innermost first as in `Sum`."""
+
+    is_commutative = True
+    is_number = False
+
+    def __new__(cls, point: Any, *limits: Any) -> average:
+        if not limits or any(not isinstance(limit, tuple | list | sp.Tuple) or len(limit) != 3 for limit in limits):
+            raise InputError("An average needs index ranges: write average(w(k), (k, 1, t)).")
+        return super().__new__(cls, sp.sympify(point, strict=True), *(sp.Tuple(*limit) for limit in limits))
+
+    @property
+    def function(self) -> sp.Expr:
+        return self.args[0]
+
+    @property
+    def limits(self) -> tuple[sp.Tuple, ...]:
+        return self.args[1:]
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        free = set(self.function.free_symbols)
+        for index, low, high in self.limits:
+            free = (free - {index}) | low.free_symbols | high.free_symbols
+        return free
+
+
+class Point(sp.Symbol):
+    """A point that does not depend on the run: a minimiser, or a free point whose value `at` gives."""
+
+
+w_S, w_star, w_ref, u, v = (Point(name) for name in ("w_S", "w_star", "w_ref", "u", "v"))
+FREE_POINTS = (w_ref, u, v)
+
+
+class Scalar(sp.Function):
+    """An operator whose value is a real number."""
+
+    nargs: Any = 1
+    is_number = False
+
+
+class Measurement(Scalar):
+    """A number that is computed from points."""
+
+
+class L(Measurement):
+    """The population risk."""
+
+
+class L_S(Measurement):
+    """The risk on the sample S."""
+
+
+class L_ghost(Measurement):
+    """The risk on the ghost sample S′."""
+
+
+class loss(Measurement):
+    """The loss on the test point over which `worst` ranges."""
+
+
+class dist(Measurement):
+    """‖a − b‖."""
+
+    nargs = 2
+
+
+class inner(Measurement):
+    """⟨a, b⟩."""
+
+    nargs = 2
+
+
+class norm(Measurement):
+    """‖a‖."""
+
+
+class max_norm(Measurement):
+    """‖a‖∞."""
+
+
+class grad_norm(Measurement):
+    """‖∇L_S(a)‖."""
+
+
+class Statistic(Scalar):
+    """Turns a random quantity into a number. `given_sample` says whether S and S′ are held fixed."""
+
+    given_sample = True
+
+
+class E(Statistic):
+    """The expectation over everything."""
+
+    given_sample = False
+
+
+class E_A(Statistic):
+    """The expectation over the algorithm's choices and i, with S and S′ given."""
+
+
+class P(Statistic):
+    """The probability of an inequality, over everything."""
+
+    given_sample = False
+
+
+class P_A(Statistic):
+    """The probability of an inequality over the algorithm's choices and i, with S and S′ given."""
+
+
+class worst(Statistic):
+    """The largest value over all runs and test points, with S and S′ given."""
+
+
+class Named(Scalar):
+    """A part of a formula that prints as its name. `named` makes one."""
+
+    nargs = 2
+
+    @property
+    def label(self) -> str:
+        return str(self.args[0].name)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return set(self.args[1].free_symbols)
+
+
+def named(name: str, expression: Any) -> Named:
+    """`named("rho", ...)` has the value of the expression, and prints as ρ with its definition beside it."""
+    return Named(sp.Symbol(name), expression)
+
+
+def unnamed(expression: Any) -> Any:
+    """The expression with every named part written out."""
+    return expression.replace(Named, lambda _, value: value)
+
+
+RANGED = (sp.Sum, sp.Product, average)

@@ -1,0 +1,88 @@
+"""The named numbers of a claim, each with its domain."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from boundkit.errors import InputError
+
+_RELATIONS = {"above": sp.Gt, "at_least": sp.Ge, "below": sp.Lt, "at_most": sp.Le}
+
+
+class Parameter(sp.Symbol):
+    """A number that a theorem is stated for.
+
+    With no lower limit it is positive, or from 1 if it is an integer. A limit may mention other parameters:
+    `Parameter("beta", at_least=0, below=1)`, `Parameter("b", integer=True, at_most=n)`.
+    """
+
+    __slots__ = ("limits",)
+    __iter__ = None  # `__getitem__` alone would make it an endless iterable
+    limits: tuple[tuple[str, sp.Expr], ...]
+
+    def __new__(
+        cls,
+        name: str,
+        *,
+        integer: bool = False,
+        above: Any = None,
+        at_least: Any = None,
+        below: Any = None,
+        at_most: Any = None,
+    ) -> Parameter:
+        if not isinstance(name, str) or not name.isidentifier():
+            raise InputError(f"A parameter's name is one word, such as 'beta', not {name!r}.")
+        if above is None and at_least is None:
+            above, at_least = (None, 1) if integer else (0, None)
+        # Told of a sign, sympy would turn a condition such as `eta > 0` into True.
+        self = sp.Symbol.__xnew__(cls, name, **({"integer": True} if integer else {"real": True}))
+        given = zip(_RELATIONS, (above, at_least, below, at_most), strict=True)
+        self.limits = tuple((kind, decimals(limit)) for kind, limit in given if limit is not None)
+        return self
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
+        return (self.name,), {"integer": bool(self.is_integer), **dict(self.limits)}
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (*super()._hashable_content(), *(part for limit in self.limits for part in limit))
+
+    def __getitem__(self, index: Any) -> Indexed:
+        """The member of a step sequence: `eta[j]`."""
+        return Indexed(self, index)
+
+    @property
+    def domain(self) -> tuple[sp.Rel, ...]:
+        """The limits, as conditions."""
+        return tuple(_RELATIONS[kind](self, limit, evaluate=False) for kind, limit in self.limits)
+
+
+class Indexed(sp.Function):
+    """`eta[j]`: a parameter that may take another value at each step."""
+
+    nargs = 2
+    is_real = True
+
+    def _sympystr(self, printer: Any) -> str:
+        return "{}[{}]".format(*map(printer.doprint, self.args))
+
+
+def decimals(expression: Any) -> Any:
+    """The expression with each float read as the decimal that was typed."""
+    parsed = sp.sympify(expression, strict=True)
+    return parsed.xreplace({number: sp.Rational(repr(float(number))) for number in parsed.atoms(sp.Float)})
+
+
+def parameters_of(*expressions: sp.Basic) -> set[Parameter]:
+    """The parameters that are free in any of the expressions."""
+    return {symbol for each in expressions for symbol in each.free_symbols if isinstance(symbol, Parameter)}
+
+
+n, d, m, t, j, l = (Parameter(name, integer=True) for name in "ndmtjl")
+i = Parameter("i", integer=True, at_most=n)
+k = Parameter("k", integer=True, at_least=0)
+eta, gamma, p = (Parameter(name) for name in ("eta", "gamma", "p"))
+delta = Parameter("delta", below=1)
+alpha, mu, alpha_coord, mu_coord = (Parameter(name) for name in ("alpha", "mu", "alpha_coord", "mu_coord"))
+G1, G2, G_coord, R = (Parameter(name) for name in ("G1", "G2", "G_coord", "R"))

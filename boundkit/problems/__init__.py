@@ -1,0 +1,1 @@
+"""Losses, distributions of examples, and the constants that follow from them."""

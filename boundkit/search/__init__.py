@@ -1,0 +1,1 @@
+"""Looks for counterexamples, and stores them."""

@@ -1,0 +1,1 @@
+"""Theorems, their assumptions, and the catalogue."""

@@ -1,0 +1,70 @@
+"""Finding theorems: in the installed catalogues by id, or in a user's file as `file.py:name`."""
+
+from __future__ import annotations
+
+import runpy
+import sys
+import traceback
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from boundkit.errors import InputError, unknown
+from boundkit.statements.theorem import Theorem
+
+
+def theorems() -> list[Theorem]:
+    """Every statement of every catalogue that registers under the entry point `boundkit.theorems`."""
+    return list(_registered().values())
+
+
+def theorem(name: str | Theorem) -> Theorem:
+    """The theorem with this id, or the one that `file.py:name` defines."""
+    if isinstance(name, Theorem):
+        return name
+    if not isinstance(name, str):
+        raise InputError(f"Expected a theorem or its id, not {name!r}.")
+    if ".py:" in name or name.endswith(".py"):
+        return from_file(name, Theorem)
+    if name not in _registered():
+        raise unknown("theorem", name, _registered())
+    return _registered()[name]
+
+
+def repair_of(statement: Theorem) -> Theorem | None:
+    """The catalogue's repair of one of its own statements."""
+    if _registered().get(statement.id) != statement:
+        return None
+    return next((each for each in theorems() if each.repairs == statement.id), None)
+
+
+def from_file(reference: str, kind: type) -> Any:
+    """The object that `file.py:name` names. This runs the file."""
+    file, _, name = reference.rpartition(":") if ".py:" in reference else (reference, "", "")
+    if not Path(file).is_file():
+        raise InputError(f"There is no file {file}.")
+    folder = str(Path(file).resolve().parent)
+    if folder not in sys.path:
+        sys.path.append(folder)  # so that it can import the files beside it
+    try:
+        namespace = runpy.run_path(file, run_name="<user file>")
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+        place = f"{file}, line {lines[-1]}" if lines else file
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"{place}: {cause}") from error
+    found = {key: value for key, value in namespace.items() if isinstance(value, kind)}
+    if name not in found:
+        raise unknown(f"{kind.__name__.lower()} in {file}:", name, found)
+    return found[name]
+
+
+@cache
+def _registered() -> dict[str, Theorem]:
+    found: dict[str, Theorem] = {}
+    for catalogue in sorted(entry_points(group="boundkit.theorems"), key=lambda entry: entry.name):
+        for each in catalogue.load():
+            if found.setdefault(each.id, each) != each:
+                raise InputError(f"Two catalogues define {each.id}; the second is {catalogue.value}.")
+    return found

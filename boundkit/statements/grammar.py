@@ -1,0 +1,146 @@
+"""Refuses a malformed claim when it is defined, and says what to write."""
+
+from __future__ import annotations
+
+from typing import Any, Protocol
+
+import sympy as sp
+from sympy.core.function import Application
+
+from boundkit.errors import InputError
+from boundkit.notation import operators as op
+from boundkit.notation import parameters
+from boundkit.notation.evaluator import OPERATIONS
+from boundkit.notation.parameters import Indexed, Parameter, i
+
+INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
+START = op.w(1)
+_ASSUMPTION_OF = {
+    parameters.alpha: "Smooth",
+    parameters.mu: "StronglyConvex",
+    parameters.alpha_coord: "CoordinateSmooth",
+    parameters.mu_coord: "CoordinateStronglyConvex",
+    parameters.G1: "LipschitzL1",
+    parameters.G2: "Lipschitz",
+    parameters.G_coord: "CoordinateLipschitz",
+}
+
+
+class Method(Protocol):
+    """What a statement needs to know of its algorithm."""
+
+    @property
+    def points(self) -> tuple[type, ...]: ...
+    @property
+    def randomized(self) -> bool: ...
+    @property
+    def arguments(self) -> dict[str, sp.Expr]: ...
+
+
+def check_claim(claim: Any, algorithm: Method | None) -> None:
+    if not isinstance(claim, INEQUALITIES):
+        raise InputError(f"A claim is one inequality in the notation, such as E(L(w(t))) <= 1/t, not {claim!r}.")
+    _check_numbers(claim)
+    for point in claim.atoms(op.Iterate) - {START}:
+        if algorithm is None:
+            raise InputError(f"{point} needs an algorithm: write algorithm=bk.SGD(step=eta), or use the point u.")
+        if type(point) not in algorithm.points:
+            raise InputError(f"{type(algorithm).__name__} has no inner iterate {point}: write w(k).")
+    indices = {point.args[1:] for point in claim.atoms(op.neighbour)}
+    summed = {limit[0] for each in claim.atoms(*op.RANGED) for limit in each.limits}
+    if len(indices) > 1 or any(index and index[0].free_symbols & summed for index in indices):
+        raise InputError(
+            f"A claim has one neighbour: neighbour(point, {i}) for one {i}, or neighbour(point) for the mean."
+        )
+    statistics = claim.atoms(op.Statistic)
+    given_sample = not statistics or any(each.given_sample for each in statistics)
+    _check_randomness(claim, algorithm is not None and algorithm.randomized, given_sample)
+
+
+def check_condition(condition: Any) -> None:
+    if not isinstance(condition, (*INEQUALITIES, sp.Eq, sp.Ne)):
+        raise InputError(f"A condition is one inequality, such as eta <= 1/alpha, or Eq(a, b), not {condition!r}.")
+    check_formula(condition)
+
+
+def check_formula(formula: sp.Basic) -> None:
+    """A condition or an algorithm's argument: it is known before any sample is drawn."""
+    _check_numbers(formula)
+    if formula.has(op.Statistic, *op.FREE_POINTS) or _random_part(formula, randomized=True, given_sample=False):
+        raise InputError(f"{formula} depends on the sample or the run. Use parameters, L(w(1)) and w_star alone.")
+
+
+def check_constants(used: set[Parameter], assumed: set[Parameter]) -> None:
+    for symbol, assumption in _ASSUMPTION_OF.items():
+        if symbol in used - assumed:
+            raise InputError(f"No assumption gives {symbol} a value: add bk.{assumption}({symbol}) to `assumes`.")
+
+
+def _check_numbers(formula: sp.Basic) -> None:
+    if _is_vector(formula):
+        raise InputError(f"{formula} is a point, and a number is needed: write dist(a, b) or L(a).")
+    for symbol in formula.free_symbols:
+        if not isinstance(symbol, Parameter | op.Point):
+            raise InputError(
+                f"Unknown symbol {symbol}. Import it from boundkit.notation, or declare it: bk.Parameter({symbol.name!r})."
+            )
+
+
+def _is_vector(node: sp.Basic) -> bool:
+    """Whether the node is a point. Raises where points and numbers are mixed up."""
+    if isinstance(node, sp.Symbol):
+        return isinstance(node, op.Point)
+    if isinstance(node, op.RANGED):
+        for limit in node.limits:
+            if len(limit) != 3 or not isinstance(limit[0], Parameter) or limit.has(op.Scalar, op.Vector, op.Point):
+                raise InputError(f"In {node}, write each range as (k, 1, t), with an index from the notation.")
+        return _is_vector(node.function)
+    if not (isinstance(node, op.Scalar | op.Vector | Indexed) or node.is_Rational or type(node) in OPERATIONS):
+        hint = "" if isinstance(node, Application) else " Claims hold finite real numbers."
+        raise InputError(f"{node} is not in the notation.{hint} See the manual's page on the notation.")
+    vectors = [_is_vector(argument) for argument in node.args]
+    if isinstance(node, op.Measurement):
+        expected = [True] * len(vectors)
+    elif isinstance(node, op.neighbour | op.grad | op.along):
+        expected = [True] + [False] * (len(vectors) - 1)
+    elif node.is_Add and any(vectors):
+        expected = [True] * len(vectors)
+    elif node.is_Mul and sum(vectors) == 1:
+        expected = vectors
+    else:
+        expected = [False] * len(vectors)
+    for argument, found, wanted in zip(node.args, vectors, expected, strict=True):
+        if found and not wanted:
+            raise InputError(f"In {node}, {argument} is a point, and a number is needed: write dist(a, b) or L(a).")
+        if wanted and not found:
+            raise InputError(f"In {node}, {argument} is a number, and a point is needed, such as w(t) or w_S.")
+    if isinstance(node, op.Statistic) and isinstance(node, op.P | op.P_A) != isinstance(node.args[0], INEQUALITIES):
+        raise InputError(f"In {node}: P and P_A take an inequality, and E, E_A and worst take a number.")
+    if isinstance(node, op.Iterate) and node.has(op.Scalar):
+        raise InputError(f"The index of {node} may depend on parameters alone.")
+    return isinstance(node, op.Vector) or ((node.is_Add or node.is_Mul) and any(vectors))
+
+
+def _check_randomness(claim: sp.Basic, randomized: bool, given_sample: bool) -> None:
+    for statistic in claim.atoms(op.Statistic):
+        inside = statistic.args[0]
+        if inside.has(op.Statistic):
+            raise InputError(f"{statistic} holds another expectation: write one E or E_A around the whole quantity.")
+    if claim.replace(op.worst, lambda _: sp.Dummy()).has(op.loss):
+        raise InputError("loss(point) is the loss on the test point of worst(...). Elsewhere write L(point).")
+    if part := _random_part(claim, randomized, given_sample):
+        around = "E(...), or in E_A(...) for a given sample"
+        raise InputError(f"{part} is random, and stands outside any expectation: put it in {around}.")
+
+
+def _random_part(node: sp.Basic, randomized: bool, given_sample: bool) -> sp.Basic | None:
+    """The first measurement outside a statistic that has no one value."""
+    if isinstance(node, op.Statistic):
+        return None
+    if isinstance(node, op.Measurement):
+        moves = bool(node.atoms(op.Iterate) - {START})
+        on_sample = moves or node.has(op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.neighbour)
+        any_index = any(len(point.args) == 1 for point in node.atoms(op.neighbour))
+        return node if (moves and randomized) or any_index or (on_sample and not given_sample) else None
+    parts = (_random_part(argument, randomized, given_sample) for argument in node.args)
+    return next((part for part in parts if part is not None), None)
