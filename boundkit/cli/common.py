@@ -1,0 +1,158 @@
+"""What the commands share: their options, where their output goes, and their exit statuses."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from boundkit.errors import InputError
+from boundkit.notation.printing_escape import printable
+from boundkit.statements import catalogue
+from boundkit.statements.theorem import Theorem
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from boundkit.problems.problem import Problem
+
+BAD_INPUT = 2
+_STATUS = {"holds": 0, "survived": 0, "violated": 1, "refuted": 1, "inapplicable": BAD_INPUT, "inconclusive": 3}
+_BROKEN_PIPE = 141  # as the shell reports SIGPIPE; 1 would read as "violated"
+_LOG_SECONDS = 2
+
+
+def _option(flag: str, metavar: str | None, help: str, **settings: Any) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, **settings)
+
+
+TheoremName = Annotated[str, typer.Argument(metavar="THEOREM", help="An id from `boundkit list`, or file.py:name.")]
+Values = Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Such as eta=0.1 or n=1e3.")]
+Json = Annotated[bool, _option("--json", None, "Print the result as JSON.")]
+
+Data = Annotated[str | None, _option("--data", "FILE|NAME", "A LIBSVM or .npz file, or a built-in data set.")]
+LossName = Annotated[
+    str | None,
+    _option("--loss", "LOSS", "A name such as logistic or huber:0.5, a formula in z and y, or file.py:name."),
+]
+Normalize = Annotated[bool, _option("--normalize", None, "Scale each row to unit length.")]
+Ridge = Annotated[str | None, _option("--ridge", "NUMBER", "Add ridge*|w|^2/2 to the loss.")]
+Box = Annotated[str | None, _option("--box", "LOW,HIGH", "The range of each coordinate, for Lipschitz constants.")]
+SplitClasses = Annotated[bool, _option("--split-classes", None, "Make two classes of many, by halving the labels.")]
+
+Seed = Annotated[int, _option("--seed", "N", "The same seed gives the same result.", min=0)]
+Workers = Annotated[int | None, _option("--workers", "N", "How many cores to use; all by default.", min=1)]
+Scheduler = Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
+
+
+def values(arguments: list[str] | None) -> dict[str, str]:
+    """`name=value` arguments. The values stay text, for the library to read."""
+    found: dict[str, str] = {}
+    for argument in arguments or ():
+        name, _, value = (part.strip() for part in argument.partition("="))
+        if not name or not value:
+            raise InputError(f"Cannot read the argument {argument[:60]!r}. Write name=value, as in eta=0.1.")
+        if name in found:
+            raise InputError(f"{name[:60]} is given twice. Give it once.")
+        found[name] = value
+    return found
+
+
+def theorem(name: str) -> Theorem:
+    """The theorem that the user named, with a notice on standard error if it is false as printed."""
+    found = catalogue.theorem(name)
+    if found.witness is not None:
+        repair = catalogue.repair_of(found)
+        mended = f" Its repair is {repair.id}." if repair else ""
+        say(f"Note: {found.id} is false as printed; `boundkit replay {name}` checks its counterexample.{mended}")
+    return found
+
+
+def problem(
+    data: str | None, loss: str | None, normalize: bool, ridge: str | None, box: str | None, split_classes: bool
+) -> Problem | None:
+    """The problem that the options describe, or None if none of them is given."""
+    if data is None:
+        if loss or normalize or ridge or box or split_classes:
+            raise InputError("The options that describe a problem need its data: add --data FILE.")
+        return None
+    from boundkit.problems import datasets, losses
+    from boundkit.problems.problem import Problem
+
+    if loss is None:
+        raise InputError("--data needs a loss: add one such as --loss logistic or --loss least-squares.")
+    if box is not None and box.count(",") != 1:
+        raise InputError(f"Cannot read --box {box[:60]!r}. Write LOW,HIGH, as in --box=-1,1.")
+    if data not in datasets.NAMES and not os.path.lexists(data):
+        raise InputError(f"There is no file {data}. The built-in data sets are {', '.join(datasets.NAMES)}.")
+    read = Problem.from_dataset if data in datasets.NAMES and not Path(data).is_file() else Problem.from_file
+    return read(
+        data,
+        loss=catalogue.from_file(loss, losses.Loss) if ".py" in loss else losses.by_name(loss),
+        normalize=normalize,
+        ridge=ridge or 0,
+        box=None if box is None else tuple(box.split(",")),
+        split_classes=split_classes,
+    )
+
+
+def executor(scheduler: str | None) -> AbstractContextManager[Executor | None]:
+    """The cluster at this address, or None for the local cores."""
+    if scheduler is None:
+        return nullcontext()
+    from boundkit.engines.parallel import cluster
+
+    return cluster(scheduler)
+
+
+def out(words: object) -> None:
+    """Print a result on standard output."""
+    try:
+        print(printable(str(words).removesuffix("\n")), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit
+        raise typer.Exit(_BROKEN_PIPE) from None
+
+
+def out_json(content: Any) -> None:
+    """Print a result as JSON on standard output."""
+    out(json.dumps(content, indent=2, allow_nan=False))
+
+
+def say(words: object) -> None:
+    """Print a notice on standard error."""
+    print(printable(str(words)), file=sys.stderr, flush=True)
+
+
+def finish(verdict: str) -> NoReturn:
+    """End the command with the exit status of a verdict."""
+    raise typer.Exit(_STATUS[verdict])
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[float, float, str], None]]:
+    """Gives `update(done, total, label)`: a bar on a terminal's standard error, and a line now and then in a log."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    console = Console(stderr=True)
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task("", total=None)
+    logged = -float("inf")
+
+    def update(done: float, total: float, label: str) -> None:
+        nonlocal logged
+        bar.update(task, completed=done, total=total, description=printable(label))
+        if not console.is_interactive and time.monotonic() - logged >= _LOG_SECONDS:
+            logged = time.monotonic()
+            say(f"[{done:.0f}/{total:.0f}] {label}")
+
+    with bar if console.is_interactive else nullcontext():
+        yield update

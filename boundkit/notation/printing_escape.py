@@ -1,0 +1,57 @@
+"""Users' text stays text: in the terminal, in LaTeX and in Markdown."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi "  # noqa: SIM905
+        "psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split(),
+        strict=True,
+    )
+)
+_MATH = {
+    **{letter: f"\\{name}" for letter, name in GREEK.items()},
+    **{digit: f"{{}}_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{digit: f"{{}}^{value}" for value, digit in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{"≤": r"\le", "≥": r"\ge", "≲": r"\lesssim", "≍": r"\asymp", "≈": r"\approx", "−": "-"},
+    **{"±": r"\pm", "×": r"\times", "·": r"\cdot", "√": r"\surd", "∞": r"\infty", "∇": r"\nabla", "∈": r"\in"},
+    **{"‖": r"\|", "⟨": r"\langle", "⟩": r"\rangle", "′": "{}'", "→": r"\to", "ℓ": r"\ell", "ℝ": r"\mathbb{R}"},
+    **{"<": "<", ">": ">", "|": "|", "…": r"\ldots"},
+}
+_LATEX = {
+    **{character: f"\\{character}" for character in "_%&#${}"},
+    **{character: f"\\ensuremath{{{math}}}" for character, math in _MATH.items()},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"},
+    **{"[": "{[}", "]": "{]}", "*": "{*}", '"': "''", "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
+    **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ł": r"\l{}", "Ł": r"\L{}"},
+}
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
+)
+
+
+def printable(words: str) -> str:
+    """The text with control characters, which could drive a terminal, spelled out. Line ends stay."""
+    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in words)
+
+
+def latex_text(words: str) -> str:
+    """The text as ASCII LaTeX that prints it as typed. A character that pdflatex lacks prints as its code point."""
+    pieces: list[str] = []
+    for character in unicodedata.normalize("NFD", printable(" ".join(words.split())).replace("≠", "!=")):
+        if character in _ACCENTS and pieces and pieces[-1].isalpha():
+            pieces[-1] = f"\\{_ACCENTS[character]}{{{pieces[-1]}}}"
+        elif character in "-,'" and pieces and pieces[-1].endswith(character):
+            pieces.append("{}" + character)  # no ligature
+        else:
+            pieces.append(_LATEX.get(character, character if character.isascii() else f"U+{ord(character):04X}"))
+    return " " * words[:1].isspace() + "".join(pieces) + " " * (bool(pieces) and words[-1].isspace())
+
+
+def markdown_text(words: str) -> str:
+    """The text as Markdown that prints it as typed, on one line."""
+    return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", printable(re.sub(r"\s+", " ", words)))
