@@ -38,4 +38,5 @@ from .statements.assumptions import Smooth as Smooth
 from .statements.assumptions import StronglyConvex as StronglyConvex
 from .statements.catalogue import theorem as theorem
 from .statements.catalogue import theorems as theorems
+from .statements.rate import Rate as Rate
 from .statements.theorem import Theorem as Theorem

@@ -17,9 +17,10 @@ from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter, decimals, j, n, parameters_of
 from boundkit.statements import grammar
 from boundkit.statements.assumptions import Assumption, Constant
+from boundkit.statements.rate import Rate
 
 # These are about one statement, so a variant does not inherit them.
-_NOT_INHERITED = {"printed": "", "note": "", "witness": None, "repairs": None, "sharpens": None}
+_NOT_INHERITED = {"printed": "", "note": "", "witness": None, "repairs": None, "sharpens": None, "rate": None}
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +41,7 @@ class Theorem:
     witness: Path | None = None  # a stored counterexample; only replaying it refutes the statement
     repairs: str | None = None  # the id of the false statement that this one mends
     sharpens: str | None = None
+    rate: Rate | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id:
