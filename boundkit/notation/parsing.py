@@ -27,6 +27,7 @@ FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "abs": sp.Abs,
     "min": sp.Min,
     "max": sp.Max,
+    **{name: getattr(sp, name) for name in ("tanh", "cosh", "sinh", "sin", "cos", "atan")},
     "Abs": sp.Abs,
     "Min": sp.Min,
     "Max": sp.Max,

@@ -81,9 +81,8 @@ def _check_numbers(formula: sp.Basic) -> None:
         raise InputError(f"{formula} is a point, and a number is needed: write dist(a, b) or L(a).")
     for symbol in formula.free_symbols:
         if not isinstance(symbol, Parameter | op.Point):
-            raise InputError(
-                f"Unknown symbol {symbol}. Import it from boundkit.notation, or declare it: bk.Parameter({symbol.name!r})."
-            )
+            remedy = f"Import it from boundkit.notation, or declare it: bk.Parameter({symbol.name!r})."
+            raise InputError(f"Unknown symbol {symbol}. {remedy}")
 
 
 def _is_vector(node: sp.Basic) -> bool:

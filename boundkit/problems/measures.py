@@ -1,0 +1,74 @@
+"""Risks and gradients of many points at once, compiled."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from boundkit.problems import loss_table
+from boundkit.problems.compiler import borrowed, compiled
+from boundkit.problems.objective import Array, Data, add_gradient, fit, penalty, risk
+
+
+def risks(data: Data, weights: Array, points: Array) -> Array:
+    """The risk at `points[run, index]` under `weights[run]`. Either may have one run, which all share."""
+    out = np.empty((max(len(weights), len(points)), points.shape[1], 1))
+    compiled(_risks)(data, *_plain(weights, points), out)
+    return out
+
+
+def gradients(data: Data, weights: Array, points: Array) -> Array:
+    """The gradient of the same."""
+    out = points * np.full((max(len(weights), len(points)), 1, 1), data.ridge)
+    compiled(_gradients)(data, *_plain(weights, points, out))
+    return out
+
+
+def losses(data: Data, examples: Array, points: Array) -> Array:
+    """The loss at `points[run, index]` on `examples[run, index]`. Either may have length 1 along either axis."""
+    out = np.empty((*np.broadcast_shapes(examples.shape, points.shape[:2]), 1))
+    compiled(_losses)(data, *_plain(examples, points), out)
+    return out
+
+
+def bends(data: Data, terms: Array, predictions: Array) -> Array:
+    """The slope and the curvature of each of these terms."""
+    out = np.empty((2, len(terms)))
+    compiled(_bends)(data, terms, predictions, out)
+    return out
+
+
+def _plain(*arrays: Array) -> list[Array]:
+    """numba compiles anew for another layout, and for an array that is read-only."""
+    return [each if each.flags.c_contiguous and each.flags.writeable else each.copy() for each in arrays]
+
+
+def _risks(data: Data, weights: Array, points: Array, out: Array) -> None:
+    data, weights, points = borrowed((data, weights, points))
+    for run in range(out.shape[0]):
+        for at in range(out.shape[1]):
+            out[run, at, 0] = risk(data, weights[run % len(weights)], points[run % len(points), at])
+
+
+def _gradients(data: Data, weights: Array, points: Array, out: Array) -> None:
+    data, weights, points, out = borrowed((data, weights, points, out))
+    for run in range(out.shape[0]):
+        share = weights[run % len(weights)]
+        for at in range(out.shape[1]):
+            for z in range(len(share)):
+                if share[z] != 0:
+                    add_gradient(data, points[run % len(points), at], z, share[z], out[run, at])
+
+
+def _losses(data: Data, examples: Array, points: Array, out: Array) -> None:
+    data, points = borrowed((data, points))
+    for run in range(out.shape[0]):
+        for at in range(out.shape[1]):
+            point = points[run % len(points), at % points.shape[1]]
+            out[run, at, 0] = penalty(data, point) + fit(data, point, examples[run % len(examples), at % examples.shape[1]])
+
+
+def _bends(data: Data, terms: Array, predictions: Array, out: Array) -> None:
+    for at in range(len(terms)):
+        shape, target = data.shape[terms[at]], data.targets[terms[at]]
+        out[0, at] = loss_table.slope(data.losses, shape, predictions[at], target)
+        out[1, at] = loss_table.curvature(data.losses, shape, predictions[at], target)

@@ -1,0 +1,236 @@
+"""A problem: a loss, and a distribution on finitely many examples."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from boundkit.errors import InputError
+from boundkit.notation.exact import rational
+from boundkit.notation.parsing import fraction
+from boundkit.problems import arrays, datafiles, datasets
+from boundkit.problems.constants import Constants
+from boundkit.problems.losses import NAMED, Loss
+from boundkit.problems.objective import Array, Data
+from boundkit.problems.unit_rows import exactly_unit, unit_rows
+
+
+@dataclass(frozen=True)
+class Term:
+    """`weight` times the loss of the row x at the target y."""
+
+    x: Sequence[Any]
+    y: Any
+    loss: Loss
+    weight: Any = 1
+
+
+class Problem:
+    """The distribution that gives example z, the row `X[z]` with the target `y[z]`, the probability `p[z]`.
+
+    Every example's loss includes ridge·‖w‖²/2. `box=(lower, upper)` is the domain over which gradients are bounded.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        loss: Loss,
+        ridge: Any = 0,
+        p: Any = None,
+        start: Any = None,
+        box: Any = None,
+        *,
+        normalize: bool = False,
+        split_classes: bool = False,
+    ) -> None:
+        self.rows, self._entries = arrays.matrix(X)
+        self._sparse, self.normalized, self.name = scipy.sparse.issparse(X), normalize, ""
+        terms = self.rows.shape[0]
+        self._targets = arrays.vector("y", y, terms, "rows")
+        self.losses, self.notes = [_require_loss(loss)], []
+        if loss.binary or split_classes:
+            labels, note = arrays.signs(self._targets.floats, split_classes)
+            self._targets, self.notes = arrays.Numbers("y", labels), [note] if note else []
+        if normalize:
+            self.rows = unit_rows(self.rows)
+            self._entries = arrays.Numbers("X", self.rows.data)
+        self._scales, self._shape = arrays.Numbers("weight", np.ones(terms)), np.zeros(terms, dtype=np.int64)
+        self._first = np.arange(terms + 1)
+        self._finish(ridge, p, start, box)
+
+    @classmethod
+    def from_terms(
+        cls, examples: Sequence[Sequence[Term]], ridge: Any = 0, p: Any = None, start: Any = None, box: Any = None
+    ) -> Problem:
+        """A problem whose examples are weighted sums of terms. `X` and `y` then have one row for each term."""
+        if not examples or not all(isinstance(each, list | tuple) and each for each in examples):
+            raise InputError("Give each example as a list of at least one bk.Term.")
+        terms = [term for example in examples for term in example]
+        self = cls.__new__(cls)
+        self.rows, self._entries = arrays.matrix([term.x for term in terms])
+        self._sparse, self.normalized, self.name, self.notes = False, False, "", []
+        self._targets = arrays.vector("y", [term.y for term in terms], len(terms), "terms")
+        self._scales = arrays.vector("weight", [term.weight for term in terms], len(terms), "terms")
+        if self._scales.floats.min() <= 0:
+            raise InputError("A term's weight must be positive.")
+        if any(_require_loss(term.loss).binary and abs(self._targets[at]) != 1 for at, term in enumerate(terms)):
+            raise InputError("A term with a binary loss needs the label -1 or +1.")
+        self.losses = list(dict.fromkeys(term.loss for term in terms))
+        self._shape = np.array([self.losses.index(term.loss) for term in terms])
+        self._first = np.cumsum([0, *map(len, examples)])
+        self._finish(ridge, p, start, box)
+        return self
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], loss: Loss, normalize: bool = False, **options: Any) -> Problem:
+        """The uniform distribution on the rows of a LIBSVM or `.npz` file. `options` are those of `Problem`."""
+        X, y = datafiles.read(Path(path))
+        return cls._named(Path(path).name, X, y, loss=loss, normalize=normalize, **options)
+
+    @classmethod
+    def from_dataset(cls, name: str, loss: Loss, normalize: bool = False, **options: Any) -> Problem:
+        """The same for the built-in data: "breast_cancer", "diabetes" or "digits"."""
+        return cls._named(name, *datasets.load(name), loss=loss, normalize=normalize, **options)
+
+    @classmethod
+    def _named(cls, name: str, X: Any, y: Any, **options: Any) -> Problem:
+        try:
+            problem = cls(X, y, **options)
+        except InputError as error:
+            raise type(error)(f"{name}: {error}") from None
+        problem.name = name
+        return problem
+
+    def _finish(self, ridge: Any, p: Any, start: Any, box: Any) -> None:
+        self.size, self.d = len(self._first) - 1, self.rows.shape[1]
+        self.ridge = _read_ridge(ridge)
+        self._p = None if p is None else _read_probabilities(p, self.size)
+        self.p = np.full(self.size, 1 / self.size) if self._p is None else np.array(self._p, dtype=float)
+        self._start = arrays.vector("start", np.zeros(self.d) if start is None else start, self.d, "columns")
+        self.start = self._start.floats
+        self.box = None if box is None else _read_box(box, self.d)
+
+    @cached_property
+    def X(self) -> Any:
+        """The rows as floats: sparse if they were given so."""
+        return scipy.sparse.csr_matrix(self.rows) if self._sparse else self.rows.toarray()
+
+    @property
+    def y(self) -> Array:
+        return self._targets.floats
+
+    @property
+    def plain(self) -> bool:
+        """Whether every example is one term of weight 1, with the same loss."""
+        return self.size == len(self.y) and len(self.losses) == 1 and bool((self._scales.floats == 1).all())
+
+    @cached_property
+    def constants(self) -> Constants:
+        return Constants(self)
+
+    def risk(self, point: Any) -> float:
+        """The population risk at a point."""
+        from boundkit.problems.measures import risks
+
+        return float(risks(self.data, self.p[None], np.array(point, dtype=float).reshape(1, 1, self.d))[0, 0, 0])
+
+    def minimiser(self) -> Array:
+        """w*: of the minimisers of the population risk, the nearest to the start."""
+        from boundkit.problems.minimisers import minimise, require_minimiser
+
+        require_minimiser(self, self.p, "w_star")
+        return minimise(self, self.p)[0]
+
+    def with_box(self, box: Any) -> Problem:
+        other = type(self).__new__(type(self))
+        vars(other).update(self.__getstate__(), box=None if box is None else _read_box(box, self.d))
+        return other
+
+    @cached_property
+    def data(self) -> Data:
+        """The problem as compiled code takes it."""
+        table = np.zeros((len(self.losses), max(len(loss.table) for loss in self.losses)))
+        for row, loss in zip(table, self.losses, strict=True):
+            row[: len(loss.table)] = loss.table
+        layout = self.rows.indptr.astype(np.int64), self.rows.indices.astype(np.uint32), self._entries.floats
+        return Data(self._first, *layout, self.y, self._scales.floats, self._shape, table, float(self.ridge))
+
+    @cached_property
+    def exact_data(self) -> Data:
+        """The problem in fractions."""
+        entries = [rational(entry) for term in range(len(self.y)) for entry in self.row(term).values()]
+        targets, scales = ([*map(rational, each.exact())] for each in (self._targets, self._scales))
+        layout = self.rows.indptr.tolist(), self.rows.indices.tolist(), entries
+        return Data(self._first.tolist(), *layout, targets, scales, self._shape.tolist(), self.losses, rational(self.ridge))
+
+    @property
+    def exact_p(self) -> list[Fraction]:
+        return self._p or [Fraction(1, self.size)] * self.size
+
+    @property
+    def exact_start(self) -> list[Fraction]:
+        return self._start.exact()
+
+    def row(self, term: int) -> dict[int, Fraction]:
+        """The entries of one row by column, exactly."""
+        places = range(self.rows.indptr[term], self.rows.indptr[term + 1])
+        entries = [self._entries[at] for at in places]
+        columns = self.rows.indices[places.start : places.stop].tolist()
+        return dict(zip(columns, exactly_unit(entries) if self.normalized else entries, strict=True))
+
+    def terms(self, example: int) -> list[tuple[dict[int, Fraction], Fraction, Loss, Fraction]]:
+        """The row, the target, the loss and the weight of each term of an example, exactly."""
+        places = range(self._first[example], self._first[example + 1])
+        return [(self.row(at), self._targets[at], self.losses[self._shape[at]], self._scales[at]) for at in places]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("X", "constants", "data", "exact_data")}
+
+    def __str__(self) -> str:
+        names = {kind: name for name, kind in NAMED.items()}
+        parts = [f"{self.name or 'examples'} {self.size}×{self.d}"]
+        parts += dict.fromkeys(names.get(type(loss), type(loss).__name__.lower()) for loss in self.losses)
+        parts += ["unit rows"] * self.normalized + [f"ridge {float(self.ridge):g}"] * bool(self.ridge)
+        return ", ".join(parts + ["box"] * bool(self.box))
+
+    def __repr__(self) -> str:
+        return f"<Problem: {self}>"
+
+
+def _require_loss(loss: Any) -> Loss:
+    if not isinstance(loss, Loss):
+        raise InputError(f"{loss!r} is not a loss. Write one such as loss=bk.losses.Logistic().")
+    return loss
+
+
+def _read_ridge(ridge: Any) -> Fraction:
+    value = arrays.Numbers("ridge", np.array([ridge], dtype=object))[0]
+    if value < 0:
+        raise InputError(f"The ridge must not be negative, and is {ridge}.")
+    return value
+
+
+def _read_probabilities(given: Any, size: int) -> list[Fraction]:
+    p = arrays.vector("p", given, size, "examples").exact()
+    total = sum(p)
+    if min(p) < 0 or abs(total - 1) > 1e-9:  # floats such as 1/3 sum to 1 only up to rounding
+        raise InputError(f"p must be nonnegative and sum to 1. Its least is {float(min(p)):g}, its sum {float(total):.10g}.")
+    return [each / total for each in p]
+
+
+def _read_box(box: Any, d: int) -> tuple[list[Fraction], list[Fraction]]:
+    if not isinstance(box, list | tuple | np.ndarray) or len(box) != 2:
+        raise InputError("A box is (lower, upper): two corners, or two numbers.")
+    lower, upper = (arrays.vector("box", end if np.ndim(end) else [fraction(end)] * d, d, "columns").exact() for end in box)
+    if any(low > high for low, high in zip(lower, upper, strict=True)):
+        raise InputError("The box's lower corner lies above its upper corner.")
+    return lower, upper
