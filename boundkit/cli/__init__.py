@@ -15,6 +15,7 @@ from boundkit.errors import InputError
 # Each names a module here with a function `command`, whose docstring is its help.
 COMMANDS = [
     "list",
+    "show",
 ]
 
 _ABOUT = """Evaluate, check and refute the bounds of learning theory.

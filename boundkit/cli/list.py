@@ -1,13 +1,14 @@
 """`boundkit list`."""
 
 from boundkit.cli import common
+from boundkit.report import formats, statements
 from boundkit.statements import catalogue
 
 
 def command(json: common.Json = False) -> None:
     """List the statements of the catalogue."""
-    ids = [each.id for each in catalogue.theorems()]
+    theorems = catalogue.theorems()
     if json:
-        common.out_json(ids)
+        common.out_json([statements.record(each) for each in theorems])
     else:
-        common.out("\n".join(ids))
+        common.out(formats.text(statements.index(theorems)))

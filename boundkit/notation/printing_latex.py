@@ -9,8 +9,19 @@ from collections.abc import Sequence
 import sympy as sp
 
 from boundkit.notation import operators as op
+from boundkit.notation.parameters import Indexed
 from boundkit.notation.printing_escape import GREEK, latex_text
-from boundkit.notation.printing_order import Printer, decimal, is_measured, quotient, size, terms, was_multiplied_out
+from boundkit.notation.printing_order import (
+    Printer,
+    decimal,
+    is_measured,
+    is_negative,
+    is_word,
+    quotient,
+    size,
+    terms,
+    was_multiplied_out,
+)
 
 _LETTERS = {
     "alpha_coord": r"\widetilde{\alpha}",
@@ -115,9 +126,9 @@ class LatexPrinter(Printer):
             bottom = self._product(below)
             alone = len(below) == 1 and not isinstance(below[0], op.RANGED)
             return f"{self._product(above, last=False)}/{bottom if alone else self.bracket(bottom)}"
-        top = [factor for factor in above if not is_measured(factor) and size(factor) <= _SHORT]
+        top = [factor for factor in above if not (is_measured(factor) or is_word(factor)) and size(factor) <= _SHORT]
         if sum(map(size, above)) <= _SHORT and not any(isinstance(factor, op.RANGED) for factor in above):
-            top = top if top and any(each.has(op.Vector, op.Point) for each in above) else above
+            top = top if top and any(each.has(op.Vector, op.Point) or is_word(each) for each in above) else above
         while sum(map(size, top)) > _WIDE:
             top.pop()
         flat = self._flattened()
@@ -132,7 +143,8 @@ class LatexPrinter(Printer):
             open_ended = isinstance(factor, op.RANGED) and not (last and place == len(factors))
             printed = self.bracket(self(factor)) if open_ended else self._factor(factor)
             gap = r" \cdot " if printed[0].isdigit() else self.between_factors if size(factor) > 3 else " "
-            result += (gap if result else "") + printed
+            spaced = is_word(factor) or is_word(factors[place - 2])
+            result += (r"\," * spaced + gap if result else "") + printed
         return result or "1"
 
     def _factor(self, node: sp.Expr) -> str:
@@ -143,7 +155,7 @@ class LatexPrinter(Printer):
 
     def _Pow(self, node: sp.Pow) -> str:
         base, exponent = node.args
-        if exponent.is_Rational and exponent < 0:
+        if is_negative(exponent):
             return self._Mul(node)
         if exponent == sp.S.Half and size(base) <= _WIDE:
             return rf"\sqrt{{{self._flat(base) if size(base) <= _SHORT else self(base)}}}"
@@ -152,8 +164,9 @@ class LatexPrinter(Printer):
         power = str(exponent) if exponent.is_Rational else self._flat(exponent)
         if isinstance(base, op.dist | op.norm | op.max_norm | op.grad_norm | op.inner | sp.Abs):
             return f"{self(base)}^{{{power}}}"
-        plain = isinstance(base, sp.Symbol | sp.NumberSymbol | op.Named) or (base.is_Integer and base > 0)
-        plain = plain or type(base).__name__ == "Indexed"
+        if isinstance(base, sp.log):
+            return rf"\log^{{{power}}}{self._bracketed(base.args[0])}"
+        plain = isinstance(base, sp.Symbol | sp.NumberSymbol | op.Named | Indexed) or (base.is_Integer and base > 0)
         return _script(self(base), "^", power) if plain else f"{self._bracketed(base)}^{{{power}}}"
 
     # Functions

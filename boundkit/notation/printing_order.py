@@ -11,6 +11,7 @@ import sympy as sp
 
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed
+from boundkit.notation.printing_escape import GREEK
 
 # As in 8eαmη², ημ and 2Mmηt. "" stands for every other name.
 _LETTER_ORDER = ("alpha", "alpha_coord", "G1", "G2", "G_coord", "", "n", "d", "m", "eta", "mu", "mu_coord", "t")
@@ -41,9 +42,9 @@ def terms(total: sp.Add) -> list[tuple[bool, sp.Expr]]:
 
     def place(term: sp.Expr) -> tuple[Any, ...]:
         number = term.is_Number
-        return _is_negative(term), number if counts else not number, size(term), sp.default_sort_key(term)
+        return is_negative(term), number if counts else not number, size(term), sp.default_sort_key(term)
 
-    return [(_is_negative(term), -term if _is_negative(term) else term) for term in sorted(total.args, key=place)]
+    return [(is_negative(term), -term if is_negative(term) else term) for term in sorted(total.args, key=place)]
 
 
 def was_multiplied_out(total: sp.Add) -> bool:
@@ -62,7 +63,7 @@ def quotient(product: sp.Expr) -> Quotient:
             number, base = number * common**exponent, sp.Add(*(term / common for term in base.args))
         if factor.is_Number:
             number *= factor
-        elif exponent.is_Rational and exponent < 0:
+        elif is_negative(exponent):
             below.append(base if exponent == -1 else sp.Pow(base, -exponent, evaluate=False))
         else:
             above.append(base if exponent == 1 else factor)
@@ -96,7 +97,14 @@ def is_measured(node: sp.Basic) -> bool:
     return isinstance(node, (op.Scalar, op.Vector, op.Point, *op.RANGED)) or any(map(is_measured, node.args))
 
 
-def _is_negative(term: sp.Expr) -> bool:
+def is_word(node: sp.Basic) -> bool:
+    """Whether the node is a named part such as Opt, which prints as several letters."""
+    return (
+        isinstance(node, op.Named) and node.label.isalpha() and len(node.label) > 1 and node.label not in GREEK.values()
+    )
+
+
+def is_negative(term: sp.Expr) -> bool:
     return bool(term.as_coeff_Mul()[0].is_negative)
 
 
@@ -108,7 +116,7 @@ def _common_number(total: sp.Add) -> sp.Rational:
 
 
 def _place(factor: sp.Expr) -> tuple[Any, ...]:
-    """Numbers, letters, brackets, measurements, points, and last the sums."""
+    """Numbers, letters, brackets, words, measurements, points, and last the sums."""
     base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
     letter = base.args[0] if isinstance(base, Indexed | op.Named) else base
     name = letter.name if letter.is_Symbol else ""
@@ -116,6 +124,7 @@ def _place(factor: sp.Expr) -> tuple[Any, ...]:
         isinstance(factor, op.RANGED),
         isinstance(base, op.Vector | op.Point),
         is_measured(factor),
+        is_word(base),
         not factor.is_Number,
         not (factor.is_number and not factor.is_Function),
         not (letter.is_Symbol and exponent.is_Integer),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy as sp
 
-from boundkit.notation.printing_order import Printer, decimal, quotient, terms, was_multiplied_out
+from boundkit.notation.printing_order import Printer, decimal, is_negative, quotient, terms, was_multiplied_out
 
 
 class TextPrinter(Printer):
@@ -52,7 +52,7 @@ class TextPrinter(Printer):
         return ("-" if negative else "") + (top or "1") + line
 
     def _Pow(self, node: sp.Pow) -> str:
-        if node.exp.is_Rational and node.exp < 0:
+        if is_negative(node.exp):
             return self._Mul(node)
         if node.exp == sp.S.Half:
             return f"sqrt({self(node.base)})"

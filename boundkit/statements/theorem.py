@@ -15,7 +15,7 @@ import sympy as sp
 from boundkit.errors import InputError, unknown
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter, decimals, j, n, parameters_of
-from boundkit.statements import grammar
+from boundkit.statements import grammar, wording
 from boundkit.statements.assumptions import Assumption, Constant
 from boundkit.statements.rate import Rate
 
@@ -140,6 +140,12 @@ class Theorem:
 
     def __repr__(self) -> str:
         return f"<Theorem {self.id}: {self.claim if self.claim is not None else 'for display only'}>"
+
+    def _repr_markdown_(self) -> str:
+        return wording.markdown(self)
+
+    def _repr_latex_(self) -> str:
+        return wording.latex(self)
 
 
 def _exactly(relation: Any) -> Any:

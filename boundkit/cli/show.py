@@ -1,0 +1,26 @@
+"""`boundkit show`."""
+
+from boundkit.cli import common
+from boundkit.notation.printing_prose import as_text
+from boundkit.report import formats, statements
+from boundkit.report.layout import Cell
+from boundkit.statements import wording
+
+
+def command(name: common.TheoremName, json: common.Json = False) -> None:
+    """Show a statement with its assumptions and conditions."""
+    theorem = common.theorem(name)
+    if json:
+        common.out_json(statements.record(theorem))
+        return
+    respelled = [f"{name} is {letter}" for name, letter in theorem.letters.items() if name in theorem.parameters]
+    facts: dict[str, Cell] = {
+        "Source": [theorem.source],
+        "Standing": [statements.standing(theorem)],
+        **wording.parts(theorem),
+        "Parameters": [", ".join(theorem.parameters)],
+        "In the paper": [", ".join(respelled)],
+        "Note": [theorem.note],
+    }
+    common.out(as_text(f"{theorem.id}: {theorem.title}" if theorem.title else theorem.id))
+    common.out(formats.facts(facts))

@@ -1,0 +1,107 @@
+"""A theorem in words and formulas, for tables, the terminal and notebooks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from boundkit.notation import operators as op
+from boundkit.notation import parameters
+from boundkit.notation.printing import definitions
+from boundkit.notation.printing_prose import Formula, Line, Piece, Typeset, as_latex, as_markdown, listed
+from boundkit.statements.assumptions import Assumption, Constant
+
+if TYPE_CHECKING:
+    from boundkit.statements.theorem import Theorem
+
+_HOLE = "\0"
+
+
+def parts(theorem: Theorem) -> dict[str, list[Line]]:
+    """The lines of the statement under their headings, in reading order. A part that it lacks has no lines."""
+    found: dict[str, list[Line]] = {
+        "Method": [method(theorem)],
+        "Loss": [assumptions(theorem, theorem.assumes)],
+        "Conditions": [formulas(theorem, [*_unusual_domains(theorem), *theorem.where])],
+        "Claim": [] if theorem.claim is None else [[Formula(theorem.claim, theorem.letters, displayed=True)]],
+        "Where": _meanings(theorem),
+        "As printed": [[Typeset(theorem.printed)]] if theorem.printed else [],
+    }
+    return {heading: [line for line in lines if line] for heading, lines in found.items()}
+
+
+def method(theorem: Theorem) -> Line:
+    if theorem.algorithm is None:
+        return []
+    arguments: list[Line] = [
+        [f"{name} ", Formula(value, theorem.letters)] for name, value in theorem.algorithm.arguments.items()
+    ]
+    return [f"{type(theorem.algorithm).__name__} with ", *listed(arguments)]
+
+
+def assumptions(theorem: Theorem, some: Iterable[Assumption]) -> Line:
+    def words(assumption: Assumption) -> Line:
+        if not isinstance(assumption, Constant):
+            return assumption.describe()
+        first, *rest = assumption.describe(_HOLE).split(_HOLE)
+        return [first, *(piece for part in rest for piece in (Formula(assumption.symbol, theorem.letters), part))]
+
+    return listed(map(words, some))
+
+
+def formulas(theorem: Theorem, some: Iterable[sp.Basic]) -> Line:
+    return listed([Formula(each, theorem.letters)] for each in some)
+
+
+def named_parts(theorem: Theorem) -> list[sp.Eq]:
+    arguments = [] if theorem.algorithm is None else theorem.algorithm.arguments.values()
+    return definitions(*arguments, *theorem.where, *([] if theorem.claim is None else [theorem.claim]))
+
+
+def standing(theorem: Theorem) -> str:
+    """What the catalogue says of the statement, without replaying anything."""
+    labels = {
+        "false as printed": theorem.witness is not None,
+        f"repairs {theorem.repairs}": theorem.repairs,
+        f"sharpens {theorem.sharpens}": theorem.sharpens,
+        "display only": theorem.claim is None,
+    }
+    return "; ".join(label for label, applies in labels.items() if applies)
+
+
+def markdown(theorem: Theorem) -> str:
+    heading, *lines = _paragraphs(theorem)
+    return "\n\n".join([f"**{as_markdown(heading).strip()}**", *map(as_markdown, lines)])
+
+
+def latex(theorem: Theorem) -> str:
+    heading, *lines = _paragraphs(theorem)
+    return "\n\n".join([rf"\textbf{{{as_latex(heading)}}}", *map(as_latex, lines)])
+
+
+def _paragraphs(theorem: Theorem) -> list[Line]:
+    title = f": {theorem.title}" if theorem.title else ""
+    remark = f" ({standing(theorem)})" if standing(theorem) else ""
+    body = [[f"{heading}: ", *line] for heading, lines in parts(theorem).items() for line in lines]
+    return [theorem.id + title + remark, *body, *([theorem.note] if theorem.note else [])]
+
+
+def _unusual_domains(theorem: Theorem) -> list[sp.Rel]:
+    """The limits that a reader would not take for granted, as they do for η > 0 and n ≥ 1."""
+    return [
+        limit
+        for symbol in theorem.parameters.values()
+        for limit in symbol.domain
+        if (limit.rel_op, limit.rhs) != ((">=", 1) if symbol.is_integer else (">", 0))
+    ]
+
+
+def _meanings(theorem: Theorem) -> list[Line]:
+    lines: list[Line] = [[Formula(each, theorem.letters, displayed=True)] for each in named_parts(theorem)]
+    if theorem.claim is not None and any(len(point.args) == 1 for point in theorem.claim.atoms(op.neighbour)):
+        i, n = (Formula(symbol, theorem.letters) for symbol in (parameters.i, parameters.n))
+        uniform: list[Piece] = ["the replaced example ", i, " is uniform on 1 to ", n]
+        lines.append(uniform)
+    return lines
