@@ -32,6 +32,7 @@ _LATEX = {
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
+_LONGEST_WORD = 20  # a line may end anywhere in a longer one
 
 
 def printable(words: str) -> str:
@@ -41,15 +42,20 @@ def printable(words: str) -> str:
 
 def latex_text(words: str) -> str:
     """The text as ASCII LaTeX that prints it as typed. A character that pdflatex lacks prints as its code point."""
+    return " ".join(_latex_word(printable(word)) for word in re.split(r"\s+", words.replace("≠", "!=")))
+
+
+def _latex_word(word: str) -> str:
     pieces: list[str] = []
-    for character in unicodedata.normalize("NFD", printable(" ".join(words.split())).replace("≠", "!=")):
+    for character in unicodedata.normalize("NFD", word):
         if character in _ACCENTS and pieces and pieces[-1].isalpha():
             pieces[-1] = f"\\{_ACCENTS[character]}{{{pieces[-1]}}}"
         elif character in "-,'" and pieces and pieces[-1].endswith(character):
             pieces.append("{}" + character)  # no ligature
         else:
             pieces.append(_LATEX.get(character, character if character.isascii() else f"U+{ord(character):04X}"))
-    return " " * words[:1].isspace() + "".join(pieces) + " " * (bool(pieces) and words[-1].isspace())
+    too_long = max(map(len, word.split("-"))) > _LONGEST_WORD
+    return (r"\penalty5000{}" if too_long else "").join(pieces)
 
 
 def markdown_text(words: str) -> str:

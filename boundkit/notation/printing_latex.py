@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import copy
 import re
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Mapping, Sequence
 
 import sympy as sp
 
@@ -44,13 +45,18 @@ _LETTERS = {
 }
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "<": "<", ">": ">"}
 _SHORT = 14  # the largest `size` of a bracket that goes above a fraction's line
-_WIDE = 40  # the largest `size` of a piece that cannot break
+_WIDE = 30  # the largest `size` of a piece that cannot break
 
 
 class LatexPrinter(Printer):
-    flat = False  # whether fractions print with a slash, as they do in an index or in another fraction
+    """With `flat`, fractions print with a slash, as they do in an index or in another fraction."""
+
     # What stands where a line may end: before a relation, before a term and between factors.
     before_relation = before_term = between_factors = " "
+
+    def __init__(self, letters: Mapping[str, str] | None = None, flat: bool = False) -> None:
+        super().__init__(letters)
+        self.flat = flat
 
     def letter(self, name: str) -> str:
         """The LaTeX for a name: `eta`, `G1` and `beta_max` become η, G₁ and β with the subscript max."""
@@ -75,9 +81,7 @@ class LatexPrinter(Printer):
         return self._flattened()(node)
 
     def _flattened(self) -> LatexPrinter:
-        printer = copy.copy(self)
-        printer.flat = True
-        return printer
+        return LatexPrinter(self.letters, flat=True)
 
     # Numbers and letters
 
@@ -193,12 +197,13 @@ class LatexPrinter(Printer):
         return self.bracket(self(node.args[0]), r"\lceil", r"\rceil")
 
     def _Piecewise(self, node: sp.Piecewise) -> str:
-        flat = self._flattened()
+        wide = max(map(size, node.args)) > _WIDE
+        show = self if wide else self._flat
         cases = [
-            (flat(value), r"\text{otherwise}" if condition is sp.true else rf"\text{{if }} {flat(condition)}")
+            (show(value), r"\text{otherwise}" if condition is sp.true else rf"\text{{if }} {show(condition)}")
             for value, condition in node.args
         ]
-        if max(map(size, node.args)) > _WIDE:
+        if wide:
             return self.bracket(rf";{self.before_term}\ ".join(rf"{value}\ {when}" for value, when in cases))
         return r"\begin{cases} " + r" \\ ".join(f"{value} & {when}" for value, when in cases) + r" \end{cases}"
 
@@ -257,8 +262,11 @@ class LatexPrinter(Printer):
         return rf"{entry} \mathbf{{e}}{index}"
 
     def _Iterate(self, node: sp.Expr, *marks: str) -> str:
+        letter = self.letter(type(node).__name__)
         *above, below = map(self._flat, node.args)
-        point = _script(self.letter(type(node).__name__), "_", below)
+        point = _script(letter, "_", below)
+        if size(node) > _WIDE:  # a subscript cannot break
+            above, point = [], letter + self.bracket(self._listed(node.args))
         return _script(point, "^", ",".join([*above, *marks])) if above or marks else point
 
     def _neighbour(self, node: sp.Expr) -> str:
@@ -276,12 +284,14 @@ class BreakingPrinter(LatexPrinter):
     def __call__(self, node: sp.Basic) -> str:
         inner = copy.copy(self)
         inner.depth += not node.is_Relational
-        cost = min(150 * self.depth, 690)  # TeX's own cost after an operator is 700
-        if not self.flat:
-            inner.before_relation = rf" \penalty{cost} "
-            inner.before_term = rf" \penalty{cost + 5} "
-        inner.between_factors = rf" \penalty{cost + 400} "
+        cost = min(200 * self.depth, 2000)
+        inner.before_relation, inner.before_term, inner.between_factors = (
+            rf" \penalty{cost + more} " for more in (0, 50, 150)
+        )
         return LatexPrinter.__call__(inner, node)
+
+    def _Integer(self, node: sp.Integer) -> str:
+        return self.between_factors.join(textwrap.wrap(str(node), 15))
 
 
 def _word(name: str) -> str:

@@ -25,8 +25,7 @@ class Formula:
         return text(self.expression)
 
     def latex(self, breaking: bool) -> str:
-        printer = (BreakingPrinter if breaking else LatexPrinter)(self.letters)
-        printer.flat = not self.displayed
+        printer = (BreakingPrinter if breaking else LatexPrinter)(self.letters, flat=not self.displayed)
         return r"\displaystyle " * self.displayed + printer(self.expression)
 
 

@@ -14,7 +14,8 @@ _LINE = 88  # characters in a line of the standard article class, in the size us
 _GAP = 2  # characters between columns
 _PAGE = 36  # lines that surely fit on one page
 # Ragged lines let TeX break a formula. The skips keep tall fractions apart, and an indent marks a broken line.
-_STYLE = r"""\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\lineskip}{3pt}\setlength{\lineskiplimit}{1.5pt}
+_STYLE = r"""\footnotesize\setlength{\tabcolsep}{4pt}\normallineskip=3pt \normallineskiplimit=1pt
+\binoppenalty=3000 \relpenalty=2500
 \def\bkline#1{\raggedright\hangindent=0.8em\hangafter=1\leavevmode\hspace{0pt}#1}"""
 
 
@@ -30,9 +31,7 @@ def fragment(table: Table) -> str:
     lines = [
         f"% Written by boundkit. It needs {_PACKAGES}",
         r"\begingroup" + _STYLE,
-        rf"\noindent\begin{{{environment}}}{{@{{}}{columns}@{{}}}}".removeprefix(
-            r"\noindent" if environment == "longtable" else ""
-        ),
+        (r"\noindent" if environment == "tabular" else "") + rf"\begin{{{environment}}}{{@{{}}{columns}@{{}}}}",
         r"\toprule",
         _row(table, [[column.heading] for column in table.columns]),
         r"\midrule" + (r"\endhead" if environment == "longtable" else ""),
@@ -60,13 +59,14 @@ def document(table: Table) -> str:
 
 
 def _row(table: Table, row: Sequence[Cell]) -> str:
-    cells = (
-        r"\raggedleft " + r"\par ".join(map(as_latex, cell))
-        if column.numeric
-        else "\\par\n  ".join(rf"\bkline{{{as_latex(line)}}}" for line in cell)
-        for column, cell in zip(table.columns, row, strict=True)
+    cells = [[as_latex(line) for line in cell] for cell in row]
+    if any(len(cell) > 2 for cell in cells) and cells[0]:
+        cells[0][0] = rf"\textbf{{{cells[0][0]}}}"  # so that the eye finds where a tall row starts
+    written = (
+        "\\par\n  ".join(rf"\raggedleft {line}" if column.numeric else rf"\bkline{{{line}}}" for line in cell)
+        for column, cell in zip(table.columns, cells, strict=True)
     )
-    return " & ".join(cells) + r" \tabularnewline"
+    return " & ".join(written) + r" \tabularnewline"
 
 
 def _height(table: Table, shares: Sequence[int]) -> int:
