@@ -14,7 +14,13 @@ SEPARATE_EXPECTATIONS = 2_000  # terms of a sum that is not linear in its expect
 MINIMISER_COLUMNS = 4_000
 EXACT_WORK = 3_000_000  # units of some ten microseconds each
 EXACT_STATES = 100_000  # distinct states at one step
-WITNESS_BYTES = 20_000_000
+DIGITS = 10_000  # of a value from `evaluate`
+SWEEP_VALUES = 100_000_000  # values in the array that `evaluate` returns
+SUM_TERMS = 20_000_000  # terms of a bound that have no closed form, in floats
+PRECISE_TERMS = 100_000  # the same when digits are asked for
+RECOMPUTED_VALUES = 2_000  # places in an array where floats overflow, and mpmath takes over
+TABLE_VALUES = 5_000  # values in the grid of one table
+STORED_BYTES = 100_000_000  # in a witness or a result file
 
 
 def require(what: str, size: float, limit: int) -> None:

@@ -10,7 +10,7 @@ import sympy as sp
 
 from boundkit.errors import InputError
 from boundkit.notation.operators import w
-from boundkit.notation.parameters import decimals
+from boundkit.notation.parameters import decimals, j
 
 Array = Any  # a numpy array of floats when compiled, and of exact numbers otherwise
 Sizes = Mapping[str, Any]  # n, d and the algorithm's own fields, as plain numbers
@@ -64,8 +64,9 @@ class Algorithm:
                 raise InputError(
                     f"{type(self).__name__}'s {name} is a parameter or a number, not {getattr(self, name)!r}."
                 )
-        if not self.takes_sequences and any(symbol.name == "j" for symbol in self.arguments["step"].free_symbols):
-            raise InputError(f"{type(self).__name__} takes a constant step: write step=eta.")
+        for name, formula in self.arguments.items():
+            if formula.has(j) and not (name == "step" and self.takes_sequences):
+                raise InputError(f"{type(self).__name__}'s {name} is the same at every step, so it cannot mention j.")
 
     @property
     def arguments(self) -> dict[str, sp.Expr]:

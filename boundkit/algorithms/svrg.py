@@ -45,19 +45,19 @@ class SVRG(Algorithm):
 
     @staticmethod
     def start(f: Any, state: Array) -> None:
-        state[NEXT_REFERENCE] += state[ITERATE]
+        _copy(state[ITERATE], state[NEXT_REFERENCE])
 
     @staticmethod
     def update(f: Any, state: Array, choice: Array, time: int, eta: Any, inner: Any, option: Any) -> None:
         if time % (int(inner) + 1) == 0:
-            state[REFERENCE] = state[NEXT_REFERENCE]
-            state[MEAN] = full_gradient(f, state[REFERENCE])
+            _copy(state[NEXT_REFERENCE], state[REFERENCE])
+            _copy(full_gradient(f, state[REFERENCE]), state[MEAN])
             if option == 2:
-                state[ITERATE] = state[REFERENCE]
+                _copy(state[REFERENCE], state[ITERATE])
             return
         i, keep = choice[0], choice[1]
         if keep:
-            state[NEXT_REFERENCE] = state[ITERATE]
+            _copy(state[ITERATE], state[NEXT_REFERENCE])
         state[ITERATE] -= eta * (gradient(f, state[ITERATE], i) - gradient(f, state[REFERENCE], i) + state[MEAN])
 
     def locate(self, point: type, index: Sequence[Any], sizes: Sizes) -> tuple[Any, int]:
@@ -76,6 +76,11 @@ class SVRG(Algorithm):
 
     def typical(self, n: int) -> dict[str, float]:
         return {"m": n, "t": 2}
+
+
+def _copy(source: Array, target: Array) -> None:
+    for column in range(len(source)):  # numba takes seconds longer to compile `target[:] = source`
+        target[column] = source[column]
 
 
 def _ticks(sizes: Sizes) -> int:

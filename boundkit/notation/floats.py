@@ -154,14 +154,16 @@ class Allowances(Floats):
 
     def _Piecewise(self, node: sp.Piecewise) -> Rounded:
         cases, values = [self(case) for _, case in node.args], [self(value) for value, _ in node.args]
-        return Rounded(*(np.select(cases, [getattr(each, part) for each in values], np.nan) for part in ("value", "error")))
+        return Rounded(
+            *(np.select(cases, [getattr(each, part) for each in values], np.nan) for part in ("value", "error"))
+        )
 
     def _ranged(self, node: sp.Expr) -> Rounded:
         (index, low, high), *others = node.limits
         if not others and index.name not in free_names(node.function):
             count = np.maximum(self.whole(high) - self.whole(low) + 1, 0)
             term = self(node.function)
-            return term * Rounded(count) if isinstance(node, sp.Sum) else _power(term, count, -np.inf)
+            return _power(term, count, -np.inf) if isinstance(node, sp.Product) else term * Rounded(count)
         return self.for_each_outer_index(node, lambda: self._accumulate(node))
 
     def for_each_outer_index(self, node: sp.Expr, evaluate: Callable[[], Rounded]) -> Rounded:
@@ -182,9 +184,9 @@ class Allowances(Floats):
         return Rounded(np.concatenate(parts[::2], axis=1), np.concatenate(parts[1::2], axis=1))
 
     def _accumulate(self, node: sp.Expr) -> Rounded:
-        total = Rounded(0.0 if isinstance(node, sp.Sum) else 1.0)
+        total = Rounded(1.0 if isinstance(node, sp.Product) else 0.0)
         for terms in self.stretches(node.function, node.limits):
-            if isinstance(node, sp.Sum):
+            if not isinstance(node, sp.Product):
                 total += terms.total()
             else:
                 value = terms.value.prod(1, keepdims=True)
@@ -194,14 +196,19 @@ class Allowances(Floats):
     def stretches(self, body: sp.Expr, limits: Sequence[sp.Tuple]) -> Iterator[Rounded]:
         """The body's values over the ranges, with the indices along axis 1."""
         for bound in self.index_arrays(limits):
-            terms = self.at(bound, body)
-            yield Rounded(terms.value + np.zeros_like(next(iter(bound.values())), dtype=float), terms.error)
+            yield self.terms(body, bound)
+
+    def terms(self, body: sp.Expr, bound: dict[str, Any]) -> Rounded:
+        terms, shape = self.at(bound, body), np.shape(next(iter(bound.values())))
+        return Rounded(np.broadcast_to(terms.value, np.broadcast_shapes(np.shape(terms.value), shape)), terms.error)
 
     def index_arrays(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, Any]]:
         names = [index.name for index, _, _ in limits]
         if any(name in free_names(end) for name in names for limit in limits[:-1] for end in limit[1:]):
             for outer in self.bindings(limits[-1:]):  # the inner ranges depend on the outer index
-                for bound in Allowances({**self.values, **outer}).index_arrays(limits[:-1]):
+                inner = Allowances({**self.values, **outer})
+                inner.stretch = self.stretch
+                for bound in inner.index_arrays(limits[:-1]):
                     yield {**bound, **outer}
             return
         lows = [self.whole(low) for _, low, _ in limits]

@@ -111,7 +111,7 @@ def build(operation: Callable[..., Any], *arguments: Any) -> Any:
 def _checked(value: Any) -> Any:
     if any(max(abs(q.p), q.q) > _LARGEST for q in value.atoms(sp.Rational)):
         raise LimitError(_TOO_LARGE)
-    if value.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) or (value.is_number and not value.is_real):
+    if value.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) or (getattr(value, "is_number", False) and not value.is_real):
         raise InputError("The value is not a finite real number.")
     return value
 

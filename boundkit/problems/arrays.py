@@ -72,7 +72,9 @@ def signs(labels: Any, split_classes: bool) -> tuple[Any, str]:
     if set(classes) <= {-1, 1}:
         return labels, ""
     if len(classes) == 1:
-        raise InputError(f"Every label is {classes[0]:g}, which could mean either class. Write the labels as -1 and +1.")
+        raise InputError(
+            f"Every label is {classes[0]:g}, which could mean either class. Write the labels as -1 and +1."
+        )
     if len(classes) > 2 and not split_classes:
         raise InputError(
             f"This loss needs two classes, and the labels have {len(classes)}. To give the lower half of them -1 and "
@@ -96,7 +98,9 @@ def _array(name: str, given: Any) -> Any:
     if array.dtype.kind == "f" and array.dtype.itemsize < 8:
         return array.astype(float)
     if array.dtype == object:  # a frame of mixed columns holds booleans
-        return np.frompyfunc(lambda each: int(each) if isinstance(each, bool | np.bool_) else each, 1, 1)(array[None])[0, ...]
+        return np.frompyfunc(lambda each: int(each) if isinstance(each, bool | np.bool_) else each, 1, 1)(array[None])[
+            0, ...
+        ]
     if not issubclass(array.dtype.type, numbers.Real | np.bool_):
         raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
     return array

@@ -56,9 +56,15 @@ def _family(root: Any) -> list[Any]:
     for member in family:
         seen = inspect.getclosurevars(member)
         values = [*seen.nonlocals.values(), *seen.globals.values(), _STAND_INS.get(member)]
-        modules = [each for each in values if isinstance(each, types.ModuleType) and each.__name__ not in ("numpy", "math")]
+        modules = [
+            each for each in values if isinstance(each, types.ModuleType) and each.__name__ not in ("numpy", "math")
+        ]
         values += [getattr(module, name, None) for module in modules for name in member.__code__.co_names]
-        plain = [each for each in values if isinstance(each, types.FunctionType) and not each.__module__.startswith(("numpy", "numba"))]
+        plain = [
+            each
+            for each in values
+            if isinstance(each, types.FunctionType) and not each.__module__.startswith(("numpy", "numba"))
+        ]
         family += [each for each in dict.fromkeys(plain) if each not in family]
     return family
 

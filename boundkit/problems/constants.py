@@ -55,7 +55,9 @@ class Constants:
         d = self._problem.d
         if d > 1 and self._problem.plain:
             return _number(self._ridge)
-        return self._flattest(lambda bends: _eigenvalue(bends, largest=False) if len(_diagonal(bends)) == d <= len(bends) else 0)
+        return self._flattest(
+            lambda bends: _eigenvalue(bends, largest=False) if len(_diagonal(bends)) == d <= len(bends) else 0
+        )
 
     @cached_property
     def coordinate_strong_convexity(self) -> sp.Expr | None:
@@ -79,6 +81,13 @@ class Constants:
     def _terms_convex(self) -> bool:
         return all(profile.curvature[0] >= 0 for profile in self._profiles)
 
+    def _tidy(self, value: Fraction, outward: Callable[[Fraction], int]) -> Fraction:
+        """Rows scaled to length 1 have entries of some 60 digits, and a constant needs no more than 15."""
+        if not self._problem.normalized or value.denominator < 10**15:
+            return value
+        scale = Fraction(10) ** (15 - len(str(value.numerator)) + len(str(value.denominator)))
+        return outward(value * scale) / scale
+
     def _terms(self, example: int) -> Any:
         if example not in self._examples:
             self._examples[example] = self._problem.terms(example)
@@ -94,7 +103,8 @@ class Constants:
         if any(curvature(profile) == math.inf for profile in self._profiles):
             return None
         examples, safety = self._extreme(order)
-        return _number(self._ridge + sign * safety * max(size(self._bends(each, curvature)) for each in examples))
+        largest = self._tidy(safety * max(size(self._bends(each, curvature)) for each in examples), math.ceil)
+        return _number(self._ridge + sign * largest)
 
     def _flattest(self, size: Callable[[Bends], Any]) -> sp.Expr:
         """The ridge, plus the least size of an example's Hessian."""
@@ -105,7 +115,7 @@ class Constants:
             return _number(self._ridge)
         examples, safety = self._extreme(-math.inf)
         least = min(size(self._bends(each, lambda profile: profile.curvature[0])) for each in examples)
-        return _number(self._ridge + least / safety)
+        return _number(self._ridge + self._tidy(least / safety, math.floor))
 
     def _extreme(self, order: float) -> tuple[Iterable[int], Fraction]:
         """The examples among which a row's norm is largest (for −∞, least), and a factor of safety."""
@@ -128,11 +138,13 @@ class Constants:
 
     def _gradient_bound(self, order: float) -> sp.Expr | None:
         if self._problem.box is not None:
-            return _root(max(_size(each, order) for each in self._gradients_on_box), order)
+            return _root(self._tidy(max(_size(each, order) for each in self._gradients_on_box), math.ceil), order)
         if self._ridge or any(math.inf in map(abs, profile.slope) for profile in self._profiles):
             return None
         examples, safety = self._extreme(order)
-        return _root(safety * max(_size(self._gradient(each), order) for each in examples), order)
+        return _root(
+            self._tidy(safety * max(_size(self._gradient(each), order) for each in examples), math.ceil), order
+        )
 
     @cached_property
     def _gradients_on_box(self) -> list[list[Fraction]]:
@@ -194,7 +206,11 @@ def _eigenvalue(bends: Bends, largest: bool) -> Fraction:
     estimate, scale = Fraction(sign * max(sign * estimates)), Fraction(max(abs(estimates)))
     matrix = fmpq_mat([[rational(entry) for entry in row] for row in square])
     guesses = (Fraction(f"{float(estimate + sign * scale * _SLACK * 100**power):.14e}") for power in range(99))
-    for guess in (estimate.limit_denominator(10**4), *guesses) if abs(estimate.limit_denominator(10**4) - estimate) <= scale * _SLACK else guesses:
+    for guess in (
+        (estimate.limit_denominator(10**4), *guesses)
+        if abs(estimate.limit_denominator(10**4) - estimate) <= scale * _SLACK
+        else guesses
+    ):
         shifted = matrix * sign
         for at in range(len(square)):
             shifted[at, at] -= sign * rational(guess)
@@ -206,7 +222,11 @@ def _eigenvalue(bends: Bends, largest: bool) -> Fraction:
 
 def _size(entries: Iterable[Fraction], order: float) -> Fraction:
     """The norm of these nonnegative entries; its square for order 2."""
-    return max(entries, default=Fraction(0)) if order == math.inf else sum((each ** int(order) for each in entries), Fraction(0))
+    return (
+        max(entries, default=Fraction(0))
+        if order == math.inf
+        else sum((each ** int(order) for each in entries), Fraction(0))
+    )
 
 
 def _root(size: Fraction, order: float) -> sp.Expr:
@@ -215,7 +235,9 @@ def _root(size: Fraction, order: float) -> sp.Expr:
     top, bottom = size.as_integer_ratio()
     if max(top, bottom) < 1_000 or math.isqrt(top * bottom) ** 2 == top * bottom:
         return sp.sqrt(_number(size))
-    return _number(Fraction(f"{float(Fraction(math.isqrt(top * bottom * 10**40), bottom * 10**20) * (1 + _SLACK)):.13e}"))
+    return _number(
+        Fraction(f"{float(Fraction(math.isqrt(top * bottom * 10**40), bottom * 10**20) * (1 + _SLACK)):.13e}")
+    )
 
 
 def _number(value: Fraction) -> sp.Expr:

@@ -48,7 +48,9 @@ def _read_libsvm(path: Path, content: bytes) -> tuple[Any, Any]:
     loaded = _parse(content)
     if isinstance(loaded, Exception):
         lines = content.splitlines(keepends=True)
-        at = bisect.bisect(range(len(lines)), False, key=lambda last: isinstance(_parse(b"".join(lines[: last + 1])), Exception))
+        at = bisect.bisect(
+            range(len(lines)), False, key=lambda last: isinstance(_parse(b"".join(lines[: last + 1])), Exception)
+        )
         cause = "a column index is too large" if isinstance(loaded, OverflowError) else str(loaded)[:80].rstrip(".")
         raise InputError(
             f"{path}, line {at + 1}, is not `label index:value ...` ({cause}): {lines[at].decode().strip()[:60]!r}. "

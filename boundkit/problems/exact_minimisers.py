@@ -39,7 +39,9 @@ class _Risk(NamedTuple):
     def hessian(self, point: Array, extra: Any = 0) -> Array:
         parts = zip(self.terms, self.arguments(point), strict=True)
         diagonal = np.eye(len(point), dtype=object) * (self.ridge + extra)
-        return sum((np.outer(term.row, term.row * (term.share * term.loss.derivative(2, at))) for term, at in parts), diagonal)
+        return sum(
+            (np.outer(term.row, term.row * (term.share * term.loss.derivative(2, at))) for term, at in parts), diagonal
+        )
 
     def pieces(self, point: Array) -> list[int]:
         parts = zip(self.terms, self.arguments(point), strict=True)
@@ -56,7 +58,9 @@ def minimise_exactly(problem: Any, weights: list[fmpq]) -> Array:
             terms.append(_Term(row, shift, weights[example] * rational(scale), loss))
     risk = _Risk(terms, rational(problem.ridge), np.array([*map(rational, problem.exact_start)]))
     if all(isinstance(term.loss, Spline) for term in terms):
-        found = next((point for bits in (60, 240, 960) if (point := _limit_of_path(risk, fmpq(1, 2**bits))) is not None), None)
+        found = next(
+            (point for bits in (60, 240, 960) if (point := _limit_of_path(risk, fmpq(1, 2**bits))) is not None), None
+        )
     else:
         found = _enclose(risk, minimise(problem, np.array([*map(to_float, weights)]))[0])
     if found is None:
@@ -97,7 +101,12 @@ def _pulled(risk: _Risk, pull: fmpq) -> Array:
             return (risk.gradient(moved) + (moved - risk.start) * pull) @ step
 
         parts = zip(risk.terms, risk.arguments(point), strict=True)
-        kinks = {(knot - at) / speed for term, at in parts if (speed := term.row @ step) for knot in term.loss.exact_pieces[0]}
+        kinks = {
+            (knot - at) / speed
+            for term, at in parts
+            if (speed := term.row @ step)
+            for knot in term.loss.exact_pieces[0]
+        }
         lengths = [fmpq(0), *sorted(kink for kink in kinks if kink > 0)]
         last = bisect_right(lengths, 0, key=rate) - 1
         low, high = [*lengths, lengths[-1] + 1][last : last + 2]

@@ -42,7 +42,9 @@ def in_one_variable(expression: Any) -> tuple[sp.Expr, bool]:
     nodes = list(sp.preorder_traversal(expression := decimals(expression)))
     limits.require("The size of a loss", len(nodes), limits.EXPRESSION_NODES)
     for node in nodes:
-        if not (node.is_Symbol or node.is_Rational or type(node) in OPERATIONS) or isinstance(node, sp.floor | sp.ceiling):
+        if not (node.is_Symbol or node.is_Rational or type(node) in OPERATIONS) or isinstance(
+            node, sp.floor | sp.ceiling
+        ):
             raise InputError(f"A loss cannot hold {node}.")
     ours = {"r": r, "z": z, "y": y}
     if len(expression.free_symbols) == 1 and expression.free_symbols.pop().name not in "zy":
@@ -52,7 +54,11 @@ def in_one_variable(expression: Any) -> tuple[sp.Expr, bool]:
         reduced = expression.xreplace({z: prediction})
         reduced = reduced if reduced.free_symbols == {r} else sp.expand(reduced)
         if reduced.free_symbols == {r}:
-            return (sp.piecewise_fold(reduced.rewrite(sp.Piecewise)) if reduced.has(sp.Abs, sp.sign, sp.Min, sp.Max) else reduced), binary
+            return (
+                sp.piecewise_fold(reduced.rewrite(sp.Piecewise))
+                if reduced.has(sp.Abs, sp.sign, sp.Min, sp.Max)
+                else reduced
+            ), binary
     raise InputError(f"The loss {expression} must be a function of the residual z - y, or of the margin y*z.")
 
 
@@ -90,12 +96,18 @@ def _require_smooth_joints(phi: sp.Expr) -> None:
         pieces = _pieces(phi)
         holes = [sp.singularities(each, r, part) for value, part in pieces for each in (value, value.diff(r))]
     except (NotImplementedError, ValueError, TypeError) as error:
-        raise InputError(f"Cannot tell whether the loss {phi} is smooth. Write its cases as comparisons of r.") from error
-    if sp.Union(*(part.closure for _, part in pieces)) != sp.S.Reals or any(isinstance(each, sp.FiniteSet) for each in holes):
+        raise InputError(
+            f"Cannot tell whether the loss {phi} is smooth. Write its cases as comparisons of r."
+        ) from error
+    if sp.Union(*(part.closure for _, part in pieces)) != sp.S.Reals or any(
+        isinstance(each, sp.FiniteSet) for each in holes
+    ):
         raise InputError(f"The loss {phi} must be defined and differentiable for every r.")
     for left, before in pieces:
         for right, after in pieces:
-            if before.end == after.start and any(sp.simplify((left - right).diff(r, order).subs(r, before.end)) for order in (0, 1)):
+            if before.end == after.start and any(
+                sp.simplify((left - right).diff(r, order).subs(r, before.end)) for order in (0, 1)
+            ):
                 raise InputError(f"The loss {phi} has a jump or a kink at r = {before.end}, and must be smooth.")
 
 
@@ -141,8 +153,13 @@ def _test_on_grid(phi: sp.Expr, ranges: list[Range]) -> None:
         try:
             with precision():
                 for point, value in zip(_GRID, _samples(phi.diff(r, order)), strict=True):
-                    sides = [compare(value, rational(end) if abs(end) < math.inf else value + int(math.copysign(1, end))) for end in (low, high)]
+                    sides = [
+                        compare(value, rational(end) if abs(end) < math.inf else value + int(math.copysign(1, end)))
+                        for end in (low, high)
+                    ]
                     if sides[0] < 0 or sides[1] > 0:
-                        raise InputError(f"At r = {point} the {name} of {phi} is {float(value):g}, outside [{low}, {high}].")
+                        raise InputError(
+                            f"At r = {point} the {name} of {phi} is {float(value):g}, outside [{low}, {high}]."
+                        )
         except (ZeroDivisionError, Undecided) as error:
             raise InputError(f"The loss {phi} must be defined and differentiable for every r.") from error

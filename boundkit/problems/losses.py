@@ -112,7 +112,9 @@ class Spline(Loss):
         left, right = self.pieces[0], self.pieces[-1]
         slopes: list[Any] = [piece.slope for piece in self.pieces]
         slopes += [side * math.copysign(math.inf, c) for side, c in ((-1, left.curvature), (1, right.curvature)) if c]
-        falls = any(end.curvature < 0 or (not end.curvature and side * end.slope < 0) for side, end in ((-1, left), (1, right)))
+        falls = any(
+            end.curvature < 0 or (not end.curvature and side * end.slope < 0) for side, end in ((-1, left), (1, right))
+        )
         lows = [piece.value for piece in self.pieces]
         for piece, low, high in zip(self.pieces, [-math.inf, *self.knots], [*self.knots, math.inf], strict=True):
             if piece.curvature > 0 and low < (bottom := piece.anchor - piece.slope / piece.curvature) < high:
@@ -123,7 +125,9 @@ class Spline(Loss):
     @cached_property
     def expression(self) -> sp.Expr:  # type: ignore[override]
         cases = [*(r <= knot for knot in self.knots), True]
-        return sp.Piecewise(*((sp.expand(piece.derivative(0, r)), case) for piece, case in zip(self.pieces, cases, strict=True)))
+        return sp.Piecewise(
+            *((sp.expand(piece.derivative(0, r)), case) for piece, case in zip(self.pieces, cases, strict=True))
+        )
 
     @cached_property
     def table(self) -> list[float]:  # type: ignore[override]

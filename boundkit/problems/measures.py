@@ -64,7 +64,9 @@ def _losses(data: Data, examples: Array, points: Array, out: Array) -> None:
     for run in range(out.shape[0]):
         for at in range(out.shape[1]):
             point = points[run % len(points), at % points.shape[1]]
-            out[run, at, 0] = penalty(data, point) + fit(data, point, examples[run % len(examples), at % examples.shape[1]])
+            out[run, at, 0] = penalty(data, point) + fit(
+                data, point, examples[run % len(examples), at % examples.shape[1]]
+            )
 
 
 def _bends(data: Data, terms: Array, predictions: Array, out: Array) -> None:

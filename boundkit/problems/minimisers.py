@@ -115,7 +115,8 @@ def _minimise(problem: Any, weights: Array) -> tuple[Array, float]:
         point += descend(point, step, 0)
         if small(step, point, 1e-11):
             break
-    reach = float(np.linalg.norm(point) + np.linalg.norm(start))
-    if np.linalg.norm(slope) > 1e-7 * (scale * reach + np.abs(shares * problem.y[terms]) @ np.abs(rows).sum(axis=1)):
+    forces = np.abs(bends(data, terms, rows @ point)[0] * shares) @ np.abs(rows).sum(axis=1)  # these cancel at the end
+    reach = float(np.linalg.norm(point) + np.linalg.norm(start) + (forces / scale if scale else 0))
+    if np.linalg.norm(slope) > 1e-7 * scale * reach:
         return point, np.inf
     return point, 10 * float(np.linalg.norm(step)) + reach * (1e-13 if quadratic or kept.all() else 1e-6)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from boundkit.problems.constants import Constants
 from boundkit.problems.losses import NAMED, Loss
 from boundkit.problems.objective import Array, Data
 from boundkit.problems.unit_rows import exactly_unit, unit_rows
+
+_DERIVED = ("X", "columns", "constants", "data", "exact_data", "magnitudes", "plain")
 
 
 @dataclass(frozen=True)
@@ -128,7 +131,7 @@ class Problem:
     def y(self) -> Array:
         return self._targets.floats
 
-    @property
+    @cached_property
     def plain(self) -> bool:
         """Whether every example is one term of weight 1, with the same loss."""
         return self.size == len(self.y) and len(self.losses) == 1 and bool((self._scales.floats == 1).all())
@@ -165,12 +168,36 @@ class Problem:
         return Data(self._first, *layout, self.y, self._scales.floats, self._shape, table, float(self.ridge))
 
     @cached_property
+    def checksum(self) -> str:
+        """Of the rows, the targets and the probabilities."""
+        return hashlib.sha256(b"".join(each.tobytes() for each in (*self.data[:-2], self.p))).hexdigest()
+
+    @cached_property
+    def columns(self) -> tuple[Array, Array, Array]:
+        """The same entries in CSC form."""
+        by_column = self.rows.tocsc()
+        return by_column.indptr.astype(np.int64), by_column.indices.astype(np.int64), by_column.data
+
+    @cached_property
+    def magnitudes(self) -> tuple[Array, Array]:
+        """Each example's curvature at most, and its loss at the start: rough sizes, in floats."""
+        from boundkit.problems.measures import losses
+
+        steepest = np.array([min(float(max(map(abs, loss.profile.curvature))), 1e6) for loss in self.losses])
+        owners = np.repeat(np.arange(len(self.y)), np.diff(self.rows.indptr))
+        squares = np.bincount(owners, self.data.entries**2, len(self.y)) * self.data.scales * steepest[self._shape]
+        at_start = losses(self.data, np.arange(self.size)[None], self.start[None, None]).ravel()
+        return np.add.reduceat(squares, self._first[:-1]) + self.data.ridge, abs(at_start)
+
+    @cached_property
     def exact_data(self) -> Data:
         """The problem in fractions."""
         entries = [rational(entry) for term in range(len(self.y)) for entry in self.row(term).values()]
         targets, scales = ([*map(rational, each.exact())] for each in (self._targets, self._scales))
         layout = self.rows.indptr.tolist(), self.rows.indices.tolist(), entries
-        return Data(self._first.tolist(), *layout, targets, scales, self._shape.tolist(), self.losses, rational(self.ridge))
+        return Data(
+            self._first.tolist(), *layout, targets, scales, self._shape.tolist(), self.losses, rational(self.ridge)
+        )
 
     @property
     def exact_p(self) -> list[Fraction]:
@@ -193,7 +220,7 @@ class Problem:
         return [(self.row(at), self._targets[at], self.losses[self._shape[at]], self._scales[at]) for at in places]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("X", "constants", "data", "exact_data")}
+        return {name: value for name, value in vars(self).items() if name not in _DERIVED}
 
     def __str__(self) -> str:
         names = {kind: name for name, kind in NAMED.items()}
@@ -223,14 +250,18 @@ def _read_probabilities(given: Any, size: int) -> list[Fraction]:
     p = arrays.vector("p", given, size, "examples").exact()
     total = sum(p)
     if min(p) < 0 or abs(total - 1) > 1e-9:  # floats such as 1/3 sum to 1 only up to rounding
-        raise InputError(f"p must be nonnegative and sum to 1. Its least is {float(min(p)):g}, its sum {float(total):.10g}.")
+        raise InputError(
+            f"p must be nonnegative and sum to 1. Its least is {float(min(p)):g}, its sum {float(total):.10g}."
+        )
     return [each / total for each in p]
 
 
 def _read_box(box: Any, d: int) -> tuple[list[Fraction], list[Fraction]]:
     if not isinstance(box, list | tuple | np.ndarray) or len(box) != 2:
         raise InputError("A box is (lower, upper): two corners, or two numbers.")
-    lower, upper = (arrays.vector("box", end if np.ndim(end) else [fraction(end)] * d, d, "columns").exact() for end in box)
+    lower, upper = (
+        arrays.vector("box", end if np.ndim(end) else [fraction(end)] * d, d, "columns").exact() for end in box
+    )
     if any(low > high for low, high in zip(lower, upper, strict=True)):
         raise InputError("The box's lower corner lies above its upper corner.")
     return lower, upper

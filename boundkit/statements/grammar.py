@@ -15,7 +15,7 @@ from boundkit.notation.parameters import Indexed, Parameter, i
 
 INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
 START = op.w(1)
-_ASSUMPTION_OF = {
+STANDARD_CONSTANTS = {
     parameters.alpha: "Smooth",
     parameters.mu: "StronglyConvex",
     parameters.alpha_coord: "CoordinateSmooth",
@@ -60,18 +60,24 @@ def check_claim(claim: Any, algorithm: Method | None) -> None:
 def check_condition(condition: Any) -> None:
     if not isinstance(condition, (*INEQUALITIES, sp.Eq, sp.Ne)):
         raise InputError(f"A condition is one inequality, such as eta <= 1/alpha, or Eq(a, b), not {condition!r}.")
-    check_formula(condition)
+    _check_formula(condition)
 
 
-def check_formula(formula: sp.Basic) -> None:
-    """A condition or an algorithm's argument: it is known before any sample is drawn."""
+def check_argument(argument: sp.Basic) -> None:
+    _check_formula(argument)
+    if argument.has(op.Measurement):
+        raise InputError(f"An algorithm takes no {argument}. Write step=eta, with the condition Eq(eta, ...).")
+
+
+def _check_formula(formula: sp.Basic) -> None:
+    """It must be known before any sample is drawn."""
     _check_numbers(formula)
     if formula.has(op.Statistic, *op.FREE_POINTS) or _random_part(formula, randomized=True, given_sample=False):
         raise InputError(f"{formula} depends on the sample or the run. Use parameters, L(w(1)) and w_star alone.")
 
 
 def check_constants(used: set[Parameter], assumed: set[Parameter]) -> None:
-    for symbol, assumption in _ASSUMPTION_OF.items():
+    for symbol, assumption in STANDARD_CONSTANTS.items():
         if symbol in used - assumed:
             raise InputError(f"No assumption gives {symbol} a value: add bk.{assumption}({symbol}) to `assumes`.")
 

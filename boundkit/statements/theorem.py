@@ -69,7 +69,7 @@ class Theorem:
         for condition in self.where:
             grammar.check_condition(condition)
         for argument in self._arguments:
-            grammar.check_formula(argument)
+            grammar.check_argument(argument)
         grammar.check_constants(set(self.parameters.values()), set(self.constants))
         if len(self.parameters) < len(self._symbols):
             raise InputError("Two different parameters have the same name. Rename one.")

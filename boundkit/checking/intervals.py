@@ -1,0 +1,46 @@
+"""Confidence intervals for a mean, widened for the skew and the heavy tails that the runs show."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from boundkit.problems.objective import Array
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    rounding: float  # an allowance that does not shrink with more runs
+    error: float = 0.0  # the standard error; infinite if the runs say nothing of it
+    skew: float = 0.0  # of the mean
+    freedom: float = math.inf
+
+    @staticmethod
+    def of(values: Array, rounding: Array, weights: Array) -> Estimate:
+        """Runs whose spread is mere rounding may all have missed a rare event, so their error is unknown."""
+        shares = weights / weights.sum()
+        mean, allowance = float(shares @ values), float(shares @ rounding)
+        residuals = shares * (values - mean)
+        scale = abs(residuals).max()
+        if not np.ptp(values) > 4 * allowance + 1e-15 * abs(mean) or not 0 < scale < math.inf:
+            return Estimate(mean, allowance, math.inf)
+        second, third, fourth = (float(((residuals / scale) ** power).sum()) for power in (2, 3, 4))
+        count = len(values)
+        # As many degrees of freedom as a chi-squared variance that is as uncertain: about 2k if k runs carry it all.
+        freedom = min(count - 1, 2 / max(fourth / second**2 - 1 / count, 1e-12))
+        return Estimate(
+            mean, allowance, float(scale) * math.sqrt(second * count / (count - 1)), third / second**1.5, freedom
+        )
+
+    def interval(self, tail: float) -> tuple[float, float]:
+        """Each end is wrong with probability about `tail`."""
+        if self.error in (0, math.inf):
+            return self.mean - self.rounding - self.error, self.mean + self.rounding + self.error
+        width, normal = -special.stdtrit(self.freedom, tail), special.ndtri(tail)
+        lean = self.skew * (2 * normal**2 + 1) / 6  # Cornish and Fisher's term, used only to widen
+        below, above = (float(self.rounding + self.error * (width + max(side * lean, 0))) for side in (-1, 1))
+        return self.mean - below, self.mean + above
