@@ -12,6 +12,10 @@ from .algorithms.rcd import RCD as RCD
 from .algorithms.saga import SAGA as SAGA
 from .algorithms.sgd import SGD as SGD
 from .algorithms.svrg import SVRG as SVRG
+from .calculus.evaluate import evaluate as evaluate
+from .calculus.evaluate import shares as shares
+from .calculus.rate import rate as rate
+from .calculus.tune import tune as tune
 from .checking.check import check as check
 from .checking.result import Result as Result
 from .errors import ConditionError as ConditionError
@@ -23,6 +27,7 @@ from .problems.objective import gradient as gradient
 from .problems.objective import partial as partial
 from .problems.problem import Problem as Problem
 from .problems.problem import Term as Term
+from .report.table import table as table
 from .statements.assumptions import Assumption as Assumption
 from .statements.assumptions import Bounded as Bounded
 from .statements.assumptions import Constant as Constant
@@ -40,3 +45,6 @@ from .statements.catalogue import theorem as theorem
 from .statements.catalogue import theorems as theorems
 from .statements.rate import Rate as Rate
 from .statements.theorem import Theorem as Theorem
+from .search.audit import audit as audit
+from .search.witness import Witness as Witness
+from .search.witness import replay as replay

@@ -16,6 +16,7 @@ from boundkit.engines.parallel import run_all
 from boundkit.engines.plan import Quantity, Scope, is_linear
 from boundkit.engines.sampled import Observations, effort, observe
 from boundkit.notation.floats import Allowances, Rounded
+from boundkit.notation.operators import w_ref, w_S
 
 # The runs are looked at up to five times, and each look gets a fifth of the error that a verdict may have.
 _LOOKS = 5
@@ -42,6 +43,7 @@ def sample(
     scopes = instance.plan.scopes
     efforts = [effort(instance, scope) for scope in scopes]
     work, memory = sum(each.work for each in efforts) or 1, max((each.memory for each in efforts), default=1)
+    work += sum(_minimiser_work(instance, scope) for scope in scopes)
     first = _power_of_two(min(max(_FIRST_WORK / work, 32), 4096))
     batch = _power_of_two(min(_BATCH_WORK / work, _BATCH_MEMORY / memory, first / 4))
     if all(instance.settled(each, scope) for scope in scopes for each in scope.quantities):
@@ -67,6 +69,12 @@ def sample(
 
 def _observe(instance: Instance, scope: int, runs: int, seed: tuple[int, ...]) -> Observations:
     return observe(instance, instance.plan.scopes[scope], runs, seed, with_hull=instance.boxed)
+
+
+def _minimiser_work(instance: Instance, scope: Scope) -> int:
+    """Each fresh sample has a minimiser of its own."""
+    needed = not scope.given_sample and any(each.body.has(w_S, w_ref) for each in scope.quantities)
+    return needed * (500_000 + 30 * len(instance.problem.y) * instance.problem.d**2)
 
 
 def _power_of_two(size: float) -> int:
@@ -118,10 +126,13 @@ def judge(instance: Instance, observed: list[Observations]) -> Judgement:
 
 
 class Sides:
-    """Estimates of the left side (0), the right side (1) and their difference (2)."""
+    """Estimates of the left side (0), the right side (1) and their difference (2).
 
-    def __init__(self, instance: Instance, observed: list[Observations]) -> None:
-        self._instance, plan = instance, instance.plan
+    `trusting` takes runs without spread at their word. That will do to steer a search, and never for a verdict.
+    """
+
+    def __init__(self, instance: Instance, observed: list[Observations], trusting: bool = False) -> None:
+        self._instance, self._trusting, plan = instance, trusting, instance.plan
         self._estimates: dict[Quantity, Estimate] = {}
         self.random: dict[Quantity, tuple[Observations, int]] = {}
         self.fewest_runs = 0
@@ -144,6 +155,8 @@ class Sides:
             self.random[quantity] = found, at
             return Estimate(float(values.max()), float(errors[values.argmax()]))
         estimate = Estimate.of(values, errors, found.weights)
+        if self._trusting and estimate.error == math.inf:
+            return replace(estimate, error=0.0)
         if (
             estimate.error == math.inf
             and not self._instance.steps(quantity)
@@ -152,7 +165,7 @@ class Sides:
         ):
             return replace(estimate, error=0.0, rounding=estimate.rounding + np.ptp(values))  # rare rows were planted
         self.random[quantity] = found, at
-        return estimate if len(values) >= self.fewest_runs else replace(estimate, error=math.inf)
+        return estimate if self._trusting or len(values) >= self.fewest_runs else replace(estimate, error=math.inf)
 
     def _is_linear(self) -> bool:
         """Whether each run gives both sides, so that their difference can be judged run by run."""

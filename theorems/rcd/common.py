@@ -1,9 +1,12 @@
 """What the statements of this paper share."""
 
+from pathlib import Path
 from typing import Any
 
 import boundkit as bk
 from boundkit.notation import G1, G2, G_coord, Product, Sum, alpha, alpha_coord, eta, j, k, mu_coord, t
+
+HERE = Path(__file__).parent  # the witnesses lie beside the statements
 
 LETTERS = {
     "L": "F",

@@ -6,7 +6,7 @@ import boundkit as bk
 from boundkit.notation import Eq, alpha, alpha_coord, d, eta, gamma, n, sqrt, t
 
 from . import theorem_8
-from .common import BOTH_LIMITS, OSCILLATES, cite
+from .common import BOTH_LIMITS, HERE, OSCILLATES, cite
 
 conditions = [Eq(gamma, n * sqrt(d) / (t * alpha)), theorem_8.small_steps(t * eta**2)]
 
@@ -19,6 +19,7 @@ theorem = theorem_8.theorem.replace(
     printed=r"\mathbb{E}_{S,A}[F(w_T) - F_S(w^*)] = O(d^{1/4} n^{-1/2})",
     rate=bk.Rate(d ** Fraction(1, 4) / sqrt(n), choice={"t": sqrt(n) * d ** Fraction(3, 4)}),
     note=f"{OSCILLATES} The explicit form is that of Theorem 8.",
+    witness=HERE / "rcd-9a.json",
 )
 
 repaired = theorem.replace(

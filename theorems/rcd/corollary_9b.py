@@ -4,7 +4,7 @@ import boundkit as bk
 from boundkit.notation import Eq, alpha, alpha_coord, d, eta, gamma, n, sqrt, t
 
 from . import theorem_8
-from .common import BOTH_LIMITS, OSCILLATES, cite
+from .common import BOTH_LIMITS, HERE, OSCILLATES, cite
 
 conditions = [Eq(gamma, 1), theorem_8.small_steps(t * eta**2)]
 
@@ -17,6 +17,7 @@ theorem = theorem_8.theorem.replace(
     printed=r"\mathbb{E}_{S,A}[F(w_T) - F_S(w^*)] = O(d^{1/2} n^{-1})",
     rate=bk.Rate(sqrt(d) / n, choice={"t": n * sqrt(d), "best_risk": sqrt(d) * alpha / n}),
     note=f"{OSCILLATES} The explicit form is that of Theorem 8.",
+    witness=HERE / "rcd-9b.json",
 )
 
 repaired = theorem.replace(

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E_A, L_S, alpha_coord, d, eta, j, mu, t, w, w_S
 
-from .common import ASSUMPTION_2, ASSUMPTION_3, LETTERS, NONINCREASING, OSCILLATES, cite
+from .common import ASSUMPTION_2, ASSUMPTION_3, HERE, LETTERS, NONINCREASING, OSCILLATES, cite
 
 theorem = bk.Theorem(
     "rcd-6b",
@@ -15,6 +15,7 @@ theorem = bk.Theorem(
     where=[eta[j] <= 2 / alpha_coord, NONINCREASING],
     claim=E_A(L_S(w(t + 1)) - L_S(w_S)) <= (1 - eta[t] * mu / d) * E_A(L_S(w(t)) - L_S(w_S)),
     note=OSCILLATES,
+    witness=HERE / "rcd-6b.json",
 )
 
 repaired = theorem.replace(

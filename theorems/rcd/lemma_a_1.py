@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import Sum, along, alpha, alpha_coord, d, dist, eta, grad, j, mu, mu_coord, norm, u, v
 
-from .common import ONE_FUNCTION, cite
+from .common import HERE, ONE_FUNCTION, cite
 
 after_step = dist(u - eta * along(grad(u), j), v - eta * along(grad(v), j))
 CAUSE = "A partial derivative depends on the other coordinates too, so a coordinate step can move two points apart."
@@ -17,6 +17,7 @@ theorem = bk.Theorem(
     where=[eta <= 2 / alpha_coord, j <= d],
     claim=after_step <= dist(u, v),
     note=CAUSE,
+    witness=HERE / "rcd-A.1.json",
 )
 
 repaired = theorem.replace(
@@ -37,6 +38,7 @@ part_b = bk.Theorem(
     where=[eta <= 1 / alpha_coord, j <= d],
     claim=after_step**2 <= dist(u, v) ** 2 - eta * mu_coord * norm(along(u - v, j)) ** 2,
     note=CAUSE,
+    witness=HERE / "rcd-A.1b.json",
 )
 
 part_b_repaired = part_b.replace(

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import G1, G2, E, L, alpha, alpha_coord, d, eta, log, mu, mu_coord, n, t, w, w_star
 
-from .common import ASSUMPTION_1, ASSUMPTION_2, ASSUMPTION_3, ASSUMPTION_4, LETTERS_T, NONNEGATIVE, cite
+from .common import ASSUMPTION_1, ASSUMPTION_2, ASSUMPTION_3, ASSUMPTION_4, HERE, LETTERS_T, NONNEGATIVE, cite
 
 convex = NONNEGATIVE + ASSUMPTION_1 + ASSUMPTION_2 + ASSUMPTION_3
 
@@ -19,6 +19,7 @@ theorem = bk.Theorem(
     rate=bk.Rate(1 / (n * mu_coord), choice={"t": d / mu_coord * log(1 / (n * mu_coord))}),
     note="The proof uses Theorem 3, and takes σ for the constant of ordinary strong convexity."
     " The printed number of steps is negative once nσ > 1.",
+    witness=HERE / "rcd-10.json",
 )
 
 repaired = theorem.replace(

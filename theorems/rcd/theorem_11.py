@@ -21,7 +21,7 @@ theorem = bk.Theorem(
     printed=r"F(\bar{w}_T) - F(w^*) = O\bigl((d/n)^{1/3} \log^{1/3} n \, \log^{2/3}(1/\delta)\bigr)",
     rate=bk.Rate(
         (d / n * log(n) * confidence**2) ** third,
-        choice={"t": (n**2 * d / (log(n) ** 2 * confidence)) ** third},
+        choice={"t": (n / log(n)) ** (2 * third) * (d / confidence) ** third},
         bound=t * log(n) * confidence / n + sqrt(confidence / n) + sqrt(d * confidence / t),  # the proof's last display
     ),
     note="With probability 1 − δ, and with losses of at most R. The proof has a gap: it rests on Theorem 5 and"

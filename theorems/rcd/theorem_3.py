@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E_A, G1, alpha, alpha_coord, dist, eta, i, j, mu, mu_coord, n, neighbour, t, w
 
-from .common import ASSUMPTION_1, ASSUMPTION_3, ASSUMPTION_4, EXPANDS, LETTERS, cite
+from .common import ASSUMPTION_1, ASSUMPTION_3, ASSUMPTION_4, EXPANDS, HERE, LETTERS, cite
 
 theorem = bk.Theorem(
     "rcd-3",
@@ -15,6 +15,7 @@ theorem = bk.Theorem(
     where=[eta[j] <= 1 / alpha_coord],
     claim=E_A(dist(w(t + 1), neighbour(w(t + 1), i))) <= 4 * G1 / (n * mu_coord),
     note=EXPANDS,
+    witness=HERE / "rcd-3.json",
 )
 
 repaired = theorem.replace(

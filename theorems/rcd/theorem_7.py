@@ -3,7 +3,17 @@
 import boundkit as bk
 from boundkit.notation import G1, G2, E, L, alpha, alpha_coord, d, dist, eta, n, sqrt, t, w, w_star
 
-from .common import ASSUMPTION_1, ASSUMPTION_2, ASSUMPTION_3, BOTH_LIMITS, LETTERS_T, NONNEGATIVE, OSCILLATES, cite
+from .common import (
+    ASSUMPTION_1,
+    ASSUMPTION_2,
+    ASSUMPTION_3,
+    BOTH_LIMITS,
+    HERE,
+    LETTERS_T,
+    NONNEGATIVE,
+    OSCILLATES,
+    cite,
+)
 
 theorem = bk.Theorem(
     "rcd-7",
@@ -17,6 +27,7 @@ theorem = bk.Theorem(
     <= 2 * G1 * G2 * t * eta / (n * d) + d * dist(w(1), w_star) ** 2 / (2 * t * eta) + d * L(w(1)) / t,
     rate=bk.Rate(1 / sqrt(n), choice={"t": d * sqrt(n)}),
     note=OSCILLATES,
+    witness=HERE / "rcd-7.json",
 )
 
 repaired = theorem.replace(

@@ -5,7 +5,17 @@ from typing import Any
 import boundkit as bk
 from boundkit.notation import E, L, Sum, alpha, alpha_coord, d, dist, e, eta, gamma, j, n, named, t, w, w_star
 
-from .common import ASSUMPTION_2, ASSUMPTION_3, BOTH_LIMITS, LETTERS_T, NONINCREASING, NONNEGATIVE, OSCILLATES, cite
+from .common import (
+    ASSUMPTION_2,
+    ASSUMPTION_3,
+    BOTH_LIMITS,
+    HERE,
+    LETTERS_T,
+    NONINCREASING,
+    NONNEGATIVE,
+    OSCILLATES,
+    cite,
+)
 
 
 def claim(first: Any, total: Any, squares: Any) -> Any:
@@ -39,6 +49,7 @@ theorem = bk.Theorem(
     r" O\bigl(\frac{1}{\gamma} + \frac{L^2 (\gamma + \gamma^{-1}) T}{n^2 d} \sum_{t=1}^T \eta_t^2\bigr) F(w^*)"
     r" + O\bigl(\frac{d + d\gamma^{-1}}{\sum_{t=1}^T \eta_t} + \frac{L^2 (\gamma + \gamma^{-1}) T}{n^2}\bigr)",
     note=f"{OSCILLATES} The explicit form is the last display of the proof.",
+    witness=HERE / "rcd-8.json",
 )
 
 repaired = theorem.replace(

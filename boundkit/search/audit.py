@@ -1,0 +1,115 @@
+"""Checks every statement on real data, and replays the stored counterexamples."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Literal
+
+from boundkit.checking.check import check
+from boundkit.checking.result import Result
+from boundkit.errors import LimitError
+from boundkit.notation.operators import worst
+from boundkit.problems.losses import Huber, LeastSquares, Logistic
+from boundkit.problems.problem import Problem
+from boundkit.search.witness import Witness
+from boundkit.statements import catalogue
+from boundkit.statements.theorem import Theorem
+
+Status = Literal["refuted", "no counterexample found", "display only"]
+
+# Each statement is checked on the first of these on which it can be decided.
+_REAL: list[Callable[[], Problem]] = [
+    partial(Problem.from_dataset, "breast_cancer", Logistic(), normalize=True),
+    partial(Problem.from_dataset, "diabetes", Huber(50), normalize=True),
+    partial(Problem.from_dataset, "digits", Logistic(), normalize=True, split_classes=True, ridge="1/10"),
+    partial(Problem.from_dataset, "diabetes", Huber(50), normalize=True, ridge="1/10", box=(-500, 500)),
+]
+_STAND_INS: list[Callable[[], Problem]] = [
+    partial(Problem, [[1], ["9/10"]], [1, -1], LeastSquares(), start=[2]),
+    partial(Problem, [[1], ["9/10"]], [1, -1], LeastSquares(), start=[2], box=(-3, 3)),
+    partial(Problem, [[1, 0], ["3/5", "4/5"]], [1, "-1/2"], Huber("1/2")),
+]
+_RUNS = (64, 2048)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What an audit learnt of one statement."""
+
+    theorem: Theorem
+    check: Result | None = None  # on data
+    stand_in: bool = False  # no real problem met the assumptions, so the check is on a small one
+    witness: Witness | None = None
+    replay: Result | None = None
+
+    @property
+    def status(self) -> Status:
+        if self.theorem.claim is None:
+            return "display only"
+        refuted = any(each is not None and each.verdict == "violated" for each in (self.check, self.replay))
+        return "refuted" if refuted else "no counterexample found"
+
+    @property
+    def repair(self) -> str | None:
+        found = catalogue.repair_of(self.theorem)
+        return None if found is None else found.id
+
+    @property
+    def expected(self) -> bool:
+        """Whether it came out as the catalogue says. A statement that could not be decided did not."""
+        if self.replay is not None:
+            return self.replay.verdict == "violated"
+        return self.check is None or self.check.verdict == "holds"
+
+
+def audit(
+    theorems: Iterable[Theorem | str] | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[float, float, str], None] | None = None,
+) -> list[Finding]:
+    """One finding for each statement; by default, for the whole catalogue. `progress` gets (done, total, id)."""
+    statements = catalogue.theorems() if theorems is None else [*map(catalogue.theorem, theorems)]
+    how: dict[str, Any] = {"seed": seed, "workers": workers, "executor": executor}
+    built = cache(lambda make: make())
+    findings = []
+    for statement in statements:
+        if progress:
+            progress(len(findings), len(statements), statement.id)
+        if statement.claim is None:
+            findings.append(Finding(statement))
+            continue
+        result = _first_decided(statement, map(built, _REAL), how)
+        stand_in = result.verdict == "inapplicable"
+        if stand_in:
+            result = _first_decided(statement, map(built, _STAND_INS), how)
+        witness = None if statement.witness is None else Witness.load(statement.witness, statement)
+        findings.append(Finding(statement, result, stand_in, witness, witness and witness.replay(workers, executor)))
+    return findings
+
+
+def _first_decided(theorem: Theorem, problems: Iterable[Problem], how: dict[str, Any]) -> Result:
+    results = []
+    for result in (result for problem in problems for result in _attempts(theorem, problem, how)):
+        if result.verdict in ("holds", "violated"):
+            return result
+        results.append(result)
+    return min(results, key=lambda each: each.verdict == "inapplicable")
+
+
+def _attempts(theorem: Theorem, problem: Problem, how: dict[str, Any]) -> Iterator[Result]:
+    if theorem.claim.has(worst):  # no sample can confirm a worst case, so take a run short enough to enumerate
+        short = {name: size for name, size in (("n", 8), ("t", 2)) if name in theorem.parameters}
+        try:
+            yield check(theorem, problem, short, exact=True, **how)
+        except LimitError:
+            yield check(theorem, problem, short, exact=False, runs=_RUNS[0], **how)
+        return
+    for runs in _RUNS:
+        yield (result := check(theorem, problem, exact=None if problem.size < 10 else False, runs=runs, **how))
+        if result.verdict == "inapplicable":
+            return
