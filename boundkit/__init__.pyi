@@ -27,7 +27,13 @@ from .problems.objective import gradient as gradient
 from .problems.objective import partial as partial
 from .problems.problem import Problem as Problem
 from .problems.problem import Term as Term
+from .report.figures import reproduce as reproduce
+from .report.plots import plot_bound as plot_bound
+from .report.plots import plot_run as plot_run
 from .report.table import table as table
+from .search.audit import audit as audit
+from .search.witness import Witness as Witness
+from .search.witness import replay as replay
 from .statements.assumptions import Assumption as Assumption
 from .statements.assumptions import Bounded as Bounded
 from .statements.assumptions import Constant as Constant
@@ -45,6 +51,4 @@ from .statements.catalogue import theorem as theorem
 from .statements.catalogue import theorems as theorems
 from .statements.rate import Rate as Rate
 from .statements.theorem import Theorem as Theorem
-from .search.audit import audit as audit
-from .search.witness import Witness as Witness
-from .search.witness import replay as replay
+from .search.falsify import falsify as falsify

@@ -20,6 +20,8 @@ SUM_TERMS = 20_000_000  # terms of a bound that have no closed form, in floats
 PRECISE_TERMS = 100_000  # the same when digits are asked for
 RECOMPUTED_VALUES = 2_000  # places in an array where floats overflow, and mpmath takes over
 TABLE_VALUES = 5_000  # values in the grid of one table
+FIGURE_RUNS = 10_000  # for each curve of a figure
+PLOT_POINTS = 1_000  # on the line of a plot
 STORED_BYTES = 100_000_000  # in a witness or a result file
 
 

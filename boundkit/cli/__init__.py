@@ -16,6 +16,14 @@ from boundkit.errors import InputError
 COMMANDS = [
     "list",
     "show",
+    "check",
+    "replay",
+    "audit",
+    "table",
+    "eval",
+    "tune",
+    "rate",
+    "reproduce",
 ]
 
 _ABOUT = """Evaluate, check and refute the bounds of learning theory.

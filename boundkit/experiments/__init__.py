@@ -1,1 +1,1 @@
-"""The papers' figures."""
+"""The experiments of the two papers, as numbers."""
