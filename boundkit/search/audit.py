@@ -24,7 +24,7 @@ Status = Literal["refuted", "no counterexample found", "display only"]
 _REAL: list[Callable[[], Problem]] = [
     partial(Problem.from_dataset, "breast_cancer", Logistic(), normalize=True),
     partial(Problem.from_dataset, "diabetes", Huber(50), normalize=True),
-    partial(Problem.from_dataset, "digits", Logistic(), normalize=True, split_classes=True, ridge="1/10"),
+    partial(Problem.from_dataset, "breast_cancer", Logistic(), normalize=True, ridge="1/10"),
     partial(Problem.from_dataset, "diabetes", Huber(50), normalize=True, ridge="1/10", box=(-500, 500)),
 ]
 _STAND_INS: list[Callable[[], Problem]] = [

@@ -1,0 +1,123 @@
+"""Turns a candidate into a witness with exact numbers, and checks it: exactly, or on runs that the search never saw."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any
+
+from boundkit.checking import conditions
+from boundkit.checking.check import check, result_of
+from boundkit.checking.choosing import region_of
+from boundkit.checking.exactly import decide
+from boundkit.checking.setting import Setting
+from boundkit.engines.exact import solve
+from boundkit.engines.instance import Instance
+from boundkit.engines.sampled import effort
+from boundkit.errors import ConditionError, InputError
+from boundkit.notation.exact import PRECISIONS, Undecided, ends, precision
+from boundkit.notation.parsing import read_value
+from boundkit.problems.problem import Problem
+from boundkit.search.space import Candidate, Space
+from boundkit.search.witness import Witness
+
+_SAMPLING_PER_UNIT = 5_000  # multiplications that take about as long as one unit of exact work
+_FEWEST_RUNS, _MOST_RUNS = 512, 1 << 16
+
+
+def confirm(space: Space, candidate: Candidate, allowed: float, seed: int) -> Witness | None:
+    """A witness whose result is "holds" or "violated", or None. `allowed` is in units of exact work."""
+    try:
+        rough = space.instance(candidate)
+        problem = rough.problem
+        if space.needs_box(problem):
+            problem = problem.with_box(_smallest_box(space, candidate, rough, allowed))
+        setting, instance = _exact_setting(space, problem, candidate, rough)
+    except (InputError, Undecided, TypeError):  # the last: an algorithm that runs on floats alone has no exact box
+        return None
+    try:
+        result = result_of(setting, decide(setting, instance, allowed), 0)
+    except ConditionError:
+        return None
+    except InputError:
+        scopes = instance.plan.scopes
+        runs = min(
+            allowed * _SAMPLING_PER_UNIT // max(sum(effort(instance, scope).work for scope in scopes), 1), _MOST_RUNS
+        )
+        if all(instance.settled(each, scope) for scope in scopes for each in scope.quantities):
+            runs = 1
+        elif runs < _FEWEST_RUNS:
+            return None
+        result = check(
+            space.theorem,
+            problem,
+            setting.reported(),
+            setting.sample,
+            setting.ghost,
+            False,
+            1 << int(runs).bit_length() - 1,
+            seed,
+            1,
+        )
+        if result.verdict == "violated" and result.runs == 1:
+            return None  # what is not random must be confirmed exactly
+    return Witness.of(space.theorem, problem, result) if result.verdict in ("holds", "violated") else None
+
+
+def _exact_setting(space: Space, problem: Problem, candidate: Candidate, rough: Instance) -> tuple[Setting, Instance]:
+    """The parameters as the shortest fractions that meet the conditions exactly."""
+    theorem = space.theorem
+    derived = conditions.derived_constants(theorem, problem)
+    at = {name: value * read_value(space.slack(name, candidate.numbers)) for name, value in derived.items()}
+    for rounding in _roundings():
+        for name in region_of(theorem).free:
+            value = rough.values[name]
+            at[name] = (
+                [*map(rounding, value)]
+                if isinstance(value, list)
+                else int(value)
+                if theorem.parameters[name].is_integer
+                else rounding(value)
+            )
+        setting = Setting(theorem, problem, {**at, **rough.points}, rough.sample, rough.ghost)
+        try:
+            return setting, setting.instance(0)
+        except ConditionError:
+            continue
+    raise ConditionError("No fractions near these parameters meet the conditions.")
+
+
+def _roundings() -> Iterator[Callable[[float], Fraction]]:
+    def toward(direction: Callable[[float], int], digits: int) -> Callable[[float], Fraction]:
+        def rounded(value: float) -> Fraction:
+            typed = Fraction(repr(value))
+            unit = Fraction(10) ** (math.floor(math.log10(abs(value) or 1)) + 1 - digits)
+            return direction(typed / unit) * unit  # type: ignore[arg-type]
+
+        return rounded
+
+    def simple(value: float) -> Fraction:
+        """A value on a boundary such as 1/(2α) is a short fraction, up to rounding."""
+        near = Fraction(value).limit_denominator(10_000)
+        return near if math.isclose(near, value, rel_tol=1e-10) else toward(math.floor, 5)(value)
+
+    yield simple
+    for digits in (5, 9):
+        yield from (toward(math.floor, digits), toward(math.ceil, digits))
+
+
+def _smallest_box(space: Space, candidate: Candidate, rough: Instance, allowed: float) -> list[list[Any]]:
+    """The exact hull of every run, rounded outward to short numbers."""
+    wide = rough.problem.with_box((-1, 1))  # it only gives the constants some values
+    setting, instance = _exact_setting(space, wide, candidate, rough)
+    with precision(PRECISIONS[0]):
+        hull = solve(instance, setting.exact_values(), allowed, with_hull=True).hull
+    points = [each for name, each in rough.points.items() if name != "w_ref"]
+    low = [min([ends(value)[0], *(each[at] for each in points)]) for at, value in enumerate(hull[0])]
+    high = [max([ends(value)[1], *(each[at] for each in points)]) for at, value in enumerate(hull[1])]
+    unit = Fraction(10) ** (math.floor(math.log10(max(b - a for a, b in zip(low, high, strict=True)) or 1)) - 3)
+    return [
+        [each if each.denominator <= 100 else outward(each / unit) * unit for each in corner]
+        for outward, corner in ((math.floor, low), (math.ceil, high))
+    ]

@@ -1,0 +1,83 @@
+"""How near a candidate comes to breaking the claim, from a few compiled runs. A score steers; it decides nothing."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from boundkit.checking.choosing import region_of
+from boundkit.checking.sampling import Sides
+from boundkit.engines.instance import Instance
+from boundkit.engines.sampled import Observations, effort, observe
+from boundkit.errors import ConditionError, LimitError
+from boundkit.notation.evaluator import free_names
+from boundkit.notation.operators import w_ref, w_S
+from boundkit.search.space import Candidate, Space
+
+HOPELESS = -2.0  # the score of a candidate that the theorem does not apply to, or that costs too much
+_WORK = 1_000_000  # of one score, about as much as all the rest of it costs
+_CAUTION = 0.03  # the chance with which noise may flatter a score
+
+
+@dataclass
+class Scorer:
+    """Scores are (lhs − rhs)/(|lhs| + |rhs|) at the cautious end of the interval: above 0, the claim seems to fail."""
+
+    space: Space
+    seed: tuple[int, ...]
+    patience: float = 1  # how many times the usual work a candidate may take
+    spent: float = 0  # in units of one cheap score
+    scored: int = 0  # candidates that the theorem applied to
+
+    def __call__(self, candidate: Candidate) -> float:
+        self.spent += 0.3
+        try:
+            with np.errstate(all="ignore"):
+                instance = self.space.instance(candidate)
+                score, runs = self._score(instance, candidate, 1)
+                if score > 0 and runs > 1:  # the optimizer will find any luck that there is in one seed
+                    score, _ = self._score(instance, candidate, 8)
+        except (ConditionError, LimitError, OverflowError, ZeroDivisionError):
+            return HOPELESS
+        self.scored += 1
+        return score
+
+    def _score(self, instance: Instance, candidate: Candidate, care: int) -> tuple[float, int]:
+        scopes = instance.plan.scopes
+        work = sum(effort(instance, scope).work for scope in scopes) + instance.problem.rows.nnz * 20
+        work += (
+            100_000
+            * any(not scope.given_sample and each.body.has(w_S, w_ref) for scope in scopes for each in scope.quantities)
+            * (instance.problem.size > 1)
+            * min(instance.n / 16, 1)
+        )
+        settled = all(instance.settled(each, scope) for scope in scopes for each in scope.quantities)
+        runs = 1 if settled else care * int(min(max(_WORK * self.patience / max(work, 1), 12), 256 * self.patience))
+        if work * runs > 10 * _WORK * self.patience * care:
+            raise LimitError("Too much work for one score.")
+        self.spent += 0.7 + work * runs / _WORK + instance.problem.rows.nnz / 30
+        needs_box = self.space.needs_box(instance.problem)
+        observed = self._observe(instance, runs, care, needs_box)
+        if needs_box:
+            hull = np.concatenate([each.hull for each in observed])
+            if not np.isfinite(hull).all():
+                return HOPELESS, runs
+            instance = self.space.boxed(instance, candidate, hull)
+            if not all(instance.values[name] > 0 for name in self.space.on_box):
+                return HOPELESS, runs
+            if any(self.space.on_box & free_names(each) for each in self.space.theorem.where) and not region_of(
+                self.space.theorem
+            ).contains(instance.values):
+                return HOPELESS, runs
+            if any(self.space.on_box & free_names(each.body) for each in instance.plan.quantities):
+                observed = self._observe(instance, runs, care, False)
+        sides = Sides(instance, observed, trusting=True)
+        size = abs(sides.value(0)) + abs(sides.value(1))
+        score = sides.interval(2, _CAUTION)[0] / size if size else -1.0
+        return (max(score, -1.5) if math.isfinite(size) and not math.isnan(score) else HOPELESS), runs
+
+    def _observe(self, instance: Instance, runs: int, care: int, with_hull: bool) -> list[Observations]:
+        seed = (*self.seed, 0 if care == 1 else 1 + self.scored)
+        return [observe(instance, scope, runs, (*seed, at), with_hull) for at, scope in enumerate(instance.plan.scopes)]

@@ -1,0 +1,104 @@
+"""Makes a counterexample smaller: fewer examples and columns, small sizes, short fractions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from boundkit.search.families import Family, Key
+from boundkit.search.scales import Number, short
+from boundkit.search.space import Candidate, Space
+
+_MAY_VANISH = ("x", "y", "start", "left", "right", "u", "v", "w_ref")
+_LABELS = ("first", "ghost")  # row numbers, not sizes
+
+
+def simplify(space: Space, candidate: Candidate, still_fails: Callable[[Candidate], bool]) -> Candidate:
+    """Take every simplification that still fails, until none does."""
+    while True:
+        before = candidate
+        while smaller := next(filter(still_fails, _smaller_families(space, candidate)), None):
+            candidate = smaller
+        for key in sorted(candidate.numbers, key=lambda key: key[0] == "at"):
+            options = (
+                replace(candidate, numbers={**candidate.numbers, key: value})
+                for value in _simpler(key, candidate.numbers[key])
+            )
+            candidate = next(filter(still_fails, options), candidate)
+        if candidate is before:
+            return candidate
+
+
+def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]:
+    family, numbers = candidate.family, candidate.numbers
+
+    def moved(to: Family, source: Callable[[Key], Key] = lambda key: key) -> Candidate:
+        keys = space.gene_scales(to)
+        return Candidate(to, {key: numbers.get(source(key), 4 if key[0] == "p" else 1) for key in keys})
+
+    def skipping(place: dict[str, int], gone: int) -> Callable[[Key], Key]:
+        def source(key: Key) -> Key:
+            at = place.get(key[0])
+            return key if at is None else (*key[:at], key[at] + (key[at] >= gone), *key[at + 1 :])
+
+        return source
+
+    for trait in ("ridge", "rescaled", "at_minimiser", "loose", "varying"):
+        if getattr(family, trait):
+            yield moved(replace(family, **{trait: False}))  # type: ignore[arg-type]
+    if isinstance(family.loss, str):
+        for loss in {"squares": (), "huber": ("squares",)}.get(family.loss, ("squares", "huber")):
+            yield moved(replace(family, loss=loss))
+    if family.symmetric:
+        return
+    columns = {"x": 3, **dict.fromkeys(("start", "u", "v", "w_ref"), 1)}
+    terms = {"x": 2, "y": 2, "width": 1}
+    for trait, place in (("examples", {"x": 1, "y": 1, "p": 1}), ("d", columns), ("terms", terms)):
+        size = getattr(family, trait)
+        for gone in range(size if size > 1 else 0):
+            yield moved(replace(family, **{trait: size - 1}), skipping(place, gone))
+
+
+def _simpler(key: Key, value: Number) -> list[Number]:
+    """Simpler values, the simplest first."""
+    if key[0] in _LABELS or not value:
+        return []
+    size, sign = abs(value), 1 if value > 0 else -1
+    if isinstance(value, int) and key[0] in ("at", "columns", "switch"):
+        sizes = (
+            1,
+            2,
+            3,
+            4,
+            size // 8,
+            size // 2,
+            size * 3 // 4,
+            int(short(size * 0.9, 1)),
+            size - 1 if size < 30 else 0,
+        )
+        return sorted({each for each in sizes if 1 <= each < size})
+    round_ones = [
+        4 if key[0] == "p" else 1,
+        *(Fraction(top, bottom) for bottom in (1, 2, 4, 10) for top in (1, 2, 4, 10)),
+        short(float(size), 1),
+        short(float(size), 2),
+    ]
+    round_ones += [Fraction(10) ** power for power in range(-5, 7) if size / 10 < Fraction(10) ** power < size * 10]
+    simpler = {
+        sign * each
+        for each in round_ones
+        if _length(key, sign * each) < _length(key, value) and (each == 1 or size / 10 <= each <= size * 10)
+    }
+    if key[0] in ("left", "right", "bend", "drop"):
+        simpler = {each for each in simpler if abs(each) <= 1}
+    return [0] * (key[0] in _MAY_VANISH) + [
+        Fraction(each) for each in sorted(simpler, key=lambda each: _length(key, each))
+    ]
+
+
+def _length(key: Key, value: Number) -> tuple[int, int]:
+    """Digits that are not zero, and then the size of the fraction."""
+    value = Fraction(value, 4 if key[0] == "p" else 1)
+    digits = len(f"{abs(float(value)):.12e}".split("e")[0].replace(".", "").rstrip("0"))
+    return min(digits, len(str(abs(value.numerator) * value.denominator))), abs(value.numerator) + value.denominator
