@@ -1,1 +1,1 @@
-"""Evaluates, tunes and takes the rate of a bound."""
+"""A bound as a formula: its value, its best parameters and its rate."""

@@ -14,7 +14,5 @@ class Rate:
     order: Any
     _: KW_ONLY
     choice: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    literal: Mapping[str, Any] = field(
-        default_factory=dict, hash=False
-    )  # a choice with ≍ read as =, where that matters
+    literal: Mapping[str, Any] = field(default_factory=dict, hash=False)  # the choice with ≍ read as =, if it differs
     bound: Any = None  # the order of the right side, for a statement with no explicit claim

@@ -1,0 +1,51 @@
+"""`boundkit tune`."""
+
+import dataclasses
+from typing import Annotated, Any
+
+import typer
+
+from boundkit.cli import common
+from boundkit.errors import InputError
+
+_OVER = "The parameters to tune, as in eta,t=1:1e6. By default, those with no value but for n, d and the constants."
+Over = Annotated[list[str] | None, typer.Option("--over", metavar="NAME[=LOW:HIGH],...", help=_OVER)]
+Smallest = Annotated[str | None, typer.Option("--smallest", metavar="NAME", help="Find the least n or t for --target.")]
+Target = Annotated[str | None, typer.Option("--target", metavar="NUMBER", help="The value to bring the bound under.")]
+
+
+def command(
+    name: common.TheoremName,
+    values: common.Values = None,
+    over: Over = None,
+    smallest: Smallest = None,
+    target: Target = None,
+    data: common.Data = None,
+    loss: common.LossName = None,
+    normalize: common.Normalize = False,
+    ridge: common.Ridge = None,
+    box: common.Box = None,
+    split_classes: common.SplitClasses = False,
+    json: common.Json = False,
+) -> None:
+    """Minimise a bound inside its conditions, or find the least n or t that reaches a target."""
+    from boundkit.calculus.tune import tuned
+
+    theorem, given, ranges = common.theorem(name), common.values(values), _ranges(over) if over else None
+    problem = common.problem(data, loss, normalize, ridge, box, split_classes)
+    found = tuned(theorem, problem, given, ranges, smallest, target)
+    if json:
+        value = found.value if isinstance(found.value, float) else str(found.value)
+        common.out_json({"theorem": theorem.id, **dataclasses.asdict(found), "value": value})
+    else:
+        common.out(found)
+
+
+def _ranges(options: list[str]) -> dict[str, Any]:
+    ranges = {}
+    for part in ",".join(options).split(","):
+        name, ranged, ends = part.partition("=")
+        if ranged and ends.count(":") != 1:
+            raise InputError(f"Cannot read --over {part[:60]!r}. Write a name, or a name and its range: t=1:1e6.")
+        ranges[name.strip()] = tuple(ends.split(":")) if ranged else None
+    return ranges

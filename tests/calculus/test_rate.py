@@ -1,0 +1,106 @@
+import pytest
+import sympy as sp
+
+import boundkit as bk
+from boundkit.notation import L_S, E, Max, Min, alpha, alpha_coord, ceiling, d, e, eta, exp, log, n, sqrt, t, w
+
+third = sp.Rational(1, 3)
+
+
+def own(bound, *where):
+    return bk.Theorem("own", algorithm=bk.SGD(step=eta), where=where, claim=E(L_S(w(t + 1))) <= bound)
+
+
+@pytest.mark.parametrize(
+    ("id", "order"),
+    [
+        *((id, 1 / sqrt(n)) for id in ("vr-5.4", "vr-6.4", "rcd-7", "rcd-7-repaired", "rcd-9a", "rcd-9a-repaired")),
+        *((id, 1 / n) for id in ("rcd-9b", "rcd-9b-repaired", "rcd-10-repaired")),
+        ("vr-B.4", sqrt(log(n)) / n),
+        ("vr-B.9", log(n) ** (2 * third) / n),
+        ("rcd-11", log(n) ** third / n**third),
+    ],
+)
+def test_the_papers_rates(id, order):
+    found = bk.rate(id)
+    assert found.order == order
+    assert found.attained
+    assert found.failed == ()
+
+
+@pytest.mark.parametrize(("id", "power"), [("rcd-7", 0), ("rcd-9a", 0.25), ("rcd-9b", 0.5), ("rcd-11", 1 / 3)])
+def test_the_papers_powers_of_d(id, power):
+    leading = bk.rate(id).leading
+    assert float(sp.cancel(leading.subs(d, 4096) / leading.subs(d, 1))) == pytest.approx(4096**power)
+
+
+def test_theorem_10_prints_a_negative_number_of_steps():
+    found = bk.rate("rcd-10")
+    assert found.failed == (t >= 1,)
+    assert found.attained is False
+    assert "does not give" in str(found)
+
+
+def test_corollary_b9_needs_the_constant_in_its_number_of_steps():
+    found = bk.rate("vr-B.9")  # at t = n·log n, (1 − 1/(2n))^t is n^(−1/2)
+    assert found.literal.order == 1 / sqrt(n)
+    assert "t = n*log(n) gives the order 1/sqrt(n), not the announced rate" in str(found)
+
+
+def test_the_leading_constant():
+    found = bk.rate("vr-6.1", t="n", eta="1/sqrt(n)", train_risk=1, initial_risk=2)
+    assert found.leading == 72 * e * alpha / n
+    assert (found.failed, found.provided, found.announced) == ((), (), None)
+
+
+def test_the_leading_term_is_what_evaluate_approaches():
+    at = {"alpha": 2, "mu": 0.5, "initial_risk": 3, "train_risk": 1, "t": "5*n", "eta": "1/(2*mu*n + 12*alpha)"}
+    leading = float(bk.rate("vr-B.6", **at).leading.subs(n, 10**9))
+    assert bk.evaluate("vr-B.6", n=10**9, **at) / leading == pytest.approx(1)
+
+
+def test_conditions_for_large_n():
+    assert bk.rate("vr-6.1", t="n", eta="log(n)").failed == (eta <= 1 / (2 * alpha),)
+    assert bk.rate("rcd-9b").provided == (eta <= 2 / alpha_coord, 8 * e * alpha**2 * eta**2 < 1)
+    assert not bk.rate("vr-B.4", t="ceil(log2(mu*n))").failed
+    assert bk.rate("vr-B.4", t="floor(log2(mu*n))").failed
+    assert bk.rate(own(eta, eta < 1 / n), eta="1/n").failed
+    assert not bk.rate(own(eta, eta < 1 / n), eta="1/(n + 1)").failed
+
+
+@pytest.mark.parametrize(
+    ("bound", "leading"),
+    [
+        (sqrt(n + 1) - sqrt(n), 1 / (2 * sqrt(n))),
+        (e - (1 + 1 / n) ** n, e / (2 * n)),
+        ((1 - 1 / sqrt(n)) ** n, exp(-sqrt(n)) / sqrt(e)),
+        (log(log(n)) / log(n) + 1 / n, log(log(n)) / log(n)),
+        (Max(1 / n, 1 / sqrt(n)) * Min(2, n), 2 / sqrt(n)),
+        (ceiling(1 / n) + ceiling(2 + 1 / n) + ceiling(sqrt(n)) / sqrt(n), 5),
+        (sp.Piecewise((n, n < 100), (1 / n, True)), 1 / n),
+    ],
+)
+def test_own_bounds(bound, leading):
+    assert sp.simplify(bk.rate(own(bound)).leading / leading) == 1
+
+
+def test_a_condition_decides_a_sign():
+    assert bk.rate(own(1 / n + eta**n, eta < 1)).order == 1 / n
+    with pytest.raises(bk.InputError, match=r"depends on the sign.*eta"):
+        bk.rate(own(1 / n + eta**n))
+
+
+@pytest.mark.parametrize(
+    ("schedule", "message"),
+    [
+        ({"n": 10}, "n takes no value"),
+        ({"eta": "1/j"}, "one formula in n"),
+        ({"eta": [1, 2]}, "one formula in n"),
+        ({"t": "N"}, "Unknown name"),
+        ({"eta": -1}, "eta > 0"),
+        ({"eta": "sin(n)"}, "cannot find the order of a sin"),
+    ],
+)
+def test_bad_schedules(schedule, message):
+    with pytest.raises(bk.InputError, match=message):
+        bk.rate("rcd-2a", **schedule)
