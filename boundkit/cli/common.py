@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.text import Text
 
 from boundkit.errors import InputError
 from boundkit.notation.printing_escape import printable
@@ -23,6 +24,7 @@ from boundkit.statements.theorem import Theorem
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from boundkit.checking.result import Result
     from boundkit.problems.problem import Problem
 
 BAD_INPUT = 2
@@ -36,7 +38,7 @@ def _option(flag: str, metavar: str | None, help: str, **settings: Any) -> Any:
 
 
 TheoremName = Annotated[str, typer.Argument(metavar="THEOREM", help="An id from `boundkit list`, or file.py:name.")]
-Values = Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Such as eta=0.1 or n=1e3.")]
+Values = Annotated[list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Such as eta=0.1 or n=1e3.")]
 Json = Annotated[bool, _option("--json", None, "Print the result as JSON.")]
 
 Data = Annotated[str | None, _option("--data", "FILE|NAME", "A LIBSVM or .npz file, or a built-in data set.")]
@@ -85,7 +87,7 @@ def problem(
         if loss or normalize or ridge or box or split_classes:
             raise InputError("The options that describe a problem need its data: add --data FILE.")
         return None
-    from boundkit.problems import datasets, losses
+    from boundkit.problems import datasets
     from boundkit.problems.problem import Problem
 
     if loss is None:
@@ -97,12 +99,19 @@ def problem(
     read = Problem.from_dataset if data in datasets.NAMES and not Path(data).is_file() else Problem.from_file
     return read(
         data,
-        loss=catalogue.from_file(loss, losses.Loss) if ".py" in loss else losses.by_name(loss),
+        loss=named_loss(loss),
         normalize=normalize,
         ridge=ridge or 0,
         box=None if box is None else tuple(box.split(",")),
         split_classes=split_classes,
     )
+
+
+def named_loss(name: str) -> Any:
+    """The loss that `--loss` gives."""
+    from boundkit.problems import losses
+
+    return catalogue.from_file(name, losses.Loss) if ".py" in name else losses.by_name(name)
 
 
 def executor(scheduler: str | None) -> AbstractContextManager[Executor | None]:
@@ -136,6 +145,23 @@ def say(words: object) -> None:
 def finish(verdict: str) -> NoReturn:
     """End the command with the exit status of a verdict."""
     raise typer.Exit(_STATUS[verdict])
+
+
+def conclude(result: Result, as_json: bool, words: str | None = None) -> NoReturn:
+    """Print the result of a check, and end with its status. Redirected, it still says why it does not apply."""
+    if as_json:
+        out_json(result.to_json())
+    else:
+        out(words or result)
+    if result.verdict == "inapplicable" and (as_json or not sys.stdout.isatty()):
+        say(f"Inapplicable: {result.reason}")
+    finish(result.verdict)
+
+
+def waiting(label: str) -> AbstractContextManager[object]:
+    """A spinner on a terminal's standard error, for work of unknown length."""
+    console = Console(stderr=True)
+    return console.status(Text(printable(label))) if console.is_interactive else nullcontext()
 
 
 @contextmanager

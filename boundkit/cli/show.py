@@ -1,7 +1,7 @@
 """`boundkit show`."""
 
 from boundkit.cli import common
-from boundkit.notation.printing_prose import as_text
+from boundkit.notation.printing_prose import Formula, as_text
 from boundkit.report import formats, statements
 from boundkit.report.layout import Cell
 from boundkit.statements import wording
@@ -18,6 +18,7 @@ def command(name: common.TheoremName, json: common.Json = False) -> None:
         "Source": [theorem.source],
         "Standing": [statements.standing(theorem)],
         **wording.parts(theorem),
+        "Rate": [] if theorem.rate is None else [["of order ", Formula(theorem.rate.order)]],
         "Parameters": [", ".join(theorem.parameters)],
         "In the paper": [", ".join(respelled)],
         "Note": [theorem.note],

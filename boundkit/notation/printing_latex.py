@@ -129,7 +129,8 @@ class LatexPrinter(Printer):
         if self.flat or sum(map(size, below)) > _WIDE:
             bottom = self._product(below)
             alone = len(below) == 1 and not isinstance(below[0], op.RANGED)
-            return f"{self._product(above, last=False)}/{bottom if alone else self.bracket(bottom)}"
+            slash = "/" + self.between_factors.lstrip()
+            return self._product(above, last=False) + slash + (bottom if alone else self.bracket(bottom))
         top = [factor for factor in above if not (is_measured(factor) or is_word(factor)) and size(factor) <= _SHORT]
         if sum(map(size, above)) <= _SHORT and not any(isinstance(factor, op.RANGED) for factor in above):
             top = top if top and any(each.has(op.Vector, op.Point) or is_word(each) for each in above) else above
@@ -155,7 +156,8 @@ class LatexPrinter(Printer):
         return self._bracketed(node) if node.is_Add or node.is_Mul else self(node)
 
     def _bracketed(self, node: sp.Expr) -> str:
-        return self.bracket(self._flat(node) if size(node) <= _SHORT and not is_measured(node) else self(node))
+        flatten = not self.flat and size(node) <= _SHORT and not is_measured(node)
+        return self.bracket(self._flat(node) if flatten else self(node))
 
     def _Pow(self, node: sp.Pow) -> str:
         base, exponent = node.args
@@ -284,7 +286,7 @@ class BreakingPrinter(LatexPrinter):
     def __call__(self, node: sp.Basic) -> str:
         inner = copy.copy(self)
         inner.depth += not node.is_Relational
-        cost = min(200 * self.depth, 2000)
+        cost = min(200 * self.depth, 1500) + 800 * self.flat  # a formula among words should stay whole
         inner.before_relation, inner.before_term, inner.between_factors = (
             rf" \penalty{cost + more} " for more in (0, 50, 150)
         )

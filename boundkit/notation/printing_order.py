@@ -13,8 +13,8 @@ from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed
 from boundkit.notation.printing_escape import GREEK
 
-# As in 8eαmη², ημ and 2Mmηt. "" stands for every other name.
-_LETTER_ORDER = ("alpha", "alpha_coord", "G1", "G2", "G_coord", "", "n", "d", "m", "eta", "mu", "mu_coord", "t")
+# As in 8eαmη², ημ and 2Mmηt. Any other name takes the place of "", or of "_" if it is like train_risk.
+_LETTER_ORDER = ("alpha", "alpha_coord", "G1", "G2", "G_coord", "", "n", "d", "m", "eta", "mu", "mu_coord", "t", "_")
 
 
 class Quotient(NamedTuple):
@@ -128,7 +128,7 @@ def _place(factor: sp.Expr) -> tuple[Any, ...]:
         not factor.is_Number,
         not (factor.is_number and not factor.is_Function),
         not (letter.is_Symbol and exponent.is_Integer),
-        _LETTER_ORDER.index(name if name in _LETTER_ORDER else ""),
+        _LETTER_ORDER.index(name if name in _LETTER_ORDER else "_" * ("_" in name[2:])),
         size(factor),
         sp.default_sort_key(factor),
     )

@@ -40,28 +40,29 @@ class Typeset:
 
     def latex(self, breaking: bool) -> str:
         """With `breaking`, a line ends before an outermost plus sign rather than inside a bracket."""
-        depth, pieces = 0, [r"\displaystyle "]
+        depth, written = 0, [r"\displaystyle "]
         for piece in re.split(r"(\\left\b|\\right\b|[][(){}+])", self.text()):
             depth += (piece in ("(", "[", "{", r"\left")) - (piece in (")", "]", "}", r"\right"))
-            outermost = breaking and piece == "+" and depth == 0 and pieces[-1].endswith(" ")
-            pieces.append(r"\penalty50 " * outermost + piece)
-        return "".join(pieces)
+            outermost = breaking and piece == "+" and depth == 0 and written[-1].endswith(" ")
+            written.append(r"\penalty50 " * outermost + piece)
+        return "".join(written)
 
 
 @dataclass(frozen=True)
 class Number:
     """A computed value, which prints to a few significant digits."""
 
-    value: Any  # a float, or an mpmath number beyond the range of floats
+    value: float
     digits: int = 4
 
     def text(self) -> str:
-        return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", format(self.value, f".{self.digits}g"))
+        plain = re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", format(self.value, f".{self.digits}g"))
+        return re.sub(r"\b0\.000([1-9])(\d*)", r"\1.\2e-4", plain).replace(".e", "e")
 
     def latex(self, breaking: bool) -> str:
-        if self.value != self.value or abs(self.value) == math.inf:
+        if not math.isfinite(self.value):
             return self.text().replace("inf", r"\infty").replace("nan", r"\text{undefined}")
-        return "{" + re.sub(r"e(.+)", r" \\times 10^{\1}", self.text()).removeprefix(r"1 \times ") + "}"
+        return re.sub(r"e(.+)", r" \\times 10^{\1}", self.text()).removeprefix(r"1 \times ")
 
 
 Piece = str | Formula | Typeset | Number
@@ -70,24 +71,24 @@ Line = Sequence[Piece]  # a string alone is a line too
 
 def listed(items: Iterable[Line], last: str = ", ") -> list[Piece]:
     """The lines as one, with commas between them and `last` before the last."""
-    *others, final = [_pieces(item) for item in items] or [[]]
+    *others, final = [pieces(item) for item in items] or [[]]
     commas = [piece for item in others for piece in (*item, ", ")]
     return [*commas[:-1], *([last] if others else []), *final]
 
 
 def as_text(line: Line) -> str:
-    plain = "".join(piece if isinstance(piece, str) else piece.text() for piece in _pieces(line))
+    plain = "".join(piece if isinstance(piece, str) else piece.text() for piece in pieces(line))
     return printable(" ".join(plain.split()))
 
 
 def as_latex(line: Line) -> str:
     return "".join(
-        latex_text(piece) if isinstance(piece, str) else f"${piece.latex(breaking=True)}$" for piece in _pieces(line)
+        latex_text(piece) if isinstance(piece, str) else f"${piece.latex(breaking=True)}$" for piece in pieces(line)
     )
 
 
 def as_markdown(line: Line) -> str:
-    return "".join(_markdown(piece) for piece in _pieces(line))
+    return "".join(_markdown(piece) for piece in pieces(line))
 
 
 def _markdown(piece: Piece) -> str:
@@ -100,5 +101,5 @@ def _markdown(piece: Piece) -> str:
     return f"${' '.join(safe.split())}$"
 
 
-def _pieces(line: Line) -> list[Piece]:
+def pieces(line: Line) -> list[Piece]:
     return [line] if isinstance(line, str) else list(line)

@@ -4,67 +4,80 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 import math
 import shutil
 import textwrap
 from collections.abc import Mapping
-from typing import Any
 
 import rich.box
 import rich.console
 import rich.table
 from rich.text import Text
 
-from boundkit.notation.printing_prose import Number, as_markdown, as_text
-from boundkit.report.layout import Cell, Table, widths
+from boundkit.notation.printing_prose import Line, Number, as_markdown, as_text
+from boundkit.report.layout import Cell, Table
 
 _GAP = 2
+_NARROWEST = 60  # a narrower terminal wraps the lines itself
 _RULE_UNDER_HEADINGS = rich.box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 
 
 def text(table: Table) -> str:
     """Fits the terminal's width, or 80 columns where there is no terminal."""
-    table, room = table.stacked(), shutil.get_terminal_size().columns
-    tall = any(len(cell) > 2 for row in table.rows for cell in row)
+    notes = "\n".join(_fill(as_text(note), indent="  ") for note in table.notes)
+    return "\n\n".join(filter(None, [*map(_grid, table.sections()), notes])) + "\n"
+
+
+def _grid(section: Table) -> str:
+    widths = section.widths(_room() - _GAP * (len(section.columns) - 1))
     grid = rich.table.Table(box=_RULE_UNDER_HEADINGS, show_edge=False, padding=(0, _GAP - 1, 0, 0), pad_edge=False)
-    grid.leading = int(tall)
-    for column, width in zip(table.columns, widths(table.texts(), room - _GAP * (len(table.columns) - 1)), strict=True):
+    grid.leading = int(any(len(cell) > 2 for row in section.rows for cell in row))
+    for column, width in zip(section.columns, widths, strict=True):
         heading = Text(as_text(column.heading))
         grid.add_column(heading, width=width, overflow="fold", justify="right" if column.numeric else "left")
-    for row in table.rows:
+    for row in section.rows:
         grid.add_row(*(Text("\n".join(map(as_text, cell))) for cell in row))
     drawn = io.StringIO()
+    room = sum(widths) + _GAP * len(widths)
     rich.console.Console(file=drawn, width=room, color_system=None, force_jupyter=False).print(grid)
-    notes = [textwrap.fill(as_text(note), room, break_on_hyphens=False) for note in table.notes]
-    return "\n".join([*map(str.rstrip, drawn.getvalue().splitlines()), *([""] if notes else []), *notes]) + "\n"
+    return "\n".join([*([section.title, ""] if section.title else []), *map(str.rstrip, drawn.getvalue().splitlines())])
 
 
 def facts(lines: Mapping[str, Cell]) -> str:
     """Lines beside their headings, for the terminal. A heading with nothing to say is left out."""
-    margin, room = max(map(len, lines)) + 2 * _GAP, shutil.get_terminal_size().columns
-    wrapped = (
-        textwrap.fill(
-            as_text(line),
-            max(room, 2 * margin),
-            initial_indent=(" " * _GAP + heading * (place == 0)).ljust(margin),
-            subsequent_indent=" " * (margin + _GAP),
-            break_on_hyphens=False,
-        )
+    margin = max(map(len, lines)) + 2 * _GAP
+    return "\n".join(
+        _fill((" " * _GAP + heading * (place == 0)).ljust(margin) + as_text(line), " " * (margin + _GAP))
         for heading, cell in lines.items()
         for place, line in enumerate(filter(None, cell))
     )
-    return "\n".join(wrapped)
+
+
+def paragraph(line: Line) -> str:
+    return _fill(as_text(line), indent="")
+
+
+def _fill(words: str, indent: str) -> str:
+    return textwrap.fill(words, _room(), subsequent_indent=indent, break_on_hyphens=False)
+
+
+def _room() -> int:
+    return max(shutil.get_terminal_size().columns, _NARROWEST)
 
 
 def markdown(table: Table) -> str:
-    table = table.stacked()
+    return "\n\n".join([*map(_pipes, table.sections()), *map(as_markdown, table.notes)]) + "\n"
+
+
+def _pipes(section: Table) -> str:
     rows = [
-        [as_markdown(column.heading) for column in table.columns],
-        ["---:" if column.numeric else "---" for column in table.columns],
-        *(["<br>".join(map(as_markdown, cell)) for cell in row] for row in table.rows),
+        [as_markdown(column.heading) for column in section.columns],
+        ["---:" if column.numeric else "---" for column in section.columns],
+        *(["<br>".join(map(as_markdown, cell)) for cell in row] for row in section.rows),
     ]
-    grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return "\n\n".join([grid, *map(as_markdown, table.notes)]) + "\n"
+    title = f"**{as_markdown(section.title)}**\n\n" if section.title else ""
+    return title + "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def comma_separated(table: Table) -> str:
@@ -76,18 +89,18 @@ def comma_separated(table: Table) -> str:
     return written.getvalue()
 
 
-def records(table: Table) -> dict[str, Any]:
+def json_records(table: Table) -> str:
     headings = [as_text(column.heading) for column in table.columns]
     rows = [dict(zip(headings, map(_datum, row), strict=True)) for row in table.rows]
-    return {"title": table.title, "rows": rows, "notes": [as_text(note) for note in table.notes]}
+    return json.dumps({"title": table.title, "rows": rows, "notes": [*map(as_text, table.notes)]}, indent=2) + "\n"
 
 
 def _datum(cell: Cell) -> float | str | None:
     match cell:
         case []:
             return None
-        case [[Number(value=value)]] if value == 0 or 0 < abs(float(value)) < math.inf:
-            return float(value)
+        case [[Number(value=int() | float() as value)]] if math.isfinite(value):
+            return value
     return "; ".join(map(as_text, cell))
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from boundkit.notation.printing_prose import Line, Piece, as_text
+from boundkit.notation.printing_prose import Line, as_text, pieces
 
 Cell = Sequence[Line]
-_LONGEST_WORD = 24  # a longer one may be broken anywhere
+_NARROWEST = 14  # of a column that wraps
+_LONGEST_WORD = 20  # a longer one may be broken anywhere
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Column:
     label: str = ""
     banner: str = ""  # the heading of this column together with those under it
     numeric: bool = False
+    splits: bool = False  # on a page, each of its values heads a section
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,21 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[Line] = ()
 
-    def without_empty_columns(self) -> Table:
-        kept = [place for place in range(len(self.columns)) if not self.rows or any(row[place] for row in self.rows)]
-        rows = [[row[place] for place in kept] for row in self.rows]
-        return Table(self.title, [self.columns[place] for place in kept], rows, self.notes)
+    def sections(self) -> list[Table]:
+        """The table as it stands on a page: stacked, and in titled sections if a column splits it."""
+        place = next((place for place, column in enumerate(self.columns) if column.splits), None)
+        groups: dict[str, list[Sequence[Cell]]] = {}
+        for row in self.rows:
+            title = "" if place is None else as_text(row[place][0])
+            groups.setdefault(title, []).append([[] if at == place else cell for at, cell in enumerate(row)])
+        return [Table(title, self.columns, rows)._stacked() for title, rows in groups.items()]
 
-    def stacked(self) -> Table:
+    def _without_empty_columns(self) -> Table:
+        kept = [place for place in range(len(self.columns)) if any(row[place] for row in self.rows)]
+        rows = [[row[place] for place in kept] for row in self.rows]
+        return Table(self.title, [self.columns[place] for place in kept], rows)
+
+    def _stacked(self) -> Table:
         """The table with each column that goes under another moved there."""
         rows = []
         for row in self.rows:
@@ -45,14 +56,22 @@ class Table:
                 cells[-1] += [_labelled(column.label, line) if place == 0 else line for place, line in enumerate(cell)]
             rows.append(cells)
         columns = [replace(each, heading=each.banner or each.heading) for each in self.columns if not each.under]
-        return Table(self.title, columns, rows, self.notes).without_empty_columns()
+        return Table(self.title, columns, rows)._without_empty_columns()
 
-    def texts(self) -> list[list[str]]:
-        """For each column, all its lines as plain text, the heading first."""
-        return [
-            [as_text(column.heading), *(as_text(line) for row in self.rows for line in row[place])]
+    def widths(self, room: int, spell: Callable[[Line], str] = as_text) -> list[int]:
+        """Each column's characters: its longest word even past the room, and of what is left a share by its content."""
+        columns = [
+            [spell(column.heading), *(spell(line) for row in self.rows for line in row[place])]
             for place, column in enumerate(self.columns)
         ]
+        volumes = [sum(map(len, lines)) for lines in columns]
+        wanted = [max(1, *map(len, lines)) for lines in columns]
+        words = [max(map(len, " ".join(lines).split()), default=1) for lines in columns]
+        given = [min(most, max(word, _NARROWEST), _LONGEST_WORD) for most, word in zip(wanted, words, strict=True)]
+        for _ in range(room - sum(given)):
+            if wrapping := [place for place, width in enumerate(given) if width < wanted[place]]:
+                given[max(wrapping, key=lambda place: volumes[place] / given[place])] += 1
+        return given
 
 
 def cell(*lines: Line | None) -> Cell:
@@ -60,23 +79,5 @@ def cell(*lines: Line | None) -> Cell:
     return [line for line in lines if line]
 
 
-def widths(texts: Sequence[Sequence[str]], room: int) -> list[int]:
-    """How many characters each column gets: its longest word, and of what is left a share by how much it wraps."""
-    wanted = [max(1, *map(len, lines)) for lines in texts]
-    if sum(wanted) <= room:
-        return wanted
-    needed = [min(_LONGEST_WORD, max(map(len, " ".join(lines).split()), default=1)) for lines in texts]
-    if sum(needed) >= room:
-        return [max(1, each * room // sum(needed)) for each in needed]
-    given = list(needed)
-    volume = [sum(map(len, lines)) for lines in texts]
-    for _ in range(room - sum(needed)):
-        # A column's height is about volume/width, so one more character saves about volume/width².
-        wrapping = [place for place in range(len(texts)) if given[place] < wanted[place]]
-        given[max(wrapping, key=lambda place: volume[place] / given[place] ** 2)] += 1
-    return given
-
-
 def _labelled(label: str, line: Line) -> Line:
-    pieces: list[Piece] = [label, *([line] if isinstance(line, str) else line)]
-    return pieces if label else line
+    return [label, *pieces(line)] if label else line

@@ -1,0 +1,40 @@
+"""`boundkit replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boundkit.cli import common
+from boundkit.errors import InputError
+from boundkit.statements import catalogue
+
+
+def command(
+    source: Annotated[str, typer.Argument(metavar="FILE|ID", help="A witness file, or a statement that has one.")],
+    theorem: Annotated[
+        str | None, typer.Option("--theorem", metavar="THEOREM", help="Check it against this id or file.py:name.")
+    ] = None,
+    latex: Annotated[bool, typer.Option("--latex", help="Print the counterexample as a paragraph of LaTeX.")] = False,
+    json: common.Json = False,
+) -> None:
+    """Check a stored counterexample again.
+
+    It refutes the statement only if the verdict is "violated", and the exit status is then 1.
+    """
+    from boundkit.report import formats
+    from boundkit.search.witness import Witness
+
+    if source.endswith(".json") or "/" in source.rpartition(".py:")[2] or Path(source).is_file():
+        witness = Witness.load(source, theorem)
+    else:
+        owner = catalogue.theorem(source)
+        if owner.witness is None:
+            raise InputError(f"{owner.id} has no stored counterexample. `boundkit falsify {source}` looks for one.")
+        witness = Witness.load(owner.witness, theorem or owner)
+    with common.waiting(f"Replaying the counterexample to {witness.theorem.id}"):
+        result = witness.result
+    if result.verdict == "violated" and (repair := catalogue.repair_of(witness.theorem)):
+        common.say(f"Note: {result.theorem} is false as printed. Its repair is {repair.id}.")
+    words = witness.latex() if latex else f"{result}\n\n{formats.paragraph(witness.paragraph())}"
+    common.conclude(result, json, words)
