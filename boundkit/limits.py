@@ -3,14 +3,22 @@
 from boundkit.errors import LimitError
 
 TEXT_LENGTH = 100_000  # characters in one value or formula
-EXPRESSION_NODES = 2_000  # operations in one formula or loss
+EXPRESSION_NODES = 2_000  # operations in one formula; knots of a spline
 NUMBER_DIGITS = 1_000  # digits of a numerator or denominator, and the largest power of ten
+LIST_LENGTH = 1_000_000  # values in a step sequence that is given as a list
+LOSS_NODES = 300  # operations in the formula of a loss
+LOSS_DEGREE = 50
+DATA_BYTES = 2_000_000_000  # in a data file, unpacked
+ROWS = 100_000_000
 COLUMNS = 10_000_000
+BOX_ENTRIES = 10_000_000  # of the gradients that are bounded on a box
+MINIMISER_ENTRIES = 50_000_000  # rows times columns
 SAMPLE_SIZE = 100_000_000
 STEPS = 10_000_000_000  # in one run
 RUNS = 100_000_000
 RUN_NUMBERS = 250_000_000  # numbers in the state of one run
 SEPARATE_EXPECTATIONS = 2_000  # terms of a sum that is not linear in its expectations
+SEPARATE_RANGES = 100_000  # values of an index that an inner range of iterates depends on
 MINIMISER_COLUMNS = 4_000
 EXACT_WORK = 3_000_000  # units of some ten microseconds each
 EXACT_STATES = 100_000  # distinct states at one step
@@ -18,6 +26,7 @@ DIGITS = 10_000  # of a value from `evaluate`
 SWEEP_VALUES = 100_000_000  # values in the array that `evaluate` returns
 SUM_TERMS = 20_000_000  # terms of a bound that have no closed form, in floats
 PRECISE_TERMS = 100_000  # the same when digits are asked for
+RATE_EXPONENT = 20  # a power that `rate` keeps exactly, such as a fixed t
 RECOMPUTED_VALUES = 2_000  # places in an array where floats overflow, and mpmath takes over
 TABLE_VALUES = 5_000  # values in the grid of one table
 FIGURE_RUNS = 10_000  # for each curve of a figure

@@ -6,12 +6,14 @@ import contextlib
 
 import sympy as sp
 
+from boundkit import limits
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.conditions import Condition, conditions_of
 from boundkit.calculus.series import ROUNDING, Cancelled, Expansion, N, Term, Undecided, in_n
 from boundkit.calculus.signs import sign
+from boundkit.calculus.sums import Geometric
 from boundkit.errors import ConditionError
-from boundkit.notation.operators import unnamed
+from boundkit.notation.operators import Named
 from boundkit.notation.parameters import n
 
 _LENGTHS = (1, 2, 3, 5, 8)  # of the series: a longer one is tried when the terms cancel
@@ -73,12 +75,17 @@ class Limit:
 
     def _scheduled(self, formula: sp.Basic) -> sp.Basic:
         """A plain formula in n and the constants alone."""
-        formula, values = unnamed(formula), {self.bound.symbols[name]: each for name, each in self.bound.values.items()}
-        while formula.free_symbols & values.keys():
-            formula = unnamed(formula.xreplace(values))
-        if formula.has(sp.zoo, sp.nan):
+        if isinstance(formula, Named):
+            return self._scheduled(formula.args[1])
+        if formula.is_Symbol and formula.name in self.bound.values:
+            return self._scheduled(self.bound.values[formula.name])
+        parts = [*map(self._scheduled, formula.args)]
+        if isinstance(formula, sp.Pow | Geometric) and parts[1].is_number:
+            limits.require("A constant exponent in a rate", abs(parts[1]), limits.RATE_EXPONENT)
+        found = formula.func(*parts) if parts else formula
+        if found in (sp.zoo, sp.nan):
             raise ConditionError(f"This schedule makes {self.bound.theorem.id} divide by 0.")
-        return formula
+        return found
 
     def _margin(self, condition: Condition) -> sp.Expr:
         """The side that must be the larger, less the other."""

@@ -104,3 +104,8 @@ def test_a_condition_decides_a_sign():
 def test_bad_schedules(schedule, message):
     with pytest.raises(bk.InputError, match=message):
         bk.rate("rcd-2a", **schedule)
+
+
+def test_a_huge_constant_exponent_is_refused():
+    with pytest.raises(bk.LimitError, match="exponent"):
+        bk.rate("rcd-10-repaired", t=10**12, eta=0.1, mu=1, d=1)
