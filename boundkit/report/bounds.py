@@ -110,7 +110,7 @@ def _read(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> tuple[dict[str,
     for name, value in at.items():
         if name not in symbols:
             raise unknown("parameter", name, symbols)
-        if isinstance(value, Sized) and not isinstance(value, str) and getattr(value, "ndim", 1):
+        if isinstance(value, Sized) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0:
             limits.require("The size of the grid", len(value), limits.TABLE_VALUES)
         try:
             given[name] = read_value(value, symbols)

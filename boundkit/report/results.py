@@ -48,4 +48,4 @@ def sides(result: Result, digits: int) -> list[Cell]:
 
 
 def _parameters(result: Result) -> str:
-    return ", ".join(f"{name}={brief(value)}" for name, value in result.at.items())
+    return ", ".join(f"{name} = {brief(value)}" for name, value in result.at.items())

@@ -104,4 +104,6 @@ def _meanings(theorem: Theorem) -> list[Line]:
         i, n = (Formula(symbol, theorem.letters) for symbol in (parameters.i, parameters.n))
         uniform: list[Piece] = ["the replaced example ", i, " is uniform on 1 to ", n]
         lines.append(uniform)
+    if theorem.claim is not None and theorem.claim.has(op.worst):
+        lines.append("the worst case is over all runs and test points")
     return lines
