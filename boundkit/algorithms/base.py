@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from numbers import Real
 from typing import Any, ClassVar, Literal
 
 import sympy as sp
@@ -43,27 +44,32 @@ class Algorithm:
     """Subclass it as a frozen dataclass whose fields are the parameters, and write `draws` and `update`.
 
     The state is a matrix with d columns. Row 0 is the iterate, and starts at w_1; the other rows start at 0.
-    `start` and `update` run both compiled on floats and interpreted on fractions, so they hold no float literal.
+    `start` and `update` run both compiled on floats and interpreted on fractions, so they hold no float literal,
+    and never divide one integer by another: write `state[1] * time / (time + 3)`.
     """
 
     step: Any  # a formula, which may mention the step's number j
 
     points: ClassVar[tuple[type, ...]] = (w,)
-    randomized: ClassVar[bool] = True
+    randomized: ClassVar[bool] = True  # if not, a claim about a given sample needs no E_A
     takes_sequences: ClassVar[bool] = True
     # What of the sample can change the law of a run. The less, the further the exact engines reach.
     #   "order": everything.  "positions": not the order.  "rows": a drawn position matters only through its row.
     #   "counts": only how often each row occurs, for no `Example` is drawn.
     sees: ClassVar[Literal["order", "positions", "rows", "counts"]] = "order"
 
+    def __init_subclass__(cls) -> None:
+        """What an algorithm promises about its steps does not pass to a subclass that takes other steps."""
+        if vars(cls).keys() & {"draws", "start", "update"}:
+            for name in {"randomized", "sees", "phase", "settled"} - vars(cls).keys():
+                setattr(cls, name, vars(Algorithm)[name])
+
     def __post_init__(self) -> None:
-        for name in (each.name for each in fields(self)):
-            if not isinstance(getattr(self, name), sp.Expr | int | float) and not hasattr(
-                getattr(self, name), "denominator"
-            ):
-                raise InputError(
-                    f"{type(self).__name__}'s {name} is a parameter or a number, not {getattr(self, name)!r}."
-                )
+        if not hasattr(self, "update") or type(self).draws is Algorithm.draws:
+            raise InputError(f"{type(self).__name__} needs the method `draws` and the static method `update`.")
+        for name, value in ((each.name, getattr(self, each.name)) for each in fields(self)):
+            if not isinstance(value, sp.Expr | Real):
+                raise InputError(f"{type(self).__name__}'s {name} is a parameter or a number, not {value!r}.")
         for name, formula in self.arguments.items():
             if formula.has(j) and not (name == "step" and self.takes_sequences):
                 raise InputError(f"{type(self).__name__}'s {name} is the same at every step, so it cannot mention j.")
@@ -99,7 +105,7 @@ class Algorithm:
 
     def settled(self, points: set[type], sizes: Sizes, one_row: bool) -> bool:
         """Whether the random choices cannot move these points. With `one_row`, all examples are the same."""
-        return not self.randomized or (sizes["n"] == 1 and all(each == Example() for each in self.draws(sizes, 0)))
+        return all(each == Example() and sizes["n"] == 1 for each in self.draws(sizes, 0))
 
     def typical(self, n: int) -> dict[str, float]:
         """Values for the parameters that a check leaves open."""

@@ -71,8 +71,10 @@ class SVRG(Algorithm):
         return time % _ticks(sizes) == 0
 
     def settled(self, points: set[type], sizes: Sizes, one_row: bool) -> bool:
-        # With one row the correction cancels, and the inner loop is gradient descent.
-        return sizes["inner"] == 1 or (one_row and self.option == 1 and w not in points)
+        # The correction cancels with one row, and in a step from the reference point.
+        if sizes["inner"] == 1:
+            return one_row or self.option == 2
+        return one_row and self.option == 1 and w not in points
 
     def typical(self, n: int) -> dict[str, float]:
         return {"m": n, "t": 2}

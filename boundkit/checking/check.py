@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from boundkit import limits
-from boundkit.checking.conditions import require_inside_box
-from boundkit.checking.exactly import decide
+from boundkit.checking.exactly import Fields, decide
 from boundkit.checking.result import Result, Side
 from boundkit.checking.setting import Setting
 from boundkit.engines.instance import Instance
@@ -20,6 +19,9 @@ from boundkit.problems.problem import Problem
 from boundkit.problems.storage import summary
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
+
+if TYPE_CHECKING:
+    from boundkit.checking.sampling import Judgement
 
 # Work that an exact answer may take unasked: at first, and where the runs leave the matter open.
 _CHEAP, _WORTH_A_TRY = 50_000, 400_000
@@ -39,9 +41,9 @@ def check(
 ) -> Result:
     """Whether the theorem's claim holds on this problem, at these parameters.
 
-    What `at` leaves out is chosen inside the conditions. `sample` and `ghost` give S and S′ as row numbers from 0, for a
-    claim about a given sample. `exact=None` is exact where that is cheap, `exact=True` is exact or raises `LimitError`,
-    and `exact=False` samples. Without `runs`, sampling goes on until it decides or has taken some seconds.
+    What `at` leaves out is chosen inside the conditions. `sample` and `ghost` give S and S′ as row numbers from 0,
+    for a claim about a given sample. `exact=None` is exact where that is cheap, `exact=True` is exact or raises
+    `LimitError`, and `exact=False` samples. Without `runs`, sampling goes on until it decides, for some seconds.
     """
     statement = catalogue.theorem(theorem)
     if statement.claim is None:
@@ -54,21 +56,25 @@ def check(
     if runs is not None:
         require_count("runs", runs, least=1)
         limits.require("The number of runs", runs, limits.RUNS)
-    workers = worker_count(workers)
+    if exact not in (None, True, False):
+        raise InputError(f"`exact` is True, False or None, not {str(exact)[:40]!r}.")
+    how = {"seed": seed, "workers": worker_count(workers), "executor": executor}
     setting = Setting(statement, problem, at or {}, sample, ghost)
     try:
         instance = setting.instance(seed)
+        attempt = partial(_attempt, setting, instance)
         if exact:
             found = decide(setting, instance, limits.EXACT_WORK)
+        elif exact is None:
+            found = attempt(_CHEAP) or _preferring_exact(_judged(instance, runs, how), attempt)
         else:
-            cheap = _try_exactly(setting, instance, _CHEAP) if exact is None else None
-            found = cheap or _sampled(setting, instance, exact is None, runs, seed, workers, executor)
+            found = _breaking_ties(_judged(instance, runs, how), attempt)
     except ConditionError as error:
         found = {"verdict": "inapplicable", "reason": str(error)}
     return result_of(setting, found, seed)
 
 
-def result_of(setting: Setting, found: dict[str, Any], seed: int) -> Result:
+def result_of(setting: Setting, found: Fields, seed: int) -> Result:
     sample, ghost = (None if rows is None else tuple(rows.tolist()) for rows in (setting.sample, setting.ghost))
     return Result(
         setting.theorem.id,
@@ -89,7 +95,7 @@ def require_count(name: str, value: Any, least: int) -> None:
         raise InputError(f"`{name}` is a whole number from {least}, not {str(value)[:40]}.")
 
 
-def _try_exactly(setting: Setting, instance: Instance, allowed: float) -> dict[str, Any] | None:
+def _attempt(setting: Setting, instance: Instance, allowed: float) -> Fields | None:
     try:
         found = decide(setting, instance, allowed)
     except ConditionError:
@@ -99,31 +105,25 @@ def _try_exactly(setting: Setting, instance: Instance, allowed: float) -> dict[s
     return found if found.get("exact") else None
 
 
-def _sampled(setting: Setting, instance: Instance, may_be_exact: bool, *how: Any) -> dict[str, Any]:
+def _judged(instance: Instance, runs: int | None, how: dict[str, Any]) -> Judgement:
+    from boundkit.checking.doubts import reviewed
     from boundkit.checking.sampling import sample
 
-    judged = sample(instance, *how)
-    if instance.boxed:
-        require_inside_box(instance, judged.hull)
-        if judged.verdict == "violated":
-            reason = "The runs break the claim, but only an exact check can tell that no run leaves the box."
-            judged = replace(judged, verdict="inconclusive", reason=reason)
-    if judged.verdict == "inconclusive" and (may_be_exact or judged.tie):
-        settled = _try_exactly(setting, instance, _WORTH_A_TRY)
-        if settled and may_be_exact:
-            return settled
-        if settled:
-            lhs, rhs = (_around(getattr(judged, name), settled[name]) for name in ("lhs", "rhs"))
-            reason = "The runs could not tell the sides apart, so exact arithmetic gave the verdict."
-            judged = replace(judged, verdict=settled["verdict"], lhs=lhs, rhs=rhs, reason=reason, more_runs=None)
-    ratio = judged.lhs.value / judged.rhs.value if judged.rhs.value > 0 else None
-    names = ("verdict", "reason", "lhs", "rhs", "runs", "more_runs")
-    return {
-        **{name: getattr(judged, name) for name in names},
-        "ratio": ratio if ratio == ratio else None,
-        "engine": "sampling",
-    }
+    return reviewed(instance, sample(instance, runs, **how), partial(sample, **how))
 
 
-def _around(sampled: Side, exact: Side) -> Side:
-    return Side(sampled.value, min(sampled.value, exact.low), max(sampled.value, exact.high))
+def _preferring_exact(judged: Judgement, attempt: Callable[[float], Fields | None]) -> Fields:
+    """An open question and a refutation are both worth more work."""
+    return (judged.verdict != "holds" and attempt(_WORTH_A_TRY)) or judged.fields()
+
+
+def _breaking_ties(judged: Judgement, attempt: Callable[[float], Fields | None]) -> Fields:
+    """Where no number of runs could give a verdict, a small exact answer may."""
+    found = judged.fields()
+    if not judged.tie or not (settled := attempt(_WORTH_A_TRY)) or settled["verdict"] == "inconclusive":
+        return found
+    for name in ("lhs", "rhs"):
+        sampled, side = found[name].value, settled[name]
+        found[name] = Side(side.value, min(sampled, side.low), max(sampled, side.high))
+    reason = "The runs could not tell the sides apart, so exact arithmetic gave the values and the verdict."
+    return found | {"verdict": settled["verdict"], "ratio": settled["ratio"], "reason": reason, "more_runs": None}

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
+from boundkit.engines.plan import with_constant_steps
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import free_names
 from boundkit.notation.floats import Floats
-from boundkit.notation.parameters import Indexed
 from boundkit.statements.theorem import Theorem
 
 _FACTORS = 2.0 ** np.array([side * size for size in np.arange(0.25, 40, 0.25) for side in (-1, 1)])
@@ -33,16 +33,13 @@ class Region:
             for name, each in theorem.parameters.items()
             if each not in theorem.constants and name not in (*self.definitions, "d")
         ]
-        constant_steps = (self.named(each).replace(Indexed, lambda name, _: name) for each in theorem.conditions)
-        self._relations = [each for each in constant_steps if each is not sp.true]
+        self._relations = [*map(self.named, theorem.conditions)]
 
-    def named(self, formula: Any) -> Any:
-        formula = op.unnamed(formula)
-        return (
-            formula.func(*(each.xreplace(self.measurements) for each in formula.args), evaluate=False)
-            if isinstance(formula, sp.Rel)
-            else formula.xreplace(self.measurements)
-        )
+    def named(self, formula: Any, sequences: Collection[str] = ()) -> Any:
+        """With a symbol for each measurement, and with constant steps apart from these sequences."""
+        if isinstance(formula, sp.Rel):  # sympy must not decide it, so that it can be named when it fails
+            return formula.func(*(self.named(side, sequences) for side in formula.args), evaluate=False)
+        return with_constant_steps(op.unnamed(formula).xreplace(self.measurements), sequences)
 
     def completed(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """With the defined parameters filled in."""
@@ -55,16 +52,15 @@ class Region:
         with np.errstate(all="ignore"):
             values = self.completed(values)
             for relation in self._relations:
-                for step in (1, values.get("t", 1)) if "j" in free_names(relation) and "j" not in values else (None,):
-                    inside = inside & _meets(
-                        relation, Floats(values if step is None else {**values, "j": step}), margin
-                    )
+                per_step = "j" in free_names(relation) and "j" not in values
+                for bound in ({"j": 1}, {"j": values.get("t", 1)}) if per_step else ({},):
+                    inside = inside & _meets(relation, Floats({**values, **bound}), margin)
         return inside
 
     def nearest(
         self, fixed: Mapping[str, Any], wanted: Mapping[str, float], short: bool = False
     ) -> dict[str, float] | None:
-        """Values for the names in `wanted`. They lie on the boundary if `wanted` lies outside, or are `short` decimals."""
+        """Values for the names in `wanted`: on the boundary if `wanted` lies outside, or else `short` decimals."""
         margin = 1e-9 if short else 0
         point = {name: float(self._snap(name, np.float64(value), short)) for name, value in wanted.items()}
 
@@ -112,12 +108,11 @@ region_of = lru_cache(maxsize=256)(Region)
 
 
 def _meets(relation: Any, evaluate: Floats, margin: float) -> Any:
-    if relation is sp.false:
-        return False
     if isinstance(relation, sp.Eq | sp.Ne):
-        return np.isclose(evaluate(relation.lhs), evaluate(relation.rhs), rtol=1e-12, atol=0) == isinstance(
-            relation, sp.Eq
-        )
+        equal = np.isclose(evaluate(relation.lhs), evaluate(relation.rhs), rtol=1e-12, atol=0)
+        return equal == isinstance(relation, sp.Eq)
+    if relation.lhs == relation.rhs:  # as `eta[j + 1] <= eta[j]` is for a constant step
+        return "=" in relation.rel_op
     small, large = evaluate(relation.lts), evaluate(relation.gts)
     if "=" not in relation.rel_op:
         return small + 1e-9 * abs(small) < large

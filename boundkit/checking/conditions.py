@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
 import sympy as sp
 from flint import arb, fmpq
 
+from boundkit import limits
+from boundkit.algorithms.base import Example
 from boundkit.checking.choosing import region_of
 from boundkit.checking.result import brief
 from boundkit.engines.instance import Instance
 from boundkit.engines.measuring import Measuring
-from boundkit.errors import ConditionError
+from boundkit.errors import ConditionError, InputError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import free_names
 from boundkit.notation.exact import Exact, Undecided, compare, rational, to_float
-from boundkit.notation.floats import Floats
+from boundkit.notation.floats import RELATIONS, Allowances, Floats
 from boundkit.notation.parameters import Indexed, parameters_of
 from boundkit.notation.parsing import read_value
 from boundkit.notation.printing import text
@@ -27,6 +29,7 @@ from boundkit.statements.assumptions import Constant
 from boundkit.statements.theorem import Theorem
 
 _SMALL = 3_000  # entries of a problem whose risks are taken in fractions
+_BLOCK, _TIGHTEST = 1 << 20, 300  # steps that floats look at together, and how many of them are then tested exactly
 
 
 def derived_constants(theorem: Theorem, problem: Problem) -> dict[str, sp.Expr]:
@@ -76,76 +79,96 @@ def _about(measurement: sp.Expr) -> Theorem:
     return Theorem("measurement", claim=sp.Le(measurement, 0, evaluate=False))
 
 
-def require_conditions(theorem: Theorem, values: dict[str, Any], floats: dict[str, Any]) -> None:
-    region = region_of(theorem)
+def require_conditions(instance: Instance, values: dict[str, Any]) -> None:
+    """`values` are the instance's own, exactly. A condition on eta[j] is about every step up to t or the run's last."""
+    theorem, floats = instance.theorem, instance.values
     for name, parameter in theorem.parameters.items():
         if parameter.is_integer and not (isinstance(values[name], fmpq) and values[name].q == 1):
             raise ConditionError(f"{name} must be a whole number, and is {floats[name]}.")
-    for condition in theorem.conditions:
-        relation = region.named(condition)
-        for bound in _steps_to_test(theorem, relation, floats):
-            evaluate = Exact({"j": 1, **values, **bound})
-            try:
-                met = evaluate(relation)
-            except (Undecided, ZeroDivisionError):
-                raise ConditionError(f"The condition {text(condition)} has no certain value here.") from None
-            if not met:
-                raise ConditionError(_failure(condition, relation, evaluate, bound))
-
-
-def _steps_to_test(theorem: Theorem, relation: sp.Rel, floats: dict[str, Any]) -> Iterator[dict[str, int]]:
-    """For a condition on every step j from 1 to t: the steps at which floats leave the least room."""
     sequences = {name for name, value in floats.items() if isinstance(value, list | sp.Basic)}
-    bare = free_names(relation.replace(Indexed, lambda name, at: sp.Dummy() * (at if name.name in sequences else 1)))
-    if "j" in theorem.parameters or not bare & {"j", *sequences}:
-        yield {}
-        return
-    shifts = [
-        Floats({**floats, "j": 0}).whole(each.args[1]) for each in relation.atoms(Indexed) if "j" in free_names(each)
-    ]
-    first, last = 1 - min([0, *shifts]), int(floats.get("t", 1)) - max([0, *shifts])
-    for low in range(first, last + 1, 1 << 20):
-        numbers = np.arange(low, min(low + (1 << 20), last + 1))
-        evaluate = Floats({**floats, "j": numbers})
+    relations = {each: region_of(theorem).named(each, sequences) for each in theorem.conditions}
+    per_step = [each for each in relations if "j" not in theorem.parameters and _per_step(relations[each], sequences)]
+    for condition, relation in relations.items():
+        if condition not in per_step and not _clearly_met(relation, floats):
+            _require(condition, relation, values)
+    last = max(_steps_of_run(instance), int(floats.get("t", 1)))
+    for condition in per_step:
+        for step in _tightest_steps(relations[condition], floats, last):
+            _require(condition, relations[condition], {**values, "j": step})
+
+
+def _steps_of_run(instance: Instance) -> int:
+    """Raises if there is no such run."""
+    algorithm, scopes = instance.algorithm, instance.plan.scopes
+    if algorithm.sees == "counts" and Example() in algorithm.draws(instance.sizes, 0):
+        raise InputError(f'{type(algorithm).__name__} draws examples, so it sees more than "counts": write "rows".')
+    for scope in scopes:
+        instance.replaced(scope)
+    steps = max(map(instance.horizon, scopes), default=0)
+    limits.require("The number of steps", steps, limits.STEPS)
+    return steps
+
+
+def _per_step(relation: sp.Basic, sequences: Collection[str]) -> bool:
+    """Whether it mentions j, or a sequence without an index."""
+    bare = relation.replace(Indexed, lambda _, at: sp.Dummy() * at)
+    return not free_names(bare).isdisjoint({"j", *sequences})
+
+
+def _clearly_met(relation: sp.Basic, floats: dict[str, Any]) -> bool:
+    """A long sum of steps takes too long in fractions, and floats can tell unless it is close."""
+    if not relation.has(Indexed) or not relation.has(*op.RANGED):
+        return False
+    with np.errstate(all="ignore"):
+        gap = Allowances(floats)(relation.lhs) - Allowances(floats)(relation.rhs)
+        return bool(np.all(RELATIONS[relation.rel_op](gap.value, 0) & (abs(gap.value) > gap.error)))
+
+
+def _tightest_steps(relation: sp.Rel, floats: dict[str, Any], last: int) -> Iterator[int]:
+    """The steps at which floats leave the least room. `eta[j + 1]` ends one step early."""
+    indices = [each.args[1] for each in relation.atoms(Indexed) if "j" in free_names(each)]
+    shifts = [0] if relation.has(*op.RANGED) else [0, *map(Floats({**floats, "j": 0}).whole, indices)]
+    end = last - max(shifts) + 1
+    for first in range(1 - min(shifts), end, _BLOCK):
+        steps = np.arange(first, min(first + _BLOCK, end))
         with np.errstate(all="ignore"):
-            room = (evaluate(relation.lhs) - evaluate(relation.rhs)) * (
-                -1 if "<" in relation.rel_op else 1
-            ) + 0 * numbers
-        tightest = np.argsort(
-            np.nan_to_num(-abs(room) if relation.rel_op == "==" else room, nan=-np.inf), kind="stable"
-        )
-        yield from ({"j": int(each)} for each in np.sort(numbers[tightest[:300]]))
+            left, right = map(Floats({**floats, "j": steps}), relation.args)
+            gap = np.broadcast_to(left - right, steps.shape)
+        room = {"<": -gap, ">": gap, "=": -abs(gap), "!": abs(gap)}[relation.rel_op[0]]
+        yield from np.sort(steps[np.argsort(np.nan_to_num(room, nan=-np.inf), kind="stable")[:_TIGHTEST]]).tolist()
 
 
-def _failure(condition: sp.Rel, relation: sp.Rel, evaluate: Exact, bound: dict[str, int]) -> str:
+def _require(condition: sp.Rel, relation: sp.Basic, values: dict[str, Any]) -> None:
+    evaluate = Exact({"j": 1, **values})
+    try:
+        if evaluate(relation):
+            return
+    except (Undecided, ZeroDivisionError):
+        raise ConditionError(f"The condition {text(condition)} has no certain value here.") from None
     left, right = (to_float(evaluate(side)) for side in relation.args)
     digits = 6 if f"{left:.6g}" != f"{right:.6g}" or left == right else 17
-    symbols = sorted(parameters_of(condition), key=str)
-    numbers = [
-        f"{each} = {to_float(evaluate(each)):.{digits}g}"
-        for each in symbols
-        if each.name != "j" or bound or not condition.has(Indexed)
-    ]
-    return f"The condition {text(condition)} fails: {left:.{digits}g} {condition.rel_op} {right:.{digits}g} is false, with {', '.join(numbers)}."
+    symbols = sorted((each for each in parameters_of(condition) if each.name in values), key=str)
+    numbers = ", ".join(f"{each} = {to_float(evaluate(each)):.{digits}g}" for each in symbols)
+    comparison = f"{left:.{digits}g} {condition.rel_op} {right:.{digits}g}"
+    raise ConditionError(f"The condition {text(condition)} fails: {comparison} is false, with {numbers}.")
 
 
 def require_minimisers(instance: Instance) -> None:
     problem = instance.problem
-    for scope in instance.plan.scopes:
-        for body in (each.body for each in scope.quantities):
-            if body.has(op.w_star):
-                require_minimiser(problem, problem.p, "w_star")
-            if body.has(op.w_S) or (body.has(op.w_ref) and op.w_ref.name not in instance.points):
-                one_sample = (
-                    instance.sample is not None
-                    and scope.given_sample
-                    and not any(each.has(op.w_S) for each in body.atoms(op.neighbour))
-                )
-                require_minimiser(
-                    problem,
-                    np.bincount(instance.sample, minlength=problem.size) / instance.n if one_sample else None,
-                    "w_S",
-                )
+    for quantity in instance.plan.quantities:
+        body = quantity.body if op.w_ref.name in instance.points else quantity.body.subs(op.w_ref, op.w_S)
+        if body.has(op.w_star):
+            require_minimiser(problem, problem.p, "w_star")
+        if not body.has(op.w_S):
+            continue
+        if (
+            instance.sample is None
+            or not quantity.given_sample
+            or any(each.has(op.w_S) for each in body.atoms(op.neighbour))
+        ):
+            require_minimiser(problem, None, "w_S")
+        else:
+            require_minimiser(problem, np.bincount(instance.sample, minlength=problem.size) / instance.n, "w_S")
 
 
 def require_inside_box(instance: Instance, hull: Any) -> None:

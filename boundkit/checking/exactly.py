@@ -6,18 +6,24 @@ import math
 from typing import Any
 
 from flint import arb, fmpq
+from flint.utils.flint_exceptions import DomainError
 
 from boundkit.checking.conditions import require_inside_box
-from boundkit.checking.result import Side
+from boundkit.checking.result import Side, Verdict
 from boundkit.checking.setting import Setting
-from boundkit.engines.exact import solve
+from boundkit.engines.budget import Budget
+from boundkit.engines.exact import Answer, solve
 from boundkit.engines.instance import Instance
 from boundkit.errors import ConditionError, InputError
 from boundkit.notation.exact import PRECISIONS, Exact, Number, Undecided, compare, precision, to_float
 
+Fields = dict[str, Any]  # of a `Result`
 
-def decide(setting: Setting, instance: Instance, allowed: float, laws: Any = None) -> dict[str, Any]:
-    """The fields of a `Result`. The precision rises until the balls are narrow enough to tell."""
+_TERMS = 300_000  # of the sums and products in a bound, outside its expectations
+
+
+def decide(setting: Setting, instance: Instance, allowed: float, laws: Any = None) -> Fields:
+    """The precision rises until the balls are narrow enough to tell."""
     for bits in PRECISIONS:
         with precision(bits):
             try:
@@ -26,38 +32,46 @@ def decide(setting: Setting, instance: Instance, allowed: float, laws: Any = Non
                 continue
             except ZeroDivisionError:
                 raise ConditionError("The claim divides by zero here.") from None
-    return {"verdict": "inconclusive", "reason": "Rounding grows too fast along these runs for an exact answer."}
+    reason = "The claim has no value here, or rounding grows too fast along these runs for an exact answer."
+    return {"verdict": "inconclusive", "reason": reason}
 
 
-def _decide(setting: Setting, instance: Instance, allowed: float, laws: Any, last: bool) -> dict[str, Any]:
+def _decide(setting: Setting, instance: Instance, allowed: float, laws: Any, last: bool) -> Fields:
     values = setting.exact_values()
+    answer = _solved(instance, values, allowed, laws)
+    if instance.boxed:
+        require_inside_box(instance, answer.hull)
+    evaluate = Exact({**values, **answer.values}, Budget(min(allowed, _TERMS)).spend)
+    lhs, rhs = evaluate(instance.plan.lhs), evaluate(instance.plan.rhs)
+    if not last and any(isinstance(side, arb) and side.rel_accuracy_bits() < 53 for side in (lhs, rhs)):
+        raise Undecided
+    verdict, reason = _verdict(lhs, rhs, strict="=" not in instance.theorem.claim.rel_op)
+    if any(math.isinf(to_float(each)) for each in answer.values.values()):
+        verdict, reason = (
+            verdict if verdict == "violated" else "inconclusive",
+            "The runs diverge past the range of floats.",
+        )
+    sides = {"lhs": _side(lhs), "rhs": _side(rhs), "ratio": to_float(lhs / rhs) if rhs > 0 else None}
+    return {"verdict": verdict, "reason": reason, **sides, "exact": True, "engine": answer.engine}
+
+
+def _solved(instance: Instance, values: dict[str, Any], allowed: float, laws: Any) -> Answer:
     try:
-        answer = solve(instance, values, allowed, laws, with_hull=instance.boxed)
-    except (TypeError, IndexError) as error:
+        return solve(instance, values, allowed, laws, with_hull=instance.boxed)
+    except (TypeError, IndexError, AttributeError, DomainError) as error:
         raise InputError(
             f"{type(instance.algorithm).__name__} does not run on fractions ({error}). Write its step with + - * / "
             "and no float literal, or pass exact=False."
         ) from error
-    if instance.boxed:
-        require_inside_box(instance, answer.hull)
-    evaluate = Exact({**values, **answer.values})
-    lhs, rhs = evaluate(instance.plan.lhs), evaluate(instance.plan.rhs)
-    if not last and any(isinstance(side, arb) and side.rel_accuracy_bits() < 53 for side in (lhs, rhs)):
-        raise Undecided
+
+
+def _verdict(lhs: Number, rhs: Number, strict: bool) -> tuple[Verdict, str]:
     sign = compare(lhs, rhs)
-    holds = sign < 0 or (sign == 0 and "=" in instance.theorem.claim.rel_op)
-    found = {"verdict": "holds" if holds else "violated", "lhs": _side(lhs), "rhs": _side(rhs), "exact": True}
-    found |= {"engine": answer.engine, "ratio": to_float(lhs / rhs) if rhs > 0 else None}
-    if sign == 0:
-        found["reason"] = (
-            "The two sides are equal." if isinstance(lhs - rhs, fmpq) else "The two sides agree to 200 digits."
-        )
-    if math.isinf(to_float(lhs)):
-        found |= {
-            "verdict": "inconclusive" if holds else "violated",
-            "reason": "The runs diverge, past the range of floats.",
-        }
-    return found
+    if sign:
+        return "violated" if sign > 0 else "holds", ""
+    if lhs == rhs:
+        return "violated" if strict else "holds", "The two sides are equal."
+    return "inconclusive" if strict else "holds", "The two sides agree to 200 digits."
 
 
 def _side(number: Number) -> Side:

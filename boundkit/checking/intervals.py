@@ -10,6 +10,8 @@ from scipy import special
 
 from boundkit.problems.objective import Array
 
+_ENOUGH = 30  # runs that share the mean between them, from which the tail counts as seen
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -44,3 +46,34 @@ class Estimate:
         lean = self.skew * (2 * normal**2 + 1) / 6  # Cornish and Fisher's term, used only to widen
         below, above = (float(self.rounding + self.error * (width + max(side * lean, 0))) for side in (-1, 1))
         return self.mean - below, self.mean + above
+
+
+@dataclass(frozen=True)
+class Tail:
+    """The runs that lie far out on one side.
+
+    Where a few of them carry the mean and fall off like a power law of index k > 1, the mean of N runs goes on growing
+    like N^(k − 1). That is so for products of random factors, such as the error of a run that converges linearly.
+    """
+
+    index: float = 0.0
+    largest: float = 0.0  # one run's share of the mean
+
+    @staticmethod
+    def above(values: Array, rounding: Array, weights: Array) -> Tail:
+        shares = weights / weights.sum()
+        excess = np.sort(shares * np.maximum(values - np.median(values) - rounding, 0))
+        if not 0 < excess[-1] < math.inf:
+            return Tail()
+        relative = excess / excess[-1]
+        if relative.sum() ** 2 > _ENOUGH * (relative**2).sum():
+            return Tail()
+        count = max(int(min(len(values) / 5, 3 * math.sqrt(len(values)))), 1)
+        logarithms = np.log(np.maximum(relative[-count - 1 :], 1e-300))
+        hill = float(logarithms[1:].mean() - logarithms[0])
+        return Tail(hill * (1 - 1 / math.sqrt(count)), float(excess[-1]))  # Hill's estimate, less its standard error
+
+    def reach(self, tail: float) -> float:
+        """How much further the mean may lie: what 1/`tail` times as many runs would add, if the law goes on."""
+        growth = (1 - self.index) * math.log(tail)
+        return self.largest * math.expm1(max(growth, 0)) if growth < 700 else math.inf

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,14 @@ import sympy as sp
 from flint import fmpq
 
 from boundkit import limits
-from boundkit.checking import conditions
+from boundkit.checking import conditions, reading
 from boundkit.checking.choosing import region_of
+from boundkit.checking.defaults import choose
 from boundkit.checking.result import plain
 from boundkit.engines.instance import Instance
 from boundkit.errors import ConditionError, InputError, LimitError, unknown
 from boundkit.notation import operators as op
-from boundkit.notation import parameters
-from boundkit.notation.evaluator import free_names
 from boundkit.notation.exact import Exact, Undecided, precision, to_float
-from boundkit.notation.parsing import read_value
-from boundkit.problems import arrays
 from boundkit.problems.problem import Problem
 from boundkit.statements.grammar import STANDARD_CONSTANTS
 from boundkit.statements.theorem import Theorem
@@ -37,59 +35,31 @@ class Setting:
         self.values: dict[str, Any] = {}  # sympy numbers and formulas; a tuple for a list of steps
         self.points: dict[str, Any] = {}
         self._defined: dict[str, Any] = {}
-        self._region, self._wanted_points = region_of(theorem), {each.name for each in theorem.claim.atoms(op.Point)}
+        self._region, self._free_points = region_of(theorem), reading.free_points(theorem)
         for name, value in at.items():
-            try:
-                self._read(str(name), value)
-            except InputError as error:
-                raise type(error)(
-                    str(error) if str(error).startswith("Unknown parameter") else f"{name}: {error}"
-                ) from None
-        self.sample, self.ghost = (_rows(name, rows, problem) for name, rows in (("sample", sample), ("ghost", ghost)))
+            self._read(str(name), value)
+        self.sample = reading.read_rows("sample", sample, problem)
+        self.ghost = reading.read_rows("ghost", ghost, problem)
         for name, rows in (("sample", self.sample), ("ghost", self.ghost)):
+            if rows is not None and "n" not in theorem.parameters:
+                raise InputError(f"{theorem.id} is not about a sample, so it takes no `{name}`.")
             if rows is not None and self.values.setdefault("n", sp.Integer(len(rows))) != len(rows):
                 raise InputError(f"The {name} has {len(rows)} examples, but n is {self.values['n']}.")
 
     def _read(self, name: str, value: Any) -> None:
-        known = {**self.theorem.parameters, "d": parameters.d}
-        free_points = self._wanted_points & {each.name for each in op.FREE_POINTS}
-        if name in free_points:
-            listed = read_value(value)
-            self.points[name] = arrays.vector(
-                name, listed if isinstance(listed, tuple) else [listed], self.problem.d, "columns"
-            ).exact()
-        elif name in known:
-            read = read_value(value, {**known, "j": parameters.j})
-            for each in read if isinstance(read, tuple) else [read]:
-                if strange := free_names(each) - ({*known, "j"} if each is read else set()):
-                    raise unknown("name", min(strange), known)
-            self.values[name] = read
-            if self._is_sequence(read) and not self._takes_sequence(known[name]):
-                raise InputError(f"{self.theorem.id} takes one number here, not a sequence.")
-        elif name in {each.name for each in STANDARD_CONSTANTS}:
+        known = {*self.theorem.parameters, *self._free_points, "d"}
+        if name not in known:
+            if name not in {each.name for each in STANDARD_CONSTANTS}:
+                raise unknown("parameter", name, known)
             self.notes.append(f"{name} plays no part in {self.theorem.id}.")
-        else:
-            raise unknown("parameter", name, [*known, *free_points])
-
-    def _is_sequence(self, value: Any) -> bool:
-        return isinstance(value, tuple) or ("j" in free_names(value) and "j" not in self.theorem.parameters)
-
-    def _takes_sequence(self, parameter: sp.Symbol) -> bool:
-        algorithm = self.theorem.algorithm
-        if (
-            algorithm is None
-            or not algorithm.takes_sequences
-            or parameter.is_integer
-            or parameter in self.theorem.constants
-        ):
-            return False
-        step, *others = algorithm.arguments.values()
-        as_one_number = [
-            self.theorem.claim.replace(parameters.Indexed, lambda *_: sp.Dummy()),
-            *others,
-            *self.theorem.definitions.values(),
-        ]
-        return bool(step.has(parameter)) and not any(each.has(parameter) for each in as_one_number)
+            return
+        try:
+            if name in self._free_points:
+                self.points[name] = reading.read_point(name, value, self.problem)
+            else:
+                self.values[name] = reading.read_parameter(name, value, self.theorem)
+        except InputError as error:
+            raise type(error)(f"{name}: {error}") from None
 
     def instance(self, seed: int) -> Instance:
         """Raises `ConditionError` if the theorem does not apply."""
@@ -107,138 +77,82 @@ class Setting:
             limits.require("t", floats.get("t", 1), limits.STEPS)
             self._defined = {name: exact[name] for name in self._region.definitions if name not in self.values}
             conditions.require_constants(theorem, problem, exact)
-            conditions.require_conditions(theorem, exact, floats)
-        instance = Instance(theorem, problem, floats, *self._samples(floats, seed), self._all_points())
-        for scope in instance.plan.scopes:
-            limits.require("The number of steps", instance.horizon(scope), limits.STEPS)
+            instance = Instance(theorem, problem, floats, points=self.points)
+            conditions.require_conditions(instance, exact)
+        self._draw_samples(instance, seed)
+        instance = replace(instance, sample=self.sample, ghost=self.ghost)
         conditions.require_minimisers(instance)
         return instance
 
     def exact_values(self) -> dict[str, Any]:
         """At the current precision. A step sequence stays a list, or a formula in j."""
-        values = {
-            "d": self.problem.d,
-            **conditions.measured(self.theorem, self.problem),
-            **self._region.definitions,
-            **self.values,
-        }
+        measured = conditions.measured(self.theorem, self.problem)
+        values = {"d": self.problem.d, **measured, **self._region.definitions, **self.values}
         evaluate = Exact(values)
+
+        def exactly(name: str, value: Any) -> Any:
+            if isinstance(value, tuple):
+                return [*map(evaluate, value)]
+            return value if reading.is_sequence(value, self.theorem) else evaluate(sp.Symbol(name))
+
         try:
-            return {
-                name: [*map(evaluate, value)]
-                if isinstance(value, tuple)
-                else value
-                if isinstance(value, sp.Basic) and self._is_sequence(value)
-                else evaluate(sp.Symbol(name))
-                for name, value in values.items()
-            }
+            return {name: exactly(name, value) for name, value in values.items()}
         except RecursionError:
             raise InputError("The parameters are defined in terms of each other. Give one of them a number.") from None
         except (ZeroDivisionError, Undecided, KeyError):
             raise ConditionError("A parameter that is given by a formula has no finite value here.") from None
 
     def reported(self) -> dict[str, Any]:
-        """The values as `at` takes them."""
-        defined = {
-            name: sp.Rational(int(each.p), int(each.q))
-            for name, each in self._defined.items()
-            if isinstance(each, fmpq) and each.height_bits() < 200
-        }
-        values = {**self.values, **defined}
-        order = sorted(
-            values, key=lambda name: (self.theorem.parameters.get(name) in self.theorem.constants, name != "n", name)
-        )
-        return {**{name: plain(values[name]) for name in order}, **self.points}
+        """The values as `at` takes them: n first, and the constants last."""
+        values = self.values | {name: sp.Rational(str(each)) for name, each in self._defined.items() if _is_short(each)}
+        constants = {each.name for each in self.theorem.constants}
+        order = sorted(values, key=lambda name: (name in constants, name != "n", name))
+        return {name: plain(values[name]) for name in order} | self.points
 
     def remarks(self) -> list[str]:
-        irrational = {name: value for name, value in self._defined.items() if name not in self.reported()}
-        defined = [f"The statement sets {name} = {to_float(value):.6g}." for name, value in irrational.items()]
-        declared = sorted({name for loss in self.problem.losses for name in loss.profile.declared})
-        return [
-            *self.problem.notes,
-            *self.notes,
-            *defined,
-            *[f"This rests on the loss's declared {' and '.join(declared)}."] * bool(declared),
-        ]
+        remarks = [*self.problem.notes, *self.notes]
+        for name, value in self._defined.items():
+            if not _is_short(value):
+                remarks.append(f"The statement sets {name} = {to_float(value):.6g}.")
+        if declared := sorted({name for loss in self.problem.losses for name in loss.profile.declared}):
+            remarks.append(f"This rests on the loss's declared {' and '.join(declared)}.")
+        return remarks
 
     def _choose(self) -> None:
         self.chosen = [name for name in self._region.free if name not in self.values]
         lengths = [len(value) for value in self.values.values() if isinstance(value, tuple)]
         if lengths and "t" in self.chosen:
             self.values["t"] = sp.Integer(min(lengths))
-        open_names = [name for name in self.chosen if name not in self.values]
-        if not open_names:
-            return
-        fixed = {
-            "d": self.problem.d,
-            **{name: to_float(value) for name, value in conditions.measured(self.theorem, self.problem).items()},
-        }
-        for name, value in self.values.items():  # the largest step stands for a sequence
-            value = (
-                max(value)
-                if isinstance(value, tuple)
-                else value.subs(parameters.j, 1)
-                if self._is_sequence(value)
-                else value
-            )
-            fixed[name] = float(value) if value.is_number else value
-        wanted = {name: self._usual(name, fixed) for name in open_names}
-        try:
-            found = self._region.nearest(fixed, wanted, short=True)
-        except RecursionError:
-            found = None
-        if found is None:
-            self.notes.append(f"No choice of {', '.join(open_names)} was found that meets the conditions.")
-        self.values |= {name: read_value(float(f"{value:.12g}")) for name, value in (found or wanted).items()}
-
-    def _usual(self, name: str, fixed: Mapping[str, Any]) -> float:
-        parameter, algorithm = self.theorem.parameters[name], self.theorem.algorithm
-        n = fixed["n"] if isinstance(fixed.get("n"), float) else min(max(self.problem.size, 4), 1_000)
-        usual = {"n": n, **(algorithm.typical(n) if algorithm else {}), "delta": 0.1, **dict.fromkeys("ijkl", 1)}
-        usual["p"] = 1 / max(fixed["t"] if isinstance(fixed.get("t"), float) else usual.get("t", 1), 1)
-        if name in usual:
-            return float(usual[name])
-        ends = [float(limit) for _, limit in parameter.limits if limit.is_number]
-        if parameter.is_integer or len(ends) == 2:
-            return max(ends[0] if ends else 0, 2) if parameter.is_integer else sum(ends) / 2
-        is_step = algorithm is not None and algorithm.arguments["step"].has(parameter)
-        return float(f"{1 / (4 * float(self.problem.constants.smoothness or 1)):.2g}") if is_step else 1.0
-
-    def _samples(self, floats: dict[str, Any], seed: int) -> tuple[Any, Any]:
-        """S and S′, where the claim is about given ones."""
-        plan = Instance(self.theorem, self.problem, floats).plan
-        given = [each for each in plan.quantities if each.given_sample and each.on_sample]
-        if not given and self.sample is not None and any(each.on_sample for each in plan.quantities):
-            raise InputError(f"{self.theorem.id} averages over every sample, so it takes no `sample`. Give n instead.")
-        random, n = np.random.default_rng([seed, 0]), int(floats.get("n", 1))
-        if given and self.sample is None:
-            self.sample = random.choice(self.problem.size, n, p=self.problem.p)
-        if any(each.body.has(op.neighbour, op.L_ghost) for each in given) and self.ghost is None:
-            self.ghost = np.random.default_rng([seed, 1]).choice(self.problem.size, n, p=self.problem.p)
-        return self.sample, self.ghost
-
-    def _all_points(self) -> dict[str, Any]:
-        start = self.problem.exact_start if self._wanted_points & {"u", "v"} else []
+        if names := [name for name in self.chosen if name not in self.values]:
+            values, inside = choose(names, self.values, self.theorem, self.problem)
+            self.values |= values
+            if not inside:
+                self.notes.append(f"No choice of {', '.join(names)} was found that meets the conditions.")
         for name, shift in (("u", 0), ("v", 1)):
-            if name in self._wanted_points and name not in self.points:
-                self.points[name] = [each + shift for each in start]
+            if name in self._free_points and name not in self.points:
+                self.points[name] = [each + shift for each in self.problem.exact_start]
                 self.chosen.append(name)
-        return self.points
+
+    def _draw_samples(self, instance: Instance, seed: int) -> None:
+        """S and S′, where the claim is about given ones and the user gave none."""
+        on_sample = [each for each in instance.plan.quantities if each.on_sample]
+        given = [each for each in on_sample if each.given_sample]
+        if on_sample and not given and (self.sample is not None or self.ghost is not None):
+            raise InputError(
+                f"{self.theorem.id} averages over every sample, so it takes no `sample` or `ghost`. Give n instead."
+            )
+
+        def drawn(stream: int) -> Any:
+            return np.random.default_rng([seed, stream]).choice(self.problem.size, instance.n, p=self.problem.p)
+
+        if given and self.sample is None:
+            self.sample = drawn(0)
+        if self.ghost is None and any(each.body.has(op.neighbour, op.L_ghost) for each in given):
+            self.ghost = drawn(1)
 
 
-def _rows(name: str, rows: Any, problem: Problem) -> Any:
-    if rows is None:
-        return None
-    array = np.asarray(rows, dtype=None if np.iterable(rows) and not any(map(np.iterable, rows)) else object)
-    if (
-        array.ndim != 1
-        or not array.size
-        or array.dtype.kind not in "iu"
-        or array.min() < 0
-        or array.max() >= problem.size
-    ):
-        raise InputError(f"`{name}` is a list of row numbers from 0 to {problem.size - 1}.")
-    return array.astype(np.int64)
+def _is_short(number: Any) -> bool:
+    return isinstance(number, fmpq) and number.height_bits() < 200
 
 
 def _as_floats(name: str, value: Any) -> Any:

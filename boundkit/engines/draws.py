@@ -91,7 +91,7 @@ class Draws:
 
     def _given(self, scope: Scope) -> tuple[Array, Any, Any]:
         instance, runs = self._instance, self.runs
-        sample = np.zeros(1, dtype=int) if instance.sample is None else instance.sample
+        sample = np.zeros(instance.n, dtype=int) if instance.sample is None else instance.sample
         ghost = sample if instance.ghost is None else instance.ghost
         differ = np.flatnonzero(sample != ghost)
         if scope.lanes == 2 and scope.index is None and 0 < len(differ) < instance.n / 4:

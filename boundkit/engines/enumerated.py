@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -58,15 +58,15 @@ class Outcomes:
 
 def _key(state: State) -> Hashable:
     parts = [*state.lanes, *(state.registers[register] for register in sorted(state.registers))]
-    return tuple(
-        _identity(number) for part in parts for number in (part.flat if isinstance(part, np.ndarray) else [part])
-    )
+    return tuple(_identity(number) for part in parts for number in entries(part))
+
+
+def entries(part: Any) -> Iterable[Any]:
+    """The numbers in a lane or in a register."""
+    return part.flat if isinstance(part, np.ndarray) else [part]
 
 
 def _identity(number: Number) -> Hashable:
-    # Equal balls may hold different numbers, but the merged ball holds both.
-    return (
-        (number.mid().man_exp(), number.rad().man_exp())
-        if isinstance(number, arb)
-        else (number.numerator, number.denominator)
-    )
+    if isinstance(number, arb):  # equal balls may hold different numbers, but the merged ball holds both
+        return number.mid().man_exp(), number.rad().man_exp()
+    return number.numerator, number.denominator

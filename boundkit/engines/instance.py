@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from boundkit.algorithms.base import Algorithm, Example, Uniform
-from boundkit.engines.plan import Plan, Quantity, Scope, moving_parts, plan_for
+from boundkit import limits
+from boundkit.algorithms.base import Algorithm
+from boundkit.engines.plan import Plan, Quantity, Scope, is_linear, moves, moving_parts, plan_for
 from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Evaluator
-from boundkit.notation.floats import Floats
+from boundkit.notation.floats import Floats, snapped
 from boundkit.problems.objective import Array
 from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
@@ -60,14 +61,12 @@ class Instance:
     @cached_property
     def sizes(self) -> dict[str, Any]:
         """n, d and the algorithm's fields other than the step."""
-        fields = {
-            name: float(Floats(self.values)(each)) for name, each in self.algorithm.arguments.items() if name != "step"
-        }
-        return {
-            "n": self.n,
-            "d": self.problem.d,
-            **{name: int(each) if each % 1 == 0 else each for name, each in fields.items()},
-        }
+        sizes: dict[str, Any] = {"n": self.n, "d": self.problem.d}
+        for name, formula in self.algorithm.arguments.items():
+            if name != "step":
+                value = float(snapped(Floats(self.values)(formula)))
+                sizes[name] = int(value) if value.is_integer() else value
+        return sizes
 
     @cached_property
     def boxed(self) -> bool:
@@ -79,9 +78,7 @@ class Instance:
         index = [evaluator.whole(each) for each in point.args]
         time, row = self.algorithm.locate(type(point), index, self.sizes)
         if np.any(time < 0):
-            first = [
-                np.broadcast_to(each, np.shape(time))[time < 0].flat[0] if np.ndim(time) else each for each in index
-            ]
+            first = (np.broadcast_to(each, np.shape(time)).flat[np.argmax(time < 0)] for each in index)
             raise ConditionError(f"The run has no point {type(point).__name__}({', '.join(map(str, first))}).")
         return time, row
 
@@ -103,55 +100,75 @@ class Instance:
         for part, _ in moving_parts(node):
             if isinstance(part, op.Iterate):
                 yield int(self.locate(part, Floats(values))[0])
-            else:
-                for corner in _corners(part.limits, values):
-                    yield from self._extreme_times(part.function, corner)
+                continue
+            corners = list(_corners(part, len(part.limits), values))
+            if not corners and isinstance(part, op.average):
+                raise ConditionError(f"{part} is an average of no points here.")
+            for corner in corners:
+                yield from self._extreme_times(part.function, corner)
 
-    def fewest_runs(self, scope: Scope) -> int:
-        """Fewer runs could miss some coordinate, or some row of a given sample, that decides the result."""
-        steps, draws = self.horizon(scope), self.algorithm.draws(self.sizes, 0)
-        kinds = [int(each.size) for each in draws if isinstance(each, Uniform)]
-        if scope.given_sample and self.sample is not None and Example() in draws:
-            counts = np.bincount(self.sample)
-            kinds.append(
-                self.n // counts[counts > 0].min()
-                if any(each.points and not each.on_neighbour for each in scope.quantities)
-                else 1
-            )
-        return 5 * max(kinds, default=0) // steps if steps else 0
+    def replaced(self, scope: Scope) -> int | None:
+        """The position of the replaced example from 0, unless it is uniform."""
+        if scope.index is None:
+            return None
+        if not 1 <= (index := Floats(self.values).whole(scope.index)) <= self.n:
+            raise ConditionError(f"A neighbour replaces one of the examples 1 to {self.n}, not example {index}.")
+        return int(index) - 1
 
     def same_neighbour(self, scope: Scope) -> bool:
         """Whether S^(i) is S in every run."""
         if not scope.given_sample:
             return bool(np.count_nonzero(self.problem.p) == 1)
         same = np.asarray(self.sample == self.ghost)
-        return bool(same.all() if scope.index is None else same[Floats(self.values).whole(scope.index) - 1])
+        return bool(same.all() if scope.index is None else same[self.replaced(scope)])
 
     def settled(self, quantity: Quantity, scope: Scope) -> bool:
         """Whether the quantity is the same in every run, by its structure."""
-        if not quantity.on_sample:
+        if not quantity.on_sample or (quantity.is_drift and self.same_neighbour(scope)):
             return True
-        one_row = np.count_nonzero(self.problem.p) == 1
+        one_row = bool(np.count_nonzero(self.problem.p) == 1)
         if scope.given_sample:
             assert self.sample is not None
-            one_row = (self.sample == self.sample[0]).all()
+            one_row = bool((self.sample == self.sample[0]).all())
             if quantity.on_neighbour and not self.same_neighbour(scope):
                 alike = one_row and np.ptp(np.asarray(self.ghost)) == 0 and self.algorithm.sees != "order"
                 if scope.index is None and self.n > 1 and not alike:
                     return False
                 one_row = self.n == 1
         elif not one_row:
+            return not self.steps(quantity) and self._same_risk_at_start(quantity)
+        return not self.steps(quantity) or self.algorithm.settled(quantity.points, self.sizes, one_row)
+
+    def _same_risk_at_start(self, quantity: Quantity) -> bool:
+        """Whether it takes only risks at the start, where all examples have the same loss."""
+        measurements = quantity.body.atoms(op.Measurement)
+        if not all(
+            isinstance(each, op.L | op.L_S | op.L_ghost) and type(each.args[0]) is op.w for each in measurements
+        ):
             return False
-        return not self.steps(quantity) or self.algorithm.settled(quantity.points, self.sizes, bool(one_row))
+        return self.problem.constants.nonnegative and not np.ptp(self.problem.magnitudes[1])
 
 
-def _corners(limits: tuple[sp.Tuple, ...], values: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    if not limits:
+def _corners(node: sp.Expr, depth: int, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Values of the `depth` innermost indices, among which the range looks earliest and latest into the run."""
+    if not depth:
         yield values
         return
-    index, *ends = limits[-1]
+    index, *ends = node.limits[depth - 1]
     low, high = map(Floats(values).whole, ends)
-    # An inner range may be empty at the very end of an outer one.
-    for value in {low, high} | ({low + 1, high - 1} if len(limits) > 1 else set()):
-        if low <= value <= high:
-            yield from _corners(limits[:-1], {**values, index.name: value})
+    candidates: Any = range(low, high + 1)
+    if _ends_suffice(node, index):
+        candidates = {low, high} if candidates else ()
+    limits.require("The length of a sum that an inner range depends on", len(candidates), limits.SEPARATE_RANGES)
+    for value in candidates:
+        yield from _corners(node, depth - 1, {**values, index.name: value})
+
+
+@lru_cache(maxsize=1024)
+def _ends_suffice(node: sp.Expr, index: sp.Symbol) -> bool:
+    """Whether the iterates' times are affine in the index, and no range of iterates depends on it."""
+    ranges = [each for each in node.atoms(*op.RANGED) if moves(each)]
+    if any(end.has(index) for each in ranges for limit in each.limits for end in limit[1:]):
+        return False
+    times = (each for point in node.atoms(op.Iterate) for each in point.args)
+    return all(is_linear(each, lambda part: part.has(index)) for each in times)

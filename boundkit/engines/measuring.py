@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import mul
@@ -33,19 +34,19 @@ class State:
 class Measuring(Exact):
     """Set `shares` for each lane and `ghost` before anything that depends on the sample is evaluated."""
 
-    def __init__(self, instance: Instance, values: dict[str, Any]) -> None:
-        super().__init__(values)
+    def __init__(self, instance: Instance, values: dict[str, Any], *spend: Callable[[float], None]) -> None:
+        super().__init__(values, *spend)
         self._instance, self._problem = instance, instance.problem
         self.start = np.array([*map(rational, self._problem.exact_start)])
         self._p = [*map(rational, self._problem.exact_p)]
         self.shares: list[list[fmpq]] = []
         self.ghost: list[fmpq] = []
-        self.test_point, self._lane = 0, 0
+        self._test_point, self._lane = 0, 0
         self._moving: dict[tuple[sp.Basic, int], Any] = {}
         self._minimisers: dict[str, Array] = {}
 
-    def run(self, job: Job, state: State) -> Any:
-        self._lane = job.lane
+    def run(self, job: Job, state: State, test_point: int = 0) -> Any:
+        self._lane, self._test_point = job.lane, test_point
         self._moving = {
             key: state.registers[source] if isinstance(source, int) else state.lanes[source[0]][source[1]].copy()
             for key, source in job.sources.items()
@@ -79,12 +80,8 @@ class Measuring(Exact):
         return mean_gradient(self._problem.exact_data, self.shares[self._lane], self(node.args[0]))
 
     def _along(self, node: op.along) -> Array:
-        return self(node.args[0]) * np.array(
-            [fmpq(at + 1 == self.whole(node.args[1])) for at in range(self._problem.d)]
-        )
-
-    def _average(self, node: op.average) -> Array:
-        return self(sp.Sum(node.function, *node.limits)) / self(sp.Sum(1, *node.limits))
+        kept = self.whole(node.args[1]) - 1
+        return self(node.args[0]) * np.array([fmpq(at == kept) for at in range(self._problem.d)])
 
     def _L(self, node: op.L) -> Number:
         return risk(self._problem.exact_data, self._p, self(node.args[0]))
@@ -97,7 +94,7 @@ class Measuring(Exact):
 
     def _loss(self, node: op.loss) -> Number:
         data, point = self._problem.exact_data, self(node.args[0])
-        return penalty(data, point) + fit(data, point, self.test_point)
+        return penalty(data, point) + fit(data, point, self._test_point)
 
     def _inner(self, node: op.inner) -> Number:
         return sum(self(node.args[0]) * self(node.args[1]))

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from boundkit.engines.enumerated import Branch, Change
+from boundkit.engines.enumerated import Branch, Change, entries
 from boundkit.engines.measuring import State
 from boundkit.notation.exact import Number
 
@@ -42,11 +42,11 @@ class Polynomial:
         terms: dict[tuple[int, int], Number] = defaultdict(int)
         for left, a in self.terms.items():
             for right, b in _terms(other).items():
-                first, second, *pair = sorted(left + right)
-                if second and not a * b == 0:
+                _, third, *pair = sorted(left + right)
+                if third and not _is_zero(a * b):
                     raise NotQuadratic
                 terms[pair[0], pair[1]] += a * b
-        return Polynomial({monomial: value for monomial, value in terms.items() if not value == 0})
+        return Polynomial({monomial: value for monomial, value in terms.items() if not _is_zero(value)})
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -68,7 +68,12 @@ class Polynomial:
     def _refuse(self, *_: Any) -> NoReturn:
         raise NotQuadratic
 
-    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = __bool__ = __abs__ = __rtruediv__ = __float__ = _refuse  # type: ignore[assignment]
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _refuse
+    __bool__ = __abs__ = __rtruediv__ = __float__ = _refuse
+
+
+def _is_zero(value: Number) -> bool:
+    return bool(value == 0)  # a ball around 0 is neither equal nor unequal to it
 
 
 def _terms(value: Any) -> dict[tuple[int, int], Number]:
@@ -91,10 +96,8 @@ class Moments:
 
     def expectation(self, function: Callable[[State], Any]) -> Number:
         terms = _terms(self._attempt(function, self._template))
-        return (
-            sum((value * fmpq(self._matrix[monomial]) for monomial, value in terms.items()), fmpq(0))
-            / self._denominator
-        )
+        total = sum((value * fmpq(self._matrix[monomial]) for monomial, value in terms.items()), fmpq(0))
+        return total / self._denominator
 
     def change(self, change: Change) -> None:
         self.step([(fmpq(1), change)], None)
@@ -137,10 +140,6 @@ class Moments:
             raise NotQuadratic from error
 
 
-def _parts(state: State) -> list[Any]:
-    return [*state.lanes, *state.registers.values()]
-
-
 def _variables_like(state: State) -> State:
     numbers = count(1)
 
@@ -152,12 +151,9 @@ def _variables_like(state: State) -> State:
 
 def _as_matrix(state: State, width: int) -> fmpq_mat:
     """The affine map whose rows are 1 and the entries of the state."""
-    entries = [
-        1,
-        *(entry for part in _parts(state) for entry in (part.flat if isinstance(part, np.ndarray) else [part])),
-    ]
-    matrix = fmpq_mat(len(entries), width)
-    for row, entry in enumerate(entries):
+    rows = [1, *(entry for part in (*state.lanes, *state.registers.values()) for entry in entries(part))]
+    matrix = fmpq_mat(len(rows), width)
+    for row, entry in enumerate(rows):
         for (first, second), value in _terms(entry).items():
             if first or not isinstance(value, int | fmpq):
                 raise NotQuadratic

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Literal
@@ -10,12 +10,15 @@ from typing import Any, Literal
 import sympy as sp
 
 from boundkit import limits
+from boundkit.errors import InputError
 from boundkit.notation import operators as op
+from boundkit.notation.evaluator import as_sum
 from boundkit.notation.floats import Floats
-from boundkit.notation.parameters import Indexed
+from boundkit.notation.parameters import Indexed, Parameter
 from boundkit.statements.grammar import START
 
 _SAMPLE = (op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.w_ref, op.neighbour)
+_KINDS = {op.E: "mean", op.E_A: "mean", op.P: "probability", op.P_A: "probability", op.worst: "worst"}
 
 
 class RunningRisk(op.L_S):
@@ -47,6 +50,16 @@ class Quantity:
     @cached_property
     def on_test_point(self) -> bool:
         return bool(self.body.has(op.loss))
+
+    @cached_property
+    def is_drift(self) -> bool:
+        """Whether it is 0 by its structure when S^(i) is S."""
+        body = self.body.replace(op.neighbour, lambda point, *_: point)
+        return self.on_neighbour and body.replace(_vanishes, lambda _: sp.S.Zero) == 0
+
+    def is_nonnegative(self, losses_are: bool) -> bool:
+        """By its structure, and given whether the losses are."""
+        return self.kind == "probability" or _is_nonnegative(self.body, losses_are)
 
 
 @dataclass(frozen=True)
@@ -115,26 +128,29 @@ def _plan(lhs: sp.Expr, rhs: sp.Expr, sequences: frozenset[str], values: dict[st
 
     def outside(node: sp.Basic) -> sp.Basic:
         if isinstance(node, op.Statistic):
-            kind = (
-                "worst" if isinstance(node, op.worst) else "probability" if isinstance(node, op.P | op.P_A) else "mean"
-            )
-            return quantity(kind, node.args[0], node.given_sample)
+            return quantity(_KINDS[type(node)], node.args[0], node.given_sample)
         if not node.has(op.Statistic, op.Measurement):
             return node
         if not isinstance(node, (op.Measurement, *op.RANGED)):
             return node.func(*map(outside, node.args))
         if not node.has(op.Statistic):
             return quantity("mean", node, given_only or _on_sample(node))
-        for mean in (op.E, op.E_A):
-            rest = node.replace(mean, lambda _: sp.Dummy())
-            fixed = not rest.has(op.Statistic) and (mean is op.E_A or not _on_sample(rest))
-            if fixed and is_linear(node, lambda part, mean=mean: part.has(mean)):  # type: ignore[misc]
-                return quantity("mean", node.replace(mean, lambda body: body), mean.given_sample)
+        if isinstance(node, op.Measurement):
+            raise InputError(f"{node} measures a point that holds an expectation. Put the expectation outside.")
+        if mean := next((each for each in (op.E, op.E_A) if _commutes(each, node)), None):
+            return quantity("mean", node.replace(mean, lambda body: body), mean.given_sample)
         return (sp.Add if isinstance(node, sp.Sum) else sp.Mul)(*map(outside, _written_out(node, values)))
 
     sides = [outside(_prepared(side, sequences)) for side in (lhs, rhs)]
     groups = ((given, tuple(each for each in found.values() if each.given_sample == given)) for given in (False, True))
     return Plan(sides[0], sides[1], tuple(Scope(*group) for group in groups if group[1]))
+
+
+def _commutes(mean: Any, node: sp.Expr) -> bool:
+    """Whether this kind of expectation may be taken out of the range."""
+    rest = node.replace(mean, lambda _: sp.Dummy())
+    fixed = not rest.has(op.Statistic) and (mean.given_sample or not _on_sample(rest))
+    return fixed and is_linear(node, lambda part: part.has(mean))
 
 
 def is_linear(node: sp.Basic, varies: Callable[[sp.Basic], bool]) -> bool:
@@ -167,9 +183,43 @@ def _on_sample(node: sp.Basic) -> bool:
     return moves(node) or node.has(*_SAMPLE)
 
 
+def _vanishes(node: sp.Basic) -> bool:
+    if isinstance(node, op.dist):
+        return bool(node.args[0] == node.args[1])
+    return isinstance(node, op.norm | op.max_norm | op.inner | sp.Sum) and 0 in node.args
+
+
+def _is_nonnegative(node: sp.Basic, losses_are: bool) -> bool:
+    if isinstance(node, op.Measurement):
+        return losses_are if isinstance(node, op.L | op.L_S | op.L_ghost | op.loss) else not isinstance(node, op.inner)
+    if isinstance(node, Parameter):
+        return any(kind in ("above", "at_least") and limit.is_nonnegative for kind, limit in node.limits)
+    if isinstance(node, sp.Abs | sp.exp) or (node.is_Pow and node.exp.is_even):
+        return True
+    if isinstance(node, sp.Pow | sp.Sum | sp.Product | Indexed):
+        return _is_nonnegative(node.args[0], losses_are)
+    if isinstance(node, sp.Add | sp.Mul | sp.Min | sp.Max):
+        return (any if isinstance(node, sp.Max) else all)(_is_nonnegative(each, losses_are) for each in node.args)
+    return bool(node.is_Number and node >= 0)
+
+
+def with_constant_steps(formula: sp.Basic, sequences: Collection[str] = ()) -> sp.Basic:
+    """`eta[j]` becomes `eta`, unless it is one of the sequences."""
+    return formula.replace(Indexed, lambda name, at: Indexed(name, at) if name.name in sequences else name)
+
+
 def _prepared(side: sp.Expr, sequences: frozenset[str]) -> sp.Expr:
-    side = op.unnamed(side).replace(Indexed, lambda name, at: Indexed(name, at) if name.name in sequences else name)
-    return side.replace(lambda node: isinstance(node, op.RANGED) and len(node.limits) > 1, _in_order_of_time)
+    side = with_constant_steps(op.unnamed(side), sequences)
+    side = side.replace(lambda node: isinstance(node, op.average) and not _is_point(node), as_sum)
+    side = side.replace(lambda node: isinstance(node, op.RANGED) and len(node.limits) > 1, _in_order_of_time)
+    origin = op.along(START, 0)  # so that an empty sum of points is a point too
+    return side.replace(lambda node: isinstance(node, sp.Sum) and _is_point(node), lambda node: node + origin)
+
+
+def _is_point(node: sp.Basic) -> bool:
+    return isinstance(node, op.Vector | op.Point) or (
+        not isinstance(node, op.Scalar) and any(map(_is_point, node.args))
+    )
 
 
 def _in_order_of_time(node: sp.Expr) -> sp.Expr:

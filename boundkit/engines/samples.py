@@ -13,7 +13,6 @@ from flint import fmpq, fmpz
 from boundkit.engines.instance import Instance
 from boundkit.engines.plan import Scope
 from boundkit.notation.exact import rational
-from boundkit.notation.floats import Floats
 
 Groups = list[tuple[tuple[int, ...], int]]  # the rows of some positions in each lane, and how many positions those are
 
@@ -29,7 +28,9 @@ def sample_count(instance: Instance, scope: Scope) -> float:
     """At most how many `samples` gives."""
     n, rows, ordered = instance.n, int((instance.problem.p > 0).sum()), instance.algorithm.sees == "order"
     if scope.given_sample:
-        return 1 if scope.lanes == 1 or scope.index is not None else n if ordered else min(n, rows**2)
+        if scope.lanes == 1 or scope.index is not None:
+            return 1
+        return n if ordered else min(n, instance.problem.size**2)
     free = n - (scope.lanes == 2)
     unordered = math.lgamma(free + rows) - math.lgamma(free + 1) - math.lgamma(rows)
     logarithm = (free * math.log(rows) if ordered else unordered) + unordered * scope.on_ghost
@@ -41,7 +42,7 @@ def sample_count(instance: Instance, scope: Scope) -> float:
 def samples(instance: Instance, scope: Scope) -> Iterator[Sample]:
     positions: Sequence[int | None] = [None]
     if scope.lanes == 2:
-        positions = range(instance.n) if scope.index is None else [Floats(instance.values).whole(scope.index) - 1]
+        positions = range(instance.n) if scope.index is None else [instance.replaced(scope)]
     return (_given if scope.given_sample else _fresh)(instance, scope, positions)
 
 
@@ -81,11 +82,11 @@ def _ordered(p: dict[int, fmpq], size: int) -> Iterator[tuple[fmpq, list[tuple[i
 
 
 def _unordered(p: dict[int, fmpq], size: int) -> Iterator[tuple[fmpq, list[tuple[int, int]]]]:
+    """Stars and bars: the gaps between the bars say how often each row occurs."""
     places = size + len(p) - 1
     for bars in combinations(range(places if len(p) > 1 else 0), len(p) - 1):
-        counts = [
-            (row, times) for row, (a, b) in zip(p, pairwise([-1, *bars, places]), strict=True) if (times := b - a - 1)
-        ]
+        gaps = (after - before - 1 for before, after in pairwise([-1, *bars, places]))
+        counts = [(row, times) for row, times in zip(p, gaps, strict=True) if times]
         chance, left = fmpq(1), size
         for row, times in counts:
             chance *= fmpz.bin_uiui(left, times) * p[row] ** times

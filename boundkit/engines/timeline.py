@@ -60,9 +60,8 @@ class Timeline:
             for term in node.args:
                 self._report(quantity, term, bound, factors)
         elif len(moving) == 1 and node.is_Mul:
-            self._report(
-                quantity, moving[0], bound, (*factors, *((each, bound) for each in node.args if not moves(each)))
-            )
+            fixed = [(each, bound) for each in node.args if not moves(each)]
+            self._report(quantity, moving[0], bound, (*factors, *fixed))
         elif moving and isinstance(node, sp.Sum):
             for inner in self._indices(bound).bindings(node.limits):
                 self._report(quantity, node.function, {**bound, **inner}, factors)
@@ -92,9 +91,8 @@ class Timeline:
         if place not in self._kept:
             time, lane, row = place
             self._kept[place] = self._register()
-            self.writes[time].insert(
-                0, Write(self._kept[place], Job(((point, {}),), lane, {(point, lane): (lane, row)}))
-            )
+            copy = Job(((point, {}),), lane, {(point, lane): (lane, row)})
+            self.writes[time].insert(0, Write(self._kept[place], copy))
         return self._kept[place]
 
     def _accumulate(self, node: sp.Expr, bound: Bound, lane: int) -> tuple[int, int]:
@@ -106,8 +104,6 @@ class Timeline:
             time, job = self._job(node.function, {**bound, **inner}, lane, ((sp.Rational(1, count), {}),))
             self.writes[time].append(Write(register, job, product))
             last = max(last, time)
-        if not count:
-            raise ZeroDivisionError
         return last, register
 
     def _register(self) -> int:

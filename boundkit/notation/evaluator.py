@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import operator
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache, reduce
@@ -13,6 +14,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanTrue
 
 from boundkit.errors import ConditionError
+from boundkit.notation.operators import average
 from boundkit.notation.parameters import j
 
 FUNCTIONS = (sp.exp, sp.log, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.tanh, sp.cosh, sp.sinh, sp.sin, sp.cos, sp.atan)
@@ -51,13 +53,13 @@ class Evaluator:
 
     def bindings(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, int]]:
         """Every value of the indices. The first range is the innermost, and a reversed range is empty."""
-        if not limits:
-            yield {}
-            return
         index, low, high = limits[-1]
         for value in range(self.whole(low), self.whole(high) + 1):
-            inner = type(self).__new__(type(self))
-            inner.__dict__.update(self.__dict__, values={**self.values, index.name: value})
+            if len(limits) == 1:
+                yield {index.name: value}
+                continue
+            inner = copy.copy(self)
+            inner.values = {**self.values, index.name: value}
             for rest in inner.bindings(limits[:-1]):
                 yield {index.name: value, **rest}
 
@@ -79,6 +81,9 @@ class Evaluator:
     def _Named(self, node: sp.Expr) -> Any:
         return self(node.args[1])
 
+    def _average(self, node: average) -> Any:
+        return self(as_sum(node))
+
     def _Add(self, node: sp.Expr) -> Any:
         return reduce(operator.add, map(self, node.args))
 
@@ -91,6 +96,11 @@ class Evaluator:
 
 def too_short(name: str, length: int, index: int) -> ConditionError:
     return ConditionError(f"{name}[{index}] is needed, and the list holds {name}[1] to {name}[{length}].")
+
+
+@lru_cache(maxsize=256)
+def as_sum(node: average) -> sp.Expr:
+    return sp.Sum(node.function, *node.limits) / sp.Sum(1, *node.limits)
 
 
 @lru_cache(maxsize=4096)

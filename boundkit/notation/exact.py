@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any
@@ -94,6 +95,12 @@ def _root(value: Number, degree: int) -> Number:
 
 
 class Exact(Evaluator):
+    """`spend` is told how many terms a range has before they are taken, and may raise to refuse them."""
+
+    def __init__(self, values: dict[str, Any], spend: Callable[[float], None] = lambda terms: None) -> None:
+        super().__init__(values)
+        self._spend = spend
+
     def whole(self, node: sp.Basic) -> int:
         value = self(node)
         if not isinstance(value, fmpq) or value.q != 1:
@@ -155,19 +162,27 @@ class Exact(Evaluator):
     def _Sum(self, node: sp.Sum) -> Number:
         if (count := self._like_terms(node)) is not None:
             return self(node.function) * count if count else fmpq(0)
-        return sum((self.at(each, node.function) for each in self.bindings(node.limits)), fmpq(0))
+        return sum(self._terms(node), fmpq(0))
 
     def _Product(self, node: sp.Product) -> Number:
         if (count := self._like_terms(node)) is not None:
             return power(self(node.function), fmpq(count)) if count else fmpq(1)
-        return math.prod((self.at(each, node.function) for each in self.bindings(node.limits)), start=fmpq(1))
+        return math.prod(self._terms(node), start=fmpq(1))
+
+    def _terms(self, node: sp.Expr) -> Iterator[Number]:
+        return (self.at(each, node.function) for each in self.bindings(node.limits))
+
+    def bindings(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, int]]:
+        self._spend(self._length(limits[-1]))
+        return super().bindings(limits)
+
+    def _length(self, limit: sp.Tuple) -> int:
+        return max(self.whole(limit[2]) - self.whole(limit[1]) + 1, 0)
 
     def _like_terms(self, node: sp.Expr) -> int | None:
         """How many terms there are, if they are all the same."""
-        (index, low, high), *others = node.limits
-        if others or index.name in free_names(node.function):
-            return None
-        return max(self.whole(high) - self.whole(low) + 1, 0)
+        limit, *others = node.limits
+        return None if others or limit[0].name in free_names(node.function) else self._length(limit)
 
 
 _constant = lru_cache(maxsize=4096)(rational)

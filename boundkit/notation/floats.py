@@ -12,10 +12,11 @@ import sympy as sp
 
 from boundkit.errors import ConditionError
 from boundkit.notation.evaluator import Evaluator, free_names, too_short
+from boundkit.notation.operators import Iterate, Scalar
 
 EPSILON = 2.0**-51
 _NUMPY_NAMES = {"Abs": "abs", "ceiling": "ceil", "atan": "arctan"}
-_RELATIONS = {
+RELATIONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
 }  # fmt: skip
 
@@ -56,7 +57,7 @@ class Floats(Evaluator):
 
     def whole(self, node: sp.Basic) -> Any:
         value = Floats(self.values)(node)
-        if np.any(value % 1):
+        if np.any(value % 1) and np.any((value := snapped(value)) % 1):
             raise ConditionError(f"The index {node} must be a whole number.")
         return np.asarray(value, dtype=np.int64) if np.ndim(value) else int(value)
 
@@ -76,7 +77,8 @@ class Floats(Evaluator):
         return self(node.base) ** self(node.exp)
 
     def _Function(self, node: sp.Function) -> Any:
-        return _numpy_function(node)(self(node.args[0]))
+        argument = self(node.args[0])
+        return numpy_function(node)(snapped(argument) if isinstance(node, sp.floor | sp.ceiling) else argument)
 
     def _Max(self, node: sp.Max) -> Any:
         return reduce(np.maximum, map(self, node.args))
@@ -85,7 +87,8 @@ class Floats(Evaluator):
         return reduce(np.minimum, map(self, node.args))
 
     def _Relational(self, node: sp.Rel) -> Any:
-        return _RELATIONS[node.rel_op](Floats(self.values)(node.lhs), Floats(self.values)(node.rhs))
+        left, right = map(Floats(self.values), node.args)
+        return RELATIONS[node.rel_op](left, np.where(_close(left, right), left, right))
 
     def _And(self, node: sp.And) -> Any:
         return reduce(np.logical_and, map(self, node.args))
@@ -103,8 +106,8 @@ class Floats(Evaluator):
         return self._ranged(node)
 
     def _ranged(self, node: sp.Expr) -> Any:
-        (index, low, high), *others = node.limits
-        if not others and index.name not in free_names(node.function):
+        if _has_like_terms(node):
+            _, low, high = node.limits[0]
             count = np.maximum(self(high) - self(low) + 1, 0)
             return self(node.function) * count if isinstance(node, sp.Sum) else self(node.function) ** count
         arrays = {name: value for name in free_names(node) if isinstance(value := self.values.get(name), np.ndarray)}
@@ -135,13 +138,19 @@ class Allowances(Floats):
         base, exponent = self(node.base), self(node.exp)
         if node.exp == 2:
             return base * base
-        return _power(base, exponent.value, floor=-np.inf if node.exp.is_integer else 0)
+        if node.exp.is_integer:
+            return _power(base, exponent.value, -np.inf)
+        result = _power(base, exponent.value, 0)
+        by_exponent = exponent.apply(lambda value: abs(base.value) ** value).error
+        return Rounded(result.value, result.error + by_exponent)
 
     def _Function(self, node: sp.Function) -> Rounded:
+        if isinstance(node, sp.floor | sp.ceiling) and _of_integers(node):
+            return Rounded(Floats(self.values)(node))
         argument = self(node.args[0])
         if isinstance(node, sp.Abs):
             return Rounded(abs(argument.value), argument.error)
-        return argument.apply(_numpy_function(node))
+        return argument.apply(numpy_function(node))
 
     def _Max(self, node: sp.Max) -> Rounded:
         return _extreme(np.maximum, [self(each) for each in node.args])
@@ -150,38 +159,44 @@ class Allowances(Floats):
         return _extreme(np.minimum, [self(each) for each in node.args])
 
     def _Relational(self, node: sp.Rel) -> Any:
-        return _RELATIONS[node.rel_op](self(node.lhs).value, self(node.rhs).value)
+        if _of_integers(node):
+            return super()._Relational(node)
+        return RELATIONS[node.rel_op](self(node.lhs).value, self(node.rhs).value)
 
     def _Piecewise(self, node: sp.Piecewise) -> Rounded:
-        cases, values = [self(case) for _, case in node.args], [self(value) for value, _ in node.args]
-        return Rounded(
-            *(np.select(cases, [getattr(each, part) for each in values], np.nan) for part in ("value", "error"))
-        )
+        cases, branches = [self(case) for _, case in node.args], [self(value) for value, _ in node.args]
+        value = np.select(cases, [each.value for each in branches], np.nan)
+        error = np.select(cases, [each.error for each in branches], np.nan)
+        on_edge = reduce(np.logical_or, (self._on_edge(case) for _, case in node.args))
+        jump = reduce(np.fmax, (abs(each.value - value) + each.error for each in branches))
+        return Rounded(value, np.where(on_edge, jump, error))
+
+    def _on_edge(self, case: sp.Basic) -> Any:
+        """Whether rounding may have chosen the case."""
+        if not isinstance(case, sp.Rel):
+            return reduce(np.logical_or, map(self._on_edge, case.args), False)
+        gap = self(case.lhs) - self(case.rhs)
+        return False if _of_integers(case) else abs(gap.value) <= gap.error
 
     def _ranged(self, node: sp.Expr) -> Rounded:
-        (index, low, high), *others = node.limits
-        if not others and index.name not in free_names(node.function):
+        if _has_like_terms(node):
+            _, low, high = node.limits[0]
             count = np.maximum(self.whole(high) - self.whole(low) + 1, 0)
             term = self(node.function)
             return _power(term, count, -np.inf) if isinstance(node, sp.Product) else term * Rounded(count)
-        return self.for_each_outer_index(node, lambda: self._accumulate(node))
+        return self._for_each_outer_index(node)
 
-    def for_each_outer_index(self, node: sp.Expr, evaluate: Callable[[], Rounded]) -> Rounded:
+    def _for_each_outer_index(self, node: sp.Expr) -> Rounded:
         """An inner range needs the axis of indices for itself, so the outer indices take one value at a time."""
-        outer = self.values
-        arrays = {name: value for name in free_names(node) if isinstance(value := outer.get(name), np.ndarray)}
+        arrays = {name: value for name in free_names(node) if isinstance(value := self.values.get(name), np.ndarray)}
         if not arrays:
-            return evaluate()
-        parts = []
-        try:
-            for values in zip(*map(np.ravel, arrays.values()), strict=True):
-                self.values = {**outer, **dict(zip(arrays, values, strict=True))}
-                part = evaluate()
-                parts += [part.value + np.zeros((1, 1, 1)), part.error + np.zeros((1, 1, 1))]
-        finally:
-            self.values = outer
-        parts = list(np.broadcast_arrays(*parts))
-        return Rounded(np.concatenate(parts[::2], axis=1), np.concatenate(parts[1::2], axis=1))
+            return self._accumulate(node)
+        bounds = (dict(zip(arrays, each, strict=True)) for each in zip(*map(np.ravel, arrays.values()), strict=True))
+        parts = [self.at(bound, node) for bound in bounds]
+        columns = np.broadcast_arrays(
+            *(each + np.zeros((1, 1, 1)) for part in parts for each in (part.value, part.error))
+        )
+        return Rounded(np.concatenate(columns[::2], axis=1), np.concatenate(columns[1::2], axis=1))
 
     def _accumulate(self, node: sp.Expr) -> Rounded:
         total = Rounded(1.0 if isinstance(node, sp.Product) else 0.0)
@@ -190,7 +205,8 @@ class Allowances(Floats):
                 total += terms.total()
             else:
                 value = terms.value.prod(1, keepdims=True)
-                total *= Rounded(value, abs((abs(terms.value) + terms.error).prod(1, keepdims=True) - abs(value)))
+                largest = (abs(terms.value) * (1 + EPSILON) + terms.error).prod(1, keepdims=True)
+                total *= Rounded(value, largest - abs(value))
         return total
 
     def stretches(self, body: sp.Expr, limits: Sequence[sp.Tuple]) -> Iterator[Rounded]:
@@ -220,10 +236,34 @@ class Allowances(Floats):
             yield {name: low + offset for name, low, offset in zip(names, lows, offsets, strict=True)}
 
 
+def snapped(value: Any) -> Any:
+    """The whole number that the value is up to rounding, if any: in floats, 49·(1/49) is less than 1."""
+    return np.where(_close(value, np.round(value)), np.round(value), value)[()]
+
+
+def _close(a: Any, b: Any) -> Any:
+    return abs(a - b) < 4 * EPSILON * np.minimum(abs(a), abs(b))
+
+
+@lru_cache(maxsize=4096)
+def _of_integers(node: sp.Basic) -> bool:
+    """Whether it is a formula in sizes and indices alone, so that a tie up to rounding is a tie."""
+    return not node.has(Scalar) and all(each.is_integer for each in node.free_symbols)
+
+
+@lru_cache(maxsize=4096)
+def _has_like_terms(node: sp.Expr) -> bool:
+    """Iterates are left out, since they can be had only by going through the range."""
+    (index, _, _), *others = node.limits
+    return not others and index.name not in free_names(node.function) and not node.has(Iterate)
+
+
 def _power(base: Rounded, exponent: Any, floor: float) -> Rounded:
     result = base.apply(lambda value: value**exponent, floor)
+    at_pole = (exponent < 0) & (abs(base.value) <= base.error)
     # A root of what is certainly negative has no value.
-    return Rounded(np.where(base.value + base.error < floor, np.nan, result.value), result.error)
+    value = np.where(base.value + base.error < floor, np.nan, result.value)
+    return Rounded(value, np.where(at_pole, np.inf, result.error))
 
 
 def _extreme(pick: Any, parts: list[Rounded]) -> Rounded:
@@ -231,7 +271,7 @@ def _extreme(pick: Any, parts: list[Rounded]) -> Rounded:
     return Rounded(reduce(pick, (part.value for part in parts)), np.maximum(middle - low, high - middle))
 
 
-def _numpy_function(node: sp.Function) -> Any:
+def numpy_function(node: sp.Function) -> Any:
     name = type(node).__name__
     return getattr(np, _NUMPY_NAMES.get(name, name))
 
