@@ -27,9 +27,11 @@ _WEIGHTS: dict[str, dict[Any, float]] = {
     "lattice": {False: 1, True: 1},
     "rescaled": {False: 4, True: 1},
     "at_minimiser": {False: 12, True: 1},
-    "symmetric": {False: 30, True: 1},
+    "symmetric": {False: 50, True: 1},
     "loose": {False: 12, True: 1},
-    "varying": {False: 8, True: 1},
+    "varying": {False: 12, True: 1},
+    "bold": {False: 1, True: 1},
+    "least_steps": {1: 2, 2: 1, 4: 2, 12: 1},
 }
 
 
@@ -46,11 +48,18 @@ class Family:
     symmetric: bool  # up to 64 coordinates, all alike: one term on their sum, and one on a single coordinate
     loose: bool  # constants worse than the best ones, and a comparison point other than w_S
     varying: bool  # two step sizes in one run
+    # Many bounds are met with equality by one step, or by short ones. These two traits keep a climb away from there.
+    bold: bool  # steps as long as the conditions allow, or longer than one over the smoothness
+    least_steps: int
 
     @staticmethod
     def draw(random: np.random.Generator, loss: losses.Loss | None) -> Family:
         family = Family(**{name: _pick(random, weights) for name, weights in _WEIGHTS.items()})
         return family if loss is None else replace(family, loss=loss)
+
+    @property
+    def niche(self) -> tuple[bool, ...]:
+        return self.d > 1 or self.symmetric, self.bold, self.least_steps > 2
 
     def relative(self, random: np.random.Generator) -> Family:
         """The same but for one trait, drawn afresh."""
@@ -66,7 +75,9 @@ class Family:
             found = {("columns",): scales.count(63, least=2), ("share",): scales.powers(-3, 0), ("start", 0): position}
             found |= {("y", 0, term): scales.signed(scales.powers(-2, 3)) for term in range(2)}
         else:
-            found |= {("start", column): position for column in range(self.d)}
+            # Moving the start is moving the targets, unless there is a ridge or the targets are labels.
+            moves = self.ridge or self.loss in ("hinge", "logistic") or getattr(self.loss, "binary", False)
+            found |= {("start", column): position for column in range(self.d * moves)}
             for example in range(self.examples):
                 found |= (
                     {("p", example): scales.one_of([1, 1, 2, 4, 16]) if self.lattice else scales.powers(0, 2, 2)}
@@ -97,7 +108,7 @@ class Family:
                 for unit in np.eye(d, dtype=int).tolist()
                 for sign in (1, -1)
             )
-            examples, p, start = [[common, each] for each in own], None, [numbers[("start", 0)]] * d
+            examples, p, start = [[common, each] for each in own], None, [numbers.get(("start", 0), 0)] * d
         else:
             columns, everyone = range(self.d), range(self.examples)
             examples = [
@@ -108,7 +119,10 @@ class Family:
                 for example in everyone
             ]
             odds = [numbers[("p", example)] if example else _FIRST_ODDS for example in everyone]
-            p, start = [Fraction(each) / sum(odds) for each in odds], [numbers[("start", column)] for column in columns]
+            p, start = (
+                [Fraction(each) / sum(odds) for each in odds],
+                [numbers.get(("start", column), 0) for column in columns],
+            )
         problem = Problem.from_terms(examples, ridge * length**2, p, start)
         if self.at_minimiser:
             problem = Problem.from_terms(

@@ -2,52 +2,58 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from boundkit.search.families import Family
-from boundkit.search.tasks import Lead, Report
+from boundkit.search.tasks import TIGHT, Lead, Report, headway
 
-_TIGHT = 1e-3  # scores this near 0 are mostly the same trivial equality, such as a step of length 0
+_NEAR = 0.015  # to equality, in score
 
 
 @dataclass
 class _Entry:
     lead: Lead
-    visits: float = 0  # since it last made headway
+    visits: int = 0  # since it last made headway
 
 
 class Leads:
-    """The best point of each family. High scores are climbed first, and give way once climbing stops helping."""
+    """The best point of each family, by niche.
+
+    Ranking all points by score would spend the whole search where the bound is merely tight. So the niches take turns,
+    and one that has reached equality gets fewer. Within a niche high scores go first, until climbing stops helping.
+    """
 
     def __init__(self, random: np.random.Generator) -> None:
         self._random = random
-        self._entries: dict[Family, _Entry] = {}
+        self._niches: dict[Hashable, dict[Family, _Entry]] = defaultdict(dict)
+        self._turns: Counter[Hashable] = Counter()
 
     def next(self, number: int) -> Lead | None:
         """Where the task of this number starts. None means at random."""
-        if not self._entries or number % 4 == 0:
+        if not self._niches or number % 7 == 0:
             return None
-        ranked = sorted(self._entries.values(), key=lambda entry: -entry.lead.score)
-        if number % 4 == 1:
-            ranked = [entry for entry in ranked if entry.lead.score < -_TIGHT] or ranked
-        _, entry = min(enumerate(ranked), key=lambda pair: (pair[0] + 2) * 3 ** pair[1].visits)
+        niche = min(self._niches, key=self._wait)
+        self._turns[niche] += 1
+        ranked = sorted(self._niches[niche].values(), key=lambda entry: -entry.lead.score)
+        _, entry = min(enumerate(ranked), key=lambda pair: (pair[0] + 1) * 3 ** pair[1].visits)
         entry.visits += 1
-        if entry.visits > 1 or self._random.random() < 0.15:
+        if entry.visits > 1:
             return replace(entry.lead, family=entry.lead.family.relative(self._random), score=-np.inf)
         return entry.lead
 
     def learn(self, report: Report) -> None:
         for at, lead in enumerate(report.leads):
             if lead.score > 0 and (at or report.unconfirmed):  # luck, or out of the exact engine's reach
-                lead = replace(lead, score=-_TIGHT / 2)
-            entry = self._entries.setdefault(lead.family, _Entry(lead))
+                lead = replace(lead, score=-2 * TIGHT)
+            entry = self._niches[lead.family.niche].setdefault(lead.family, _Entry(lead))
             if lead.score > entry.lead.score:
-                entry.visits = 0 if _headway(entry.lead.score, lead.score) else entry.visits
+                entry.visits = 0 if lead.score < -TIGHT and headway(entry.lead.score, lead.score) else entry.visits
                 entry.lead = lead
 
-
-def _headway(before: float, after: float) -> bool:
-    """The ratio grew by a tenth, or closed a tenth of its distance from 1."""
-    return after < -_TIGHT and (after + 1 > 1.1 * (before + 1) or after > 0.9 * before)
+    def _wait(self, niche: Hashable) -> tuple[float, float]:
+        best = max(entry.lead.score for entry in self._niches[niche].values())
+        return self._turns[niche] * (3 if best > -_NEAR else 1), -best

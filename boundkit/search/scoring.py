@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from boundkit.search.space import Candidate, Space
 
 HOPELESS = -2.0  # the score of a candidate that the theorem does not apply to, or that costs too much
 _WORK = 1_000_000  # of one score, about as much as all the rest of it costs
-_CAUTION = 0.03  # the chance with which noise may flatter a score
+_CAUTION = {1: 0.3, 8: 0.02}  # the chance that noise flatters a score, by the care taken
 
 
 @dataclass
@@ -30,9 +31,17 @@ class Scorer:
     patience: float = 1  # how many times the usual work a candidate may take
     spent: float = 0  # in units of one cheap score
     scored: int = 0  # candidates that the theorem applied to
+    _known: dict[Any, float] = field(default_factory=dict)
 
     def __call__(self, candidate: Candidate) -> float:
-        self.spent += 0.3
+        key = candidate.family, *candidate.numbers.values()
+        self.spent += 0.05
+        if key not in self._known:
+            self._known[key] = self._fresh(candidate)
+        return self._known[key]
+
+    def _fresh(self, candidate: Candidate) -> float:
+        self.spent += 0.25
         try:
             with np.errstate(all="ignore"):
                 instance = self.space.instance(candidate)
@@ -75,7 +84,7 @@ class Scorer:
                 observed = self._observe(instance, runs, care, False)
         sides = Sides(instance, observed, trusting=True)
         size = abs(sides.value(0)) + abs(sides.value(1))
-        score = sides.interval(2, _CAUTION)[0] / size if size else -1.0
+        score = sides.interval(2, _CAUTION[care])[0] / size if size else -1.0
         return (max(score, -1.5) if math.isfinite(size) and not math.isnan(score) else HOPELESS), runs
 
     def _observe(self, instance: Instance, runs: int, care: int, with_hull: bool) -> list[Observations]:

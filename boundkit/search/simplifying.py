@@ -11,7 +11,7 @@ from boundkit.search.scales import Number, short
 from boundkit.search.space import Candidate, Space
 
 _MAY_VANISH = ("x", "y", "start", "left", "right", "u", "v", "w_ref")
-_LABELS = ("first", "ghost")  # row numbers, not sizes
+_LABELS = ("first", "rest", "ghost")  # row numbers, not sizes
 
 
 def simplify(space: Space, candidate: Candidate, still_fails: Callable[[Candidate], bool]) -> Candidate:
@@ -35,7 +35,7 @@ def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]
 
     def moved(to: Family, source: Callable[[Key], Key] = lambda key: key) -> Candidate:
         keys = space.gene_scales(to)
-        return Candidate(to, {key: numbers.get(source(key), 4 if key[0] == "p" else 1) for key in keys})
+        return Candidate(to, {key: numbers.get(source(key), {"p": 4, "start": 0}.get(key[0], 1)) for key in keys})
 
     def skipping(place: dict[str, int], gone: int) -> Callable[[Key], Key]:
         def source(key: Key) -> Key:

@@ -92,8 +92,10 @@ class Space:
         for name in region_of(self.theorem).free:
             parameter = self.theorem.parameters[name]
             if name in self.steps:
-                found["at", name] = lambda gene: scales.powers(-5, 3)(gene**0.6)
-            elif name in ("n", "m", "t"):
+                found["at", name] = scales.powers(0.3, 3) if family.bold else scales.powers(-5, 1)
+            elif name == "t":
+                found["at", name] = scales.count(LARGEST_SIZE, family.least_steps)
+            elif name in ("n", "m"):
                 found["at", name] = scales.count(LARGEST_COUNTED if name == "n" and counted else LARGEST_SIZE)
             elif name != "i":
                 found["at", name] = (
@@ -101,6 +103,7 @@ class Space:
                 )
         if given and not family.symmetric and family.examples > 1:
             found["first",] = scales.one_of(range(family.examples))
+            found["rest",] = scales.one_of(range(family.examples + 1))
             found |= {("ghost",): scales.one_of(range(family.examples + 1))} if ghost else {}
         for name in self._free_points:
             if name != op.w_ref.name or family.loose:
@@ -112,7 +115,7 @@ class Space:
             }
         if family.varying and self._takes_sequences:
             found |= {("switch",): scales.count(_LONGEST_SEQUENCE), ("drop",): scales.signed(scales.powers(-3, 0), 0)}
-            found["at", "t"] = scales.count(_LONGEST_SEQUENCE)
+            found["at", "t"] = scales.count(_LONGEST_SEQUENCE, max(family.least_steps, 2))
         return found
 
     def candidate(self, family: Family, genes: Mapping[Key, float]) -> Candidate:
@@ -181,12 +184,14 @@ class Space:
         return sequence if ordered or numbers["drop",] > 0 else sequence[::-1]
 
     def _samples(self, problem: Problem, values: Mapping[str, Any], numbers: Numbers) -> tuple[Any, Any]:
-        """S has one example of choice and the rest in the proportions p. S′ repeats one example, or shifts S."""
+        """S has one example, and then copies of one or a mix in the proportions p. S′ repeats one, or shifts S."""
         given, with_ghost = self._given
         if not given:
             return None, None
         n = int(values["n"])
         rest = np.cumsum(problem.p).searchsorted((np.arange(n - 1) + 0.5) / max(n - 1, 1))
+        if numbers.get(("rest",), problem.size) < problem.size:
+            rest[:] = numbers["rest",]
         sample = np.insert(rest, min(int(values.get("i", 1)), n) - 1, int(numbers.get(("first",), 0)) % problem.size)
         repeated = int(numbers.get(("ghost",), problem.size))
         ghost = np.full(n, repeated) if repeated < problem.size else (sample + 1) % problem.size

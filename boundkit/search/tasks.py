@@ -17,9 +17,11 @@ from boundkit.search.simplifying import simplify
 from boundkit.search.space import Candidate, Space
 from boundkit.search.witness import Witness
 
-_EXPLORING, _CLIMBING, _SIMPLIFYING = 150, 500, 600  # cheap scores that each may take
+_EXPLORING, _CLIMBING, _SIMPLIFYING = 150, 400, 400  # cheap scores that each may take
 _QUICK, _THOROUGH = 15_000, 200_000  # exact work to confirm a ratio, and a violation
-_POPULATION = 14
+_POPULATION = 6
+_STALL = 80  # scores without headway that end a climb
+TIGHT = 1e-3  # scores this near 0 are mostly the same trivial equality
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,21 @@ def perform(space: Space, task: Task) -> Report:
     random, report = np.random.default_rng(task.seed), Report()
     scorer = Scorer(space, task.seed, patience=4 if task.seed[-1] % 4 == 3 else 1)
     best: dict[Family, Lead] = {}
+    stalls_at, level = _STALL, HOPELESS
 
     def score(family: Family, genes: Mapping[Key, float]) -> float:
-        found = scorer(space.candidate(family, genes))
-        report.scored[family] += found > HOPELESS
+        nonlocal stalls_at, level
+        before, found = scorer.scored, scorer(space.candidate(family, genes))
+        if headway(level, found):
+            stalls_at, level = scorer.scored + _STALL, found
+        report.scored[family] += scorer.scored - before
         if found > (best[family].score if family in best else HOPELESS):
             best[family] = Lead(family, genes, found)
         if scorer.spent > (_CLIMBING if task.lead else _EXPLORING) or (
             time.time() > task.deadline and (scorer.scored >= 8 or task.lead)
         ):
+            raise _Enough
+        if task.lead and scorer.scored > stalls_at:
             raise _Enough
         return found
 
@@ -84,33 +92,48 @@ def perform(space: Space, task: Task) -> Report:
             )
     except _Enough:
         pass
-    report.leads = sorted(best.values(), key=lambda lead: -lead.score)[:4]
+    by_niche = {lead.family.niche: lead for lead in sorted(best.values(), key=lambda lead: lead.score)}
+    report.leads = sorted(by_niche.values(), key=lambda lead: -lead.score)
     if report.leads and report.leads[0].score > min(task.record, 0):
         _confirm(space, report.leads[0], scorer, report, task, int(random.integers(2**31)))
     return report
 
 
+def headway(before: float, after: float) -> bool:
+    """Whether the ratio grew by a tenth, or closed a tenth of its distance from 1, or went past 1."""
+    if after > -TIGHT:
+        return after > max(1.1 * before, TIGHT) or before <= -TIGHT
+    return after > before and (after + 1 > 1.1 * (before + 1) or after > 0.9 * before)
+
+
 def _climb(space: Space, lead: Lead, score: Callable[..., float], random: np.random.Generator) -> None:
-    """The first population holds the lead, and copies of it with some genes shaken or drawn afresh."""
     keys = list(space.gene_scales(lead.family))
     origin = np.array([lead.genes.get(key, random.random()) for key in keys])
-    shape = _POPULATION, len(keys)
-    fresh = random.random(shape) < random.choice([0.1, 0.25, 0.6])
-    population = np.where(fresh, random.random(shape), origin + random.normal(0, random.choice([0.02, 0.08]), shape))
-    population[0] = origin
+    population = np.array([origin, *(_mutated(origin, random) for _ in range(_POPULATION - 1))])
 
     def cost(genes: np.ndarray) -> float:
         return -score(lead.family, dict(zip(keys, genes.tolist(), strict=True)))
 
     differential_evolution(
-        cost,
-        [(0, 1)] * len(keys),
-        init=population.clip(0, 1),
-        recombination=random.choice([0.3, 0.7]),
-        tol=0,
-        polish=False,
-        rng=random,
+        cost, [(0, 1)] * len(keys), strategy=_trial, init=population, tol=0, polish=False, rng=random
     )
+
+
+def _trial(candidate: int, population: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The usual differential step follows ridges. It cannot cross the flat stretches of a gene, and mutation can."""
+    best, (one, other) = population[0], population[rng.choice(len(population), 2, replace=False)]
+    if rng.random() < 0.25:
+        return (best + rng.uniform(0.3, 1.2) * (one - other)).clip(0, 1)
+    return _mutated(best if rng.random() < 0.7 else population[candidate], rng)
+
+
+def _mutated(genes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A few genes are shaken, drawn afresh, or set to the middle or an end of their range."""
+    genes = genes.copy()
+    for at in random.integers(len(genes), size=random.geometric(0.5)):
+        shaken = genes[at] + random.normal(0, [0.02, 0.06, 0.15])
+        genes[at] = random.choice([*shaken, *random.random(3), random.integers(3) / 2])
+    return genes.clip(0, 1)
 
 
 def _confirm(space: Space, lead: Lead, scorer: Scorer, report: Report, task: Task, seed: int) -> None:
@@ -118,14 +141,23 @@ def _confirm(space: Space, lead: Lead, scorer: Scorer, report: Report, task: Tas
     if lead.score <= 0:
         report.witnesses = [each for each in [confirm(space, candidate, _QUICK, seed)] if each]
         return
-    largest, scorer.spent = confirm(space, candidate, _THOROUGH // 4, seed), 0
 
-    def still_fails(other: Candidate) -> bool:
-        return (
-            scorer.spent < _SIMPLIFYING and time.time() < task.deadline and scorer(other) > min(lead.score / 2, 0.002)
+    def simpler(start: Candidate, floor: float) -> Candidate:
+        limit = scorer.spent + _SIMPLIFYING
+        return simplify(
+            space, start, lambda other: scorer.spent < limit and time.time() < task.deadline and scorer(other) > floor
         )
 
-    simple = simplify(space, candidate, still_fails)
-    simplest = confirm(space, simple, _THOROUGH, seed + 1) if simple is not candidate or not largest else None
+    # Shrinking leaves a violation that is barely one, so the large one is kept too.
+    largest = confirm(space, candidate, _THOROUGH // 4, seed)
+    if not _violated(largest) and time.time() < task.deadline:
+        candidate = simpler(candidate, lead.score / 2)
+        largest = confirm(space, candidate, _THOROUGH // 2, seed + 1)
+    simple = simpler(candidate, min(lead.score / 2, 2 * TIGHT))
+    simplest = confirm(space, simple, _THOROUGH, seed + 2) if simple is not candidate else None
     report.witnesses = [each for each in (simplest, largest) if each]
-    report.unconfirmed = not any(each.result.verdict == "violated" for each in report.witnesses)
+    report.unconfirmed = not any(map(_violated, report.witnesses))
+
+
+def _violated(witness: Witness | None) -> bool:
+    return witness is not None and witness.result.verdict == "violated"
