@@ -27,6 +27,7 @@ from .problems.objective import gradient as gradient
 from .problems.objective import partial as partial
 from .problems.problem import Problem as Problem
 from .problems.problem import Term as Term
+from .pytest_plugin import property_test as property_test
 from .report.figures import reproduce as reproduce
 from .report.plots import plot_bound as plot_bound
 from .report.plots import plot_run as plot_run

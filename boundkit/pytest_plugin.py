@@ -1,1 +1,122 @@
-"""The pytest plugin."""
+"""The pytest plugin. pytest loads it in every project that has boundkit installed, so the library is imported late."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import textwrap
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from boundkit.search.property import Trial
+    from boundkit.statements.theorem import Theorem
+
+_EXAMPLES, _CATALOGUE_EXAMPLES = 200, 40
+
+
+def property_test(
+    theorem: Theorem | str, *, loss: Any = None, problems: Any = None, examples: int = _EXAMPLES
+) -> Callable[[pytest.FixtureRequest], None]:
+    """A test that checks the theorem on random instances. Write `test_mine = bk.property_test(mine)`.
+
+    `loss` and `problems` are those of `boundkit.strategies.instances`. `--boundkit-examples` overrides `examples`.
+    """
+    from boundkit.checking.check import require_count
+    from boundkit.search.property import trial
+    from boundkit.search.strategies_instances import instances
+    from boundkit.search.witness import Witness
+    from boundkit.statements import catalogue
+
+    statement = catalogue.theorem(theorem)
+    require_count("examples", examples, least=1)
+    drawing: Any = None if statement.claim is None else instances(statement, loss=loss, problems=problems)
+
+    def replays(request: pytest.FixtureRequest) -> None:
+        witness = Witness.load(str(statement.witness), statement)
+        if witness.result.verdict == "violated":
+            pytest.fail(_wrapped(witness), pytrace=False)
+
+    def holds(request: pytest.FixtureRequest) -> None:
+        seed, count = request.config.getoption("boundkit_seed"), request.config.getoption("boundkit_examples")
+        seen = trial(statement, drawing, count or examples, seed)
+        if seen.violations or not seen.conclusive:
+            options = f"--boundkit-seed={seed} --boundkit-examples={seen.examples}"
+            lines = [*map(_wrapped, _complaints(statement, seen)), f"Repeat it: pytest {_selector(request)} {options}"]
+            pytest.fail("\n\n".join(lines), pytrace=False)
+
+    test = pytest.mark.boundkit(holds if statement.witness is None else replays)
+    if statement.claim is None:
+        return pytest.mark.skip(reason=f"{statement.id} is for display only: it has no explicit constants")(test)
+    if statement.witness is not None:
+        repair = catalogue.repair_of(statement)
+        reason = "refuted by its stored witness" + (f"; the repair is {repair.id}" if repair else "")
+        return pytest.mark.xfail(reason=reason, raises=pytest.fail.Exception, strict=True)(test)
+    return test
+
+
+def _complaints(theorem: Theorem, seen: Trial) -> Iterator[str]:
+    if not seen.violations:
+        yield f"{theorem.id} was tested on too few instances to pass. {seen}"
+        yield "See that its assumptions and conditions can be met, or pass problems= that meet them."
+        return
+    simplest, largest = seen.violations[-1], seen.largest
+    yield f"{theorem.id} is refuted."
+    yield f"Simplest violation: {simplest}"
+    if largest is not simplest:
+        yield f"Largest violation: {largest}"
+
+
+def _wrapped(words: object) -> str:
+    from boundkit.notation.printing_escape import printable
+
+    return textwrap.fill(printable(str(words)), 100, break_long_words=False, break_on_hyphens=False)
+
+
+def _selector(request: pytest.FixtureRequest) -> str:
+    """The arguments that select this test alone."""
+    item = request.node
+    if isinstance(item.parent, _Catalogue):
+        return f"--boundkit -k {shlex.quote(item.name)}"
+    file = os.path.relpath(item.path, request.config.invocation_params.dir)
+    return shlex.quote(f"{file}::{item.nodeid.partition('::')[2]}")
+
+
+class _Catalogue(pytest.Collector):
+    def collect(self) -> Iterator[pytest.Item]:
+        from boundkit.statements import catalogue
+
+        for each in catalogue.theorems():
+            test = property_test(each, examples=_CATALOGUE_EXAMPLES)
+            yield pytest.Function.from_parent(self, name=f"statement[{each.id}]", callobj=test)
+
+
+def _whole_from(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise ArgumentTypeError(f"expected a whole number from {least}, not {text[:40]!r}")
+        return int(text)
+
+    return read
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("boundkit").addoption
+    add("--boundkit", action="store_true", help="Also test every statement of the catalogue.")
+    add("--boundkit-seed", type=_whole_from(0), default=0, metavar="N", help="The seed of the random instances.")
+    add("--boundkit-examples", type=_whole_from(1), metavar="N", help="How many instances to check for each theorem.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "boundkit: tests a theorem, on random instances or at its stored witness")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, pytest.CollectReport, Any]:
+    report = yield
+    if isinstance(collector, pytest.Session) and collector.config.getoption("boundkit"):
+        report.result.append(_Catalogue.from_parent(collector, name="catalogue", nodeid="catalogue"))
+    return report
