@@ -1,7 +1,7 @@
 """The randomness of a batch of runs: the samples, the replaced example, and the algorithm's choices.
 
 Some events are rare and decide the result: a row of small probability or of huge size, one of few positions where S
-and S′ differ, a run that touches the replaced example when t is much less than n. Part of the runs is made to meet them,
+and S′ differ, a run that touches the replaced example when t is much less than n. Some runs are made to meet them,
 and every run carries the likelihood ratio of that mixture as its weight.
 """
 
@@ -14,11 +14,11 @@ import numpy as np
 from boundkit.algorithms.base import Chance, Example
 from boundkit.engines.instance import Instance
 from boundkit.engines.plan import Scope
-from boundkit.notation.floats import Floats
 from boundkit.problems.objective import Array
 
 _RARE = 10  # a row is planted if that makes it this many times as likely
 _BLOCK = 1 << 18  # choices drawn at once
+_MANY = 100  # rows, from which it is quicker to draw examples than counts
 
 
 class Draws:
@@ -30,7 +30,7 @@ class Draws:
         self._density = np.ones(runs)
         n, sees = instance.n, instance.algorithm.sees
         if scope.index is not None:
-            self._replaced = np.full(runs, Floats(instance.values).whole(scope.index) - 1)
+            self._replaced = np.full(runs, instance.replaced(scope))
         else:
             self._replaced = random.integers(n, size=runs)
         counts, old, new = (self._given if scope.given_sample else self._fresh)(scope)
@@ -47,12 +47,13 @@ class Draws:
         first_draws = instance.algorithm.draws(instance.sizes, 0)
         self._slots = [at for at, draw in enumerate(first_draws) if isinstance(draw, Example)]
         self.block_length = max(_BLOCK // (runs * max(len(first_draws), 1)), 16)
-        self._horizon, self._counted, self._last = instance.horizon(scope), 0, (-1, None)
-        self._touches = None
+        self._horizon, self._counted = instance.horizon(scope), 0
+        self._last: tuple[int, Array] = -1, None
+        self._touches: Array = None
         if scope.lanes == 2 and 0 < self._horizon * len(self._slots) < n:
             self._touches = np.zeros(runs)
             self._forced_time = np.where(every % 2, random.integers(self._horizon, size=runs), -1)
-            self._forced_slot = random.choice(self._slots, size=runs)
+            self._forced_slot = np.array(self._slots)[random.integers(len(self._slots), size=runs)]
 
     def weights(self) -> Array:
         """How much each run counts."""
@@ -74,11 +75,10 @@ class Draws:
         choices = np.empty((self.runs, len(times), len(draws)), dtype=np.int64)
         for slot, draw in enumerate(draws):
             if isinstance(draw, Chance):
-                choices[..., slot] = random.random(choices.shape[:2]) * draw.one_in < 1
+                choices[..., slot] = random.random(choices.shape[:2]) < 1 / draw.one_in
             else:
-                choices[..., slot] = random.integers(
-                    self._instance.n if isinstance(draw, Example) else draw.size, size=choices.shape[:2]
-                )
+                size = self._instance.n if isinstance(draw, Example) else draw.size
+                choices[..., slot] = random.integers(size, size=choices.shape[:2])
         if self._touches is not None:
             forced = np.flatnonzero((self._forced_time >= first) & (self._forced_time <= times[-1]))
             choices[forced, self._forced_time[forced] - first, self._forced_slot[forced]] = self._replaced[forced]
@@ -88,6 +88,13 @@ class Draws:
                 self._counted += 1
         self._last = block, choices
         return choices
+
+    def examples(self, shares: Array, count: int) -> Array:
+        """Rows drawn by these shares, by (run, index), independently of all that the runs do."""
+        totals = shares.cumsum(axis=1)
+        totals /= totals[:, -1:]
+        levels = self._random.random((self.runs, count))
+        return np.array([totals[run % len(totals)].searchsorted(each, side="right") for run, each in enumerate(levels)])
 
     def _given(self, scope: Scope) -> tuple[Array, Any, Any]:
         instance, runs = self._instance, self.runs
@@ -107,12 +114,12 @@ class Draws:
         """Three examples are drawn one by one: z_i, z′_i, and one more of S. The rest of S is drawn as counts."""
         instance, random, runs = self._instance, self._random, self.runs
         n, p, every = instance.n, instance.problem.p, np.arange(runs)
-        old, new, other = singles = random.choice(len(p), (3, runs), p=p)
-        tilt = _tilt(instance.problem)
+        old, new, other = singles = _rows(random, p, (3, runs))
+        tilt = rare_rows(instance.problem)
         if tilt is not None:
             which = random.integers(4, size=runs)
-            singles[which[which < 3], every[which < 3]] = random.choice(len(p), (which < 3).sum(), p=tilt * p)
-        counts = random.multinomial(max(n - 2, 0), p, size=runs)
+            singles[which[which < 3], every[which < 3]] = _rows(random, tilt * p, (which < 3).sum())
+        counts = _counts(random, p, max(n - 2, 0), runs)
         counts[every, other] += n > 1
         if tilt is not None:
             self._density *= (1 + tilt[old] + tilt[new] + (counts @ tilt / (n - 1) if n > 1 else 1)) / 4
@@ -127,15 +134,31 @@ class Draws:
             self._sample[every, 0], self._sample[every, self._replaced] = self._sample[every, self._replaced], old
         counts[every, old] += 1
         if scope.on_ghost:
-            self.ghost = random.multinomial(n - 1, p, size=runs) / n
+            self.ghost = _counts(random, p, n - 1, runs) / n
             self.ghost[every, new] += 1 / n
         return counts, old, new
 
 
-def _tilt(problem: Any) -> Array | None:
+def _rows(random: np.random.Generator, p: Array, shape: Any) -> Array:
+    """`random.choice`, without its checks."""
+    totals = p.cumsum()
+    return (totals / totals[-1]).searchsorted(random.random(shape), side="right")
+
+
+def _counts(random: np.random.Generator, p: Array, n: int, runs: int) -> Array:
+    """How often each row occurs among n, by (run, row)."""
+    if len(p) < _MANY or n > 4 * len(p) or np.ptp(p):
+        return random.multinomial(n, p, size=runs)
+    places = random.integers(len(p), size=(runs, n)) + len(p) * np.arange(runs)[:, None]
+    return np.bincount(places.ravel(), minlength=runs * len(p)).reshape(runs, -1)
+
+
+def rare_rows(problem: Any) -> Array | None:
     """How much likelier each row is when one is planted, or None if no row is rare."""
     p = problem.p
+    if p.min() * _RARE >= 1:
+        return None
     parts = [np.divide(1, p * np.count_nonzero(p), out=np.zeros(len(p)), where=p > 0)]
     parts += [size / (p @ size) for size in problem.magnitudes if 0 < p @ size < np.inf]
-    tilt = np.mean(parts, axis=0)
+    tilt = sum(parts[1:], parts[0]) / len(parts)
     return tilt if tilt.max() > _RARE else None

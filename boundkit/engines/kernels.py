@@ -6,37 +6,42 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from boundkit.algorithms.base import Algorithm
-from boundkit.problems.compiler import borrowed, compiled
+from boundkit.problems.compiler import allocating, compiled
 from boundkit.problems.objective import Array, Data, Objective, fit, penalty
 
 
-class Runs(NamedTuple):
-    """Runs in progress. Every array starts with the axes (run, lane)."""
+class Run(NamedTuple):
+    """A run in progress. A batch has an axis of runs in front of each array."""
 
     n: int
-    samples: Array
+    samples: Array  # these three by lane
     weights: Array
     states: Array
-    extras: Array  # a form's own memory
+    extras: Array  # a form's own memory, with room for two lanes
+    cells: Array  # more of it: four numbers for each column, or none
 
 
-class Stretch(NamedTuple):
-    """Consecutive steps of one run."""
+class Block(NamedTuple):
+    """Consecutive steps of a run. For a batch, `choices` and `losses` have an axis of runs in front."""
 
     time: int  # steps before the first
     choices: Array
     steps: Array
-    losses: Array  # if not empty, gets the loss at each iterate on the example that the step then draws
+    losses: Array  # if not empty, gets the loss at each iterate of lane 0 on the example that the step then draws
+
+
+class Records(NamedTuple):
+    """Rows of the state, by (row, lane, run, mark). With room for one mark only, the marks are added up."""
+
+    points: Array
+    sizes: Array  # each point's largest coordinate
 
 
 class Form(NamedTuple):
     """One way to run an algorithm.
 
-    `begin(f, state, extra, shared)` prepares a run. `proceed(f, state, extra, shared, stretch, parameters)` takes steps,
-    and leaves the points that claims can name in their usual rows.
+    `begin(data, run, shared)` prepares a run. `proceed(data, run, shared, block, first, last)` takes a stretch of the
+    block's steps, and leaves the points that claims can name in their usual rows.
     """
 
     begin: Callable[..., None]
@@ -44,28 +49,34 @@ class Form(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """A form, and the time and memory that it needs on one problem."""
+    """A form, and the time and memory that one lane needs on one problem."""
 
     form: Form
     cost: int  # roughly, the multiplications in one step
     rows: int
     extra: int = 0
-    shared: tuple[Array, ...] = ()
+    shared: tuple[Any, ...] = ()
+    cells: int = 0
 
 
 @cache
-def plain_form(algorithm: type[Algorithm]) -> Form:
-    """The algorithm as it is written."""
+def plain_form(algorithm: Any) -> Form:
+    """A subclass of `Algorithm` as it is written. Its lanes share the algorithm's fields other than the step."""
     start, update = algorithm.start, algorithm.update
 
-    def begin(f: Objective, state: Array, extra: Array, shared: Any) -> None:
-        start(f, state)
+    @allocating
+    def begin(data: Data, run: Run, fields: Any) -> None:
+        for lane in range(len(run.states)):
+            start(Objective(data, run.n, run.samples[lane], run.weights[lane]), run.states[lane])
 
-    def proceed(f: Objective, state: Array, extra: Array, shared: Any, stretch: Stretch, parameters: Any) -> None:
-        for at in range(len(stretch.steps)):
-            if len(stretch.losses):
-                stretch.losses[at] = penalty(f.data, state[0]) + fit(f.data, state[0], f.sample[stretch.choices[at, 0]])
-            update(f, state, stretch.choices[at], stretch.time + at, stretch.steps[at], *parameters)
+    @allocating
+    def proceed(data: Data, run: Run, fields: Any, block: Block, first: int, last: int) -> None:
+        for lane in range(len(run.states)):
+            f, state = Objective(data, run.n, run.samples[lane], run.weights[lane]), run.states[lane]
+            for at in range(first, last):
+                if lane == 0 and len(block.losses):
+                    block.losses[at] = penalty(data, state[0]) + fit(data, state[0], f.sample[block.choices[at, 0]])
+                update(f, state, block.choices[at], block.time + at, block.steps[at], *fields)
 
     return Form(begin, proceed)
 
@@ -74,35 +85,41 @@ def plain_form(algorithm: type[Algorithm]) -> Form:
 def kernel(form: Form) -> Callable[..., None]:
     """Takes every run through a block of steps, and records `rows` of the state after each of `marks` steps.
 
-    The arrays of `block` have an axis of runs in front, except the step sizes.
+    The block's choices start at `offset`. Runs that are `fresh` are prepared first.
     """
     begin, proceed = form
 
     def advance(
-        data: Data, runs: Runs, shared: Any, parameters: Any, block: Stretch, marks: Array, rows: Array, records: Array
+        data: Data,
+        runs: Run,
+        shared: Any,
+        fresh: bool,
+        block: Block,
+        offset: int,
+        marks: Array,
+        rows: Array,
+        to: Records,
     ) -> None:
-        data, runs, shared, block = borrowed((data, runs, shared, block))
-        for run in range(runs.states.shape[0]):
-            for lane in range(runs.states.shape[1]):
-                f = Objective(data, runs.n, runs.samples[run, lane], runs.weights[run, lane])
-                state, extra, done = runs.states[run, lane], runs.extras[run, lane], np.int64(0)
-                if block.time < 0:
-                    begin(f, state, extra, shared)
-                    continue
-                losses = block.losses[run] if lane == 0 else block.losses[run][:0]
-                for mark in range(len(marks) + 1):
-                    until = marks[mark] if mark < len(marks) else len(block.steps)
-                    if until > done:
-                        part = Stretch(
-                            block.time + done,
-                            block.choices[run][done:until],
-                            block.steps[done:until],
-                            losses[done:until],
-                        )
-                        proceed(f, state, extra, shared, part, parameters)
-                        done = until
-                    for row in range(len(rows) if mark < len(marks) else 0):
-                        for column in range(state.shape[1]):
-                            records[row, lane, run, mark, column] = state[rows[row], column]
+        for at in range(len(runs.states)):
+            run = Run(runs.n, runs.samples[at], runs.weights[at], runs.states[at], runs.extras[at], runs.cells[at])
+            own = Block(block.time, block.choices[at][offset:], block.steps, block.losses[at])
+            if fresh:
+                begin(data, run, shared)
+            for mark in range(len(marks) + 1):
+                first, last = marks[mark - 1] if mark else 0, marks[mark] if mark < len(marks) else len(own.steps)
+                if first < last:
+                    proceed(data, run, shared, own, first, last)
+                if mark < len(marks):
+                    _record(run.states, rows, to, at, mark if to.sizes.shape[3] > 1 else 0)
 
     return compiled(advance)
+
+
+def _record(states: Array, rows: Array, to: Records, run: int, mark: int) -> None:
+    for row in range(len(rows)):
+        for lane in range(to.sizes.shape[1]):
+            source, target, size = states[lane, rows[row]], to.points[row, lane, run, mark], 0.0
+            for column in range(len(source)):
+                target[column] += source[column]
+                size = abs(source[column]) if abs(source[column]) > size else size
+            to.sizes[row, lane, run, mark] += size

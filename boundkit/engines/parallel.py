@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import os
+import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
-import cloudpickle
+from threadpoolctl import ThreadpoolController
 
+from boundkit.engines.shipping import pack, unpack
 from boundkit.errors import InputError
+from boundkit.problems.problem import Problem
 
 _thread = threading.local()
+_sent: WeakKeyDictionary[Problem, WeakKeyDictionary[Executor, Any]] = WeakKeyDictionary()
 
 
 def worker_count(workers: int | None) -> int:
@@ -35,24 +41,54 @@ def run_all(
     executor: Executor | None = None,
 ) -> list[Any]:
     """`function(shared, *task)` for every task, in order. Compiled code frees the GIL, so threads use every core."""
-    count = min(worker_count(workers), len(tasks))
     if executor is not None:
-        packed = cloudpickle.dumps((function, shared))
-        futures = [executor.submit(_unpack_and_call, packed, *task) for task in tasks]
-        try:
-            return [future.result() for future in futures]
-        finally:
-            for future in futures:
-                future.cancel()
+        with submitting(function, shared, executor) as submit:
+            return [result() for result in [submit(*task) for task in tasks]]
+    count = min(worker_count(workers), len(tasks))
     if count <= 1:
-        return [function(shared, *task) for task in tasks]
-    stop = threading.Event()
-    pool = ThreadPoolExecutor(count, initializer=lambda: setattr(_thread, "stop", stop))
+        with _one_blas_thread:
+            return [function(shared, *task) for task in tasks]
+    pool = ThreadPoolExecutor(count)
     try:
-        return list(pool.map(lambda task: function(shared, *task), tasks))
+        return run_all(function, shared, tasks, executor=pool)
+    finally:
+        pool.shutdown(wait=False)
+
+
+@contextmanager
+def submitting(function: Callable[..., Any], shared: Any, executor: Executor) -> Iterator[Callable[..., Any]]:
+    """Gives `submit(*task)`, which starts `function(shared, *task)` and returns a function that waits for its result.
+
+    What is unfinished at the end is called off.
+    """
+    if not isinstance(executor, Executor):
+        raise InputError(
+            f"`executor` is a concurrent.futures.Executor, not {type(executor).__name__}. "
+            "For a Dask client, pass client.get_executor()."
+        )
+    stop, futures = threading.Event(), set[Future[Any]]()
+    if isinstance(executor, ThreadPoolExecutor):
+        packed, sent = None, []
+    else:
+        problems: dict[str, Problem] = {}
+        packed = pack((function, shared), problems)
+        sent = [part for name, problem in problems.items() for part in (name, _send(problem, executor))]
+
+    def submit(*task: Any) -> Callable[[], Any]:
+        if packed is None:
+            future = executor.submit(_call_here, stop, function, shared, task)
+        else:
+            future = executor.submit(_call_there, packed, pack(task), *sent)
+        futures.add(future)
+        future.add_done_callback(futures.discard)
+        return future.result if packed is None else lambda: pickle.loads(future.result())
+
+    try:
+        yield submit
     finally:
         stop.set()
-        pool.shutdown(wait=False, cancel_futures=True)
+        for future in futures.copy():
+            future.cancel()
 
 
 def stop_if_asked() -> None:
@@ -76,6 +112,53 @@ def cluster(address: str) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
 
 
-def _unpack_and_call(packed: bytes, *task: Any) -> Any:
-    function, shared = cloudpickle.loads(packed)
-    return function(shared, *task)
+def _send(problem: Problem, executor: Executor) -> Any:
+    """The packed problem. On Dask it is a task's result: each worker fetches it once, and none can lose it."""
+    if not type(executor).__module__.startswith("distributed."):
+        return pack(problem)
+    import dask
+
+    on_cluster = _sent.setdefault(problem, WeakKeyDictionary())
+    if executor not in on_cluster:
+        # Dask would warn of a large task, and advise `scatter`. But scattered data is lost with its worker.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+            on_cluster[executor] = executor._client.submit(bytes, pack(problem), pure=False)  # type: ignore[attr-defined]
+    return on_cluster[executor]
+
+
+def _call_here(stop: threading.Event, function: Callable[..., Any], shared: Any, task: tuple[Any, ...]) -> Any:
+    _thread.stop = stop
+    try:
+        with _one_blas_thread:
+            return function(shared, *task)
+    finally:
+        _thread.stop = None
+
+
+def _call_there(packed: bytes, task: bytes, *sent: Any) -> bytes:
+    function, shared = unpack(packed, dict(zip(sent[::2], sent[1::2], strict=True)))
+    with _one_blas_thread:
+        return pack(function(shared, *pickle.loads(task)))
+
+
+class _OneBlasThread:
+    """While any task runs. More threads would fight the workers, and round differently on each machine."""
+
+    def __init__(self) -> None:
+        self._lock, self._tasks = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._tasks:
+                self._limit = _libraries().limit(limits=1, user_api="blas")
+            self._tasks += 1
+
+    def __exit__(self, *_: Any) -> None:
+        with self._lock:
+            self._tasks -= 1
+            if not self._tasks:
+                self._limit.restore_original_limits()
+
+
+_libraries = cache(ThreadpoolController)
+_one_blas_thread = _OneBlasThread()

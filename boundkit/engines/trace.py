@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numba.core.errors import NumbaError
 
 from boundkit.engines.draws import Draws
 from boundkit.engines.instance import Instance
-from boundkit.engines.kernels import Layout, Runs, Stretch, kernel
+from boundkit.engines.kernels import Block, Layout, Records, Run, kernel
 from boundkit.engines.parallel import stop_if_asked
 from boundkit.errors import InputError
+from boundkit.notation.evaluator import free_names
 from boundkit.notation.floats import Floats
 from boundkit.problems.objective import Array
 
 _WORK_PER_CALL = 1 << 27  # multiplications between two looks at Ctrl-C
+_NEVER = np.zeros(0, dtype=np.int64)
 
 
 class Trace:
@@ -27,100 +29,129 @@ class Trace:
 
     def __init__(self, instance: Instance, draws: Draws, layout: Layout, horizon: int) -> None:
         self._instance, self._draws, self._layout, self._horizon = instance, draws, layout, horizon
-        self._parameters = tuple(float(value) for name, value in instance.sizes.items() if name not in ("n", "d"))
-        self._pinned: dict[int, Array | None] = {}
+        self._step = instance.algorithm.arguments["step"]
+        self._due: set[int] = set()
+        self._pinned: dict[int, Array] = {}
         self._pinned_rows: list[int] = []
-        self._checkpoint: tuple[int, Array, Array] | None = None
-        self._runs: Runs | None = None
-        self._time, self._looks_back, self.largest_step = 0, False, 0.0
+        self._checkpoint: tuple[int, list[Array]] | None = None
+        self._runs: Run | None = None
+        self._time, self._fresh, self._looks_back, self.largest_step = 0, True, False, 0.0
         self._longest_call = max(_WORK_PER_CALL // (draws.runs * layout.cost), 1)
 
     def pin(self, places: Iterable[tuple[int, int]]) -> None:
         """Keep these (time, row) for `pinned`."""
         for time, row in places:
-            self._pinned[time] = None
+            self._due.add(time)
             self._pinned_rows += [row] * (row not in self._pinned_rows)
 
     def pinned(self, time: int, row: int) -> Array:
         """By (lane, run, 1, coordinate)."""
-        if self._pinned[time] is None:
-            self.records(np.array([time]), [])
-        return self._pinned[time][self._pinned_rows.index(row)]  # type: ignore[index]
+        if time in self._due:
+            deque(self._cover(time, time), maxlen=0)
+        return self._pinned[time][:, :, self._pinned_rows.index(row), None].swapaxes(0, 1)
 
     def records(self, times: Array, rows: list[int]) -> Array:
         """These rows at increasing times, by (row, lane, run, time, coordinate)."""
-        parts = [records for _, records, _ in self._cover(times[0], times[-1], times, rows, with_losses=False)]
-        return np.concatenate(parts, axis=3) if len(parts) > 1 else parts[0]
+        return self.visit(times, rows, self._draws.shares.shape[1]).points
+
+    def visit(self, times: Array, rows: list[int], lanes: int) -> Records:
+        """The same for the first lanes, with the sizes."""
+        parts = [records for _, records, _ in self._cover(times[0], times[-1], times, rows, lanes)]
+        return Records(*(np.concatenate(each, axis=3) for each in zip(*parts, strict=True))) if parts[1:] else parts[0]
+
+    def total(self, times: Array, row: int, lanes: int) -> Records:
+        """The sum of this row over increasing times, and the sum of its sizes."""
+        total = self._room(1, lanes, 1)
+        for _, records, _ in self._cover(times[0], times[-1], times, [row], lanes, summed=True):
+            total = Records(total.points + records.points, total.sizes + records.sizes)
+        return total
 
     def losses(self, times: Array) -> Array:
         """At increasing times, the loss at the iterate on the example drawn next: by (run, time)."""
-        calls = self._cover(times[0], times[-1] + 1, times[:0], [], with_losses=True)
-        parts = (
-            losses[:, times[slice(*times.searchsorted([first, first + losses.shape[1]]))] - first]
-            for first, _, losses in calls
-        )
-        return np.concatenate(list(parts), axis=1)
+        parts = []
+        for first, _, losses in self._cover(times[0], times[-1] + 1, with_losses=True):
+            places = times[slice(*times.searchsorted([first, first + losses.shape[1]]))]
+            parts.append(losses if len(places) == losses.shape[1] else losses.take(places - first, axis=1))
+        return np.concatenate(parts, axis=1) if parts[1:] else parts[0]
 
     def _cover(
-        self, first: int, last: int, times: Array, rows: list[int], with_losses: bool
-    ) -> Iterator[tuple[int, Array, Array]]:
-        self._rewind(first)
+        self,
+        first: int,
+        last: int,
+        times: Array = _NEVER,
+        rows: Sequence[int] = (),
+        lanes: int = 0,
+        summed: bool = False,
+        with_losses: bool = False,
+    ) -> Iterator[tuple[int, Records, Array]]:
+        """For each call of the kernel on the way from `first` to `last`: the time before it, and what it found."""
+        runs, length = self._rewound(first), self._draws.block_length
         while True:
-            before, length = self._time, self._draws.block_length
-            due = [time for time, kept in self._pinned.items() if kept is None and time >= before]
+            before = self._time
+            due = [time for time in self._due if time >= before]
             until = int(min(last, (before // length + 1) * length, before + self._longest_call, *due))
-            marks, times = np.split(times, [times.searchsorted(until, side="right")])
-            yield before, *self._call(until, marks, rows, with_losses)
-            if until in due:
-                self._pinned[until] = np.moveaxis(self._runs.states[:, :, self._pinned_rows, None], (2, 1), (0, 1))  # type: ignore[union-attr]
+            passed = times.searchsorted(until, side="right")
+            marks, times = times[:passed] - before, times[passed:]
+            records = self._room(len(rows), lanes, 1 if summed else len(marks))
+            losses = np.empty((self._draws.runs, until - before if with_losses and until > first else 0))
+            self._advance(runs, until, losses, marks, np.array(rows, dtype=np.int64), records)
+            if until in self._due:
+                self._due.remove(until)
+                self._pinned[until] = runs.states[:, :, self._pinned_rows]
+            yield before, records, losses
             if until == last:
                 return
 
-    def _rewind(self, time: int) -> None:
+    def _room(self, rows: int, lanes: int, marks: int) -> Records:
+        shape = rows, lanes, self._draws.runs, marks
+        return Records(np.zeros((*shape, self._instance.problem.d)), np.zeros(shape))
+
+    def _rewound(self, time: int) -> Run:
+        """The runs at this time or before it."""
         if self._runs is not None and time < self._time:
             self._looks_back = True
             if self._checkpoint is not None and self._checkpoint[0] <= time:
-                self._time, self._runs.states[:], self._runs.extras[:] = self._checkpoint
+                self._time, (self._runs.states[:], self._runs.extras[:], self._runs.cells[:]) = self._checkpoint
             else:
                 self._runs = None
         if self._runs is None:
-            draws, problem, axes = self._draws, self._instance.problem, self._draws.shares.shape[:2]
-            states = np.zeros((*axes, self._layout.rows, problem.d))
-            states[:, :, 0] = problem.start
-            self._runs = Runs(
-                self._instance.n, draws.samples, draws.shares, states, np.zeros((*axes, self._layout.extra))
-            )
-            self._time = -1  # tells the kernel to prepare the runs
-            self._call(-1, np.zeros(0, dtype=np.int64), [], with_losses=False)
-            self._time = 0
-        if self._looks_back:
-            self._checkpoint = self._time, self._runs.states.copy(), self._runs.extras.copy()
+            self._runs, self._time, self._fresh = self._at_start(), 0, True
+        elif self._looks_back:
+            self._checkpoint = self._time, [self._runs.states.copy(), self._runs.extras.copy(), self._runs.cells.copy()]
+        return self._runs
 
-    def _call(self, until: int, marks: Array, rows: list[int], with_losses: bool) -> tuple[Array, Array]:
+    def _at_start(self) -> Run:
+        draws, layout, problem = self._draws, self._layout, self._instance.problem
+        runs, lanes = draws.shares.shape[:2]
+        states = np.zeros((runs, lanes, layout.rows, problem.d))
+        states[:, :, 0] = problem.start
+        room = np.zeros(4 * (runs * layout.cells + 1))
+        skip = -room.ctypes.data % 32 // 8  # so that no column's cells lie across two cache lines
+        cells = room[skip : skip - 4].reshape(runs, layout.cells, 4)
+        return Run(self._instance.n, draws.samples, draws.shares, states, np.zeros((runs, 2 * layout.extra)), cells)
+
+    def _advance(self, runs: Run, until: int, losses: Array, marks: Array, rows: Array, records: Records) -> None:
         stop_if_asked()
-        instance, count, (runs, lanes) = self._instance, until - self._time, self._draws.shares.shape[:2]
-        choices, steps = np.zeros((runs, 0, 0), dtype=np.int64), np.zeros(count)
-        if count:
-            block, offset = divmod(self._time, self._draws.block_length)
-            choices = np.ascontiguousarray(self._draws.choices(block)[:, offset : offset + count])
-            numbers = np.minimum(np.arange(self._time, until) + 1, max(self._horizon, 1))
-            steps += Floats({**instance.values, "j": numbers})(instance.algorithm.arguments["step"])
-            self.largest_step = max(self.largest_step, steps.max())
-        block_of_steps = Stretch(int(self._time), choices, steps, np.empty((runs, count if with_losses else 0)))
-        records = np.empty((len(rows), lanes, runs, len(marks), instance.problem.d))
-        arguments: Any = (
-            self._layout.shared,
-            self._parameters,
-            block_of_steps,
-            marks - self._time,
-            np.array(rows, dtype=np.int64),
-        )
+        instance, time = self._instance, self._time
+        number, offset = divmod(time, self._draws.block_length)
+        block = Block(time, self._draws.choices(number), self._step_sizes(until), losses)
+        advance, data = kernel(self._layout.form), instance.problem.data
         try:
-            kernel(self._layout.form)(instance.problem.data, self._runs, *arguments, records)
+            advance(data, runs, self._layout.shared, self._fresh, block, offset, marks, rows, records)
         except (NumbaError, IndexError) as error:
-            cause = next(
-                (line for line in str(error).splitlines() if line.strip() and not line.startswith("Failed in")), ""
-            )
+            lines = (line for line in str(error).splitlines() if line.strip() and not line.startswith("Failed in"))
+            cause = next(lines, "")
             raise InputError(f"{type(instance.algorithm).__name__} does not run under numba: {cause}") from error
-        self._time = until
-        return records, block_of_steps.losses
+        self._time, self._fresh = until, False
+
+    def _step_sizes(self, until: int) -> Array:
+        steps, values = np.empty(until - self._time), self._instance.values
+        if len(steps):
+            if "j" in free_names(self._step) or not all(
+                isinstance(values[each], float) for each in free_names(self._step)
+            ):
+                # The step after the last is taken only for the loss that it sees.
+                values = {**values, "j": np.minimum(np.arange(self._time + 1, until + 1), max(self._horizon, 1))}
+            steps[:] = Floats(values)(self._step)
+            self.largest_step = max(self.largest_step, steps.max())
+        return steps

@@ -15,6 +15,7 @@ import sympy as sp
 
 SPLINE, LOGISTIC, PROGRAM = range(3)
 LOGISTIC_ROW = [float(LOGISTIC), 1.0]
+HEIGHT, SLOPE, CURVATURE = 1, 2, 4  # flags
 
 NUMBER, VARIABLE, EXP, LOG, TANH, COSH, SINH, SIN, COS, ATAN, ADD, MUL, POW, LESS, AT_MOST, SELECT = range(16)
 _CODES = {
@@ -57,56 +58,62 @@ def _postfix(node: sp.Basic) -> list[float]:
 
 
 def height(table: Any, shape: int, z: float, y: float) -> float:
-    return derivative(table, shape, 0, z * y if table[shape, 1] else z - y)
+    return derivatives(table, shape, z, y, HEIGHT)[0]
 
 
 def slope(table: Any, shape: int, z: float, y: float) -> float:
-    return derivative(table, shape, 1, z * y) * y if table[shape, 1] else derivative(table, shape, 1, z - y)
+    return derivatives(table, shape, z, y, SLOPE)[1]
 
 
-def curvature(table: Any, shape: int, z: float, y: float) -> float:
-    return derivative(table, shape, 2, z * y if table[shape, 1] else z - y)
-
-
-def derivative(table: Any, shape: int, order: int, r: float) -> float:
-    kind = table[shape, 0]
+def derivatives(table: Any, shape: int, z: float, y: float, wanted: int) -> tuple[float, float, float]:
+    """The loss at the prediction z, its slope and its curvature. Only those that are `wanted` can be relied on."""
+    kind, binary = table[shape, 0], table[shape, 1] != 0
+    r = z * y if binary else z - y
     if kind == LOGISTIC:
         small = math.exp(-abs(r))
-        if order == 0:
-            return math.log1p(small) + max(-r, 0.0)
-        return -(small if r > 0 else 1.0) / (1 + small) if order == 1 else small / (1 + small) ** 2
-    if kind == PROGRAM:
-        return _run(table, shape, order, r)
-    knots = int(table[shape, 2])
-    at = 3 + knots
-    for knot in range(knots):
-        at += 4 * (r > table[shape, 3 + knot])
-    s, bend, tilt = r - table[shape, at], table[shape, at + 1], table[shape, at + 2]
-    if order == 0:
-        return (s * bend / 2 + tilt) * s + table[shape, at + 3]
-    return s * bend + tilt if order == 1 else bend
+        total = 1 + small
+        # This is log1p(small), in a third of the time.
+        value = math.log(total) + (small - (total - 1)) / total + (0.0 if r > 0 else -r) if wanted & HEIGHT else 0.0
+        tilt, bend = -(small if r > 0 else 1.0) / total, small / (total * total)
+    elif kind == SPLINE:
+        knots = int(table[shape, 2])
+        at = 3 + knots
+        for knot in range(knots):
+            at += 4 * (r > table[shape, 3 + knot])
+        s, bend = r - table[shape, at], table[shape, at + 1]
+        value, tilt = (s * bend / 2 + table[shape, at + 2]) * s + table[shape, at + 3], s * bend + table[shape, at + 2]
+    else:
+        value, tilt, bend = _interpret(table[shape], r, wanted)
+    return value, tilt * y if binary else tilt, bend
 
 
-def _run(table: Any, shape: int, order: int, r: float) -> float:
-    first, last = int(table[shape, 2 + order]), int(table[shape, 3 + order])
-    stack, top = np.empty(last - first), -1
-    for at in range(first, last, 2):
-        code = table[shape, at]
-        if code <= VARIABLE:
-            top += 1
-            stack[top] = r if code == VARIABLE else table[shape, at + 1]
-        elif code < ADD:
-            stack[top] = _unary(code, stack[top])
-        elif code < SELECT:
-            top -= 1
-            stack[top] = _binary(code, stack[top], stack[top + 1])
-        else:
-            top -= 2
-            stack[top] = stack[top + 1] if stack[top + 2] > 0 else stack[top]
-    return stack[0]
+def scratch(size: int) -> Any:
+    """Room for this many floats until the caller returns. Compiled code takes it from the stack."""
+    return np.empty(size)
 
 
-def _unary(code: float, a: float) -> float:
+def _interpret(row: Any, r: float, wanted: int) -> tuple[float, float, float]:
+    """The programs run one after the other, and each leaves its value on the stack."""
+    stack = scratch(3 + int(row[5]) // 2)
+    for order in range(3):
+        top, stack[order] = order - 1, 0.0
+        for at in range(int(row[2 + order]), int(row[3 + order]) if wanted >> order & 1 else 0, 2):
+            code = int(row[at])
+            if code <= VARIABLE:
+                top += 1
+                stack[top] = r if code == VARIABLE else row[at + 1]
+            elif code < ADD:
+                stack[top] = _unary(code, stack[top])
+            elif code < SELECT:
+                top -= 1
+                stack[top] = _binary(code, stack[top], stack[top + 1])
+            else:
+                top -= 2
+                stack[top] = stack[top + 1] if stack[top + 2] > 0 else stack[top]
+    return stack[0], stack[1], stack[2]
+
+
+def _unary(code: int, a: float) -> float:
     if code <= LOG:
         return math.exp(a) if code == EXP else math.log(a)
     if code <= SINH:
@@ -114,7 +121,9 @@ def _unary(code: float, a: float) -> float:
     return math.sin(a) if code == SIN else math.cos(a) if code == COS else math.atan(a)
 
 
-def _binary(code: float, a: float, b: float) -> float:
-    if code <= POW:
-        return a + b if code == ADD else a * b if code == MUL else a**b
+def _binary(code: int, a: float, b: float) -> float:
+    if code == POW:
+        return a * a if b == 2 else 1 / a if b == -1 else a**b
+    if code <= MUL:
+        return a + b if code == ADD else a * b
     return 1.0 if (a < b or (code == AT_MOST and a == b)) else 0.0

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from boundkit.problems import loss_table
-from boundkit.problems.compiler import borrowed, compiled
+from boundkit.problems.compiler import compiled
+from boundkit.problems.loss_table import CURVATURE, SLOPE, derivatives
 from boundkit.problems.objective import Array, Data, add_gradient, fit, penalty, risk
 
 
@@ -43,14 +43,12 @@ def _plain(*arrays: Array) -> list[Array]:
 
 
 def _risks(data: Data, weights: Array, points: Array, out: Array) -> None:
-    data, weights, points = borrowed((data, weights, points))
     for run in range(out.shape[0]):
         for at in range(out.shape[1]):
             out[run, at, 0] = risk(data, weights[run % len(weights)], points[run % len(points), at])
 
 
 def _gradients(data: Data, weights: Array, points: Array, out: Array) -> None:
-    data, weights, points, out = borrowed((data, weights, points, out))
     for run in range(out.shape[0]):
         share = weights[run % len(weights)]
         for at in range(out.shape[1]):
@@ -60,7 +58,6 @@ def _gradients(data: Data, weights: Array, points: Array, out: Array) -> None:
 
 
 def _losses(data: Data, examples: Array, points: Array, out: Array) -> None:
-    data, points = borrowed((data, points))
     for run in range(out.shape[0]):
         for at in range(out.shape[1]):
             point = points[run % len(points), at % points.shape[1]]
@@ -72,5 +69,4 @@ def _losses(data: Data, examples: Array, points: Array, out: Array) -> None:
 def _bends(data: Data, terms: Array, predictions: Array, out: Array) -> None:
     for at in range(len(terms)):
         shape, target = data.shape[terms[at]], data.targets[terms[at]]
-        out[0, at] = loss_table.slope(data.losses, shape, predictions[at], target)
-        out[1, at] = loss_table.curvature(data.losses, shape, predictions[at], target)
+        _, out[0, at], out[1, at] = derivatives(data.losses, shape, predictions[at], target, SLOPE | CURVATURE)

@@ -1,0 +1,85 @@
+"""Packs work for another process, which may lack the user's files and should get each problem once."""
+
+from __future__ import annotations
+
+import io
+import pickle
+import site
+import sys
+import threading
+import types
+import uuid
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import cloudpickle
+
+from boundkit.problems.problem import Problem
+
+_KEPT = 12  # values that a worker keeps unpacked, with all that it has derived from them
+_INSTALLED = [Path(each) for each in (sys.prefix, sys.base_prefix, site.getusersitepackages())]
+_lock = threading.RLock()
+_names: WeakKeyDictionary[Problem, str] = WeakKeyDictionary()
+_unpacked: dict[str | bytes, Any] = {}
+
+
+def pack(value: Any, problems: dict[str, Problem] | None = None) -> bytes:
+    """Pickles the value with the code from the user's own files. Given `problems`, it moves those there, by name."""
+    with _lock:
+        packer = _Packer(file := io.BytesIO(), problems)
+        try:
+            packer.dump(value)
+        finally:
+            for module in packer.copied:
+                cloudpickle.unregister_pickle_by_value(module)
+    return file.getvalue()
+
+
+def unpack(packed: bytes, problems: Mapping[str, bytes]) -> Any:
+    """`problems` holds those that were moved out, each packed on its own. What was unpacked lately is used again."""
+
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, name: str) -> Any:
+            return _remembered(name, lambda: pickle.loads(problems[name]))
+
+    with _lock:
+        return _remembered(packed, Unpacker(io.BytesIO(packed)).load)
+
+
+def _remembered(key: str | bytes, load: Callable[[], Any]) -> Any:
+    _unpacked[key] = value = _unpacked.pop(key) if key in _unpacked else load()
+    if len(_unpacked) > _KEPT:
+        del _unpacked[next(iter(_unpacked))]
+    return value
+
+
+class _Packer(cloudpickle.Pickler):
+    def __init__(self, file: io.BytesIO, problems: dict[str, Problem] | None) -> None:
+        super().__init__(file)
+        self._problems = problems
+        self.copied: list[types.ModuleType] = []
+
+    def persistent_id(self, value: Any) -> str | None:
+        if self._problems is None or not isinstance(value, Problem):
+            return None
+        name = _names.setdefault(value, uuid.uuid4().hex)
+        self._problems[name] = value
+        return name
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, type | types.FunctionType | types.ModuleType):
+            module = value if isinstance(value, types.ModuleType) else sys.modules.get(value.__module__)
+            if module and _is_users(module) and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(module)
+                self.copied.append(module)
+        return super().reducer_override(value)
+
+
+def _is_users(module: types.ModuleType) -> bool:
+    """Whether the module is a loose file, which a worker elsewhere cannot import."""
+    file, package = getattr(module, "__file__", None), module.__name__.partition(".")[0]
+    if file is None or package in ("boundkit", "boundkit_theorems") or sys.modules.get(module.__name__) is not module:
+        return False
+    return not any(map(Path(file).is_relative_to, _INSTALLED))

@@ -1,0 +1,89 @@
+"""Compiles one of the package's own functions as a part of each kernel that calls it.
+
+numba's `register_jitable` does the same job. But it optimises every function and turns it into machine code, and then
+does so again within each caller. It also tests every index for a negative value, which none of these functions uses.
+"""
+
+from __future__ import annotations
+
+import inspect
+from functools import cache, wraps
+from typing import Any
+
+from numba import types
+from numba.core import ir
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import CompilerBase, DefaultPassBuilder, Flags, compile_extra
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
+from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+from numba.extending import lower_builtin, type_callable
+
+
+def register(name: Any, function: Any, checked: bool) -> None:
+    """Where compiled code calls the Python function `name`, it gets `function`. A `checked` one tests its indices."""
+
+    @cache
+    def compile_for(kinds: tuple[Any, ...], caller_allocates: bool) -> Any:
+        flags, target = Flags(), cpu_target.target_context
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
+        flags.error_model, flags.boundscheck = "numpy", checked
+        flags.nrt = getattr(function, "allocating", caller_allocates)
+        library = _Unfinished(target.codegen(), function.__qualname__)
+        return compile_extra(cpu_target.typing_context, target, function, kinds, None, flags, {}, library, _Pipeline)
+
+    @wraps(name)
+    def signature_for(*kinds: Any, **named: Any) -> Any:
+        in_order = inspect.signature(name).bind(*kinds, **named).args
+        return compile_for(tuple(map(types.unliteral, in_order)), ConfigStack().top().nrt).signature
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = compile_for(tuple(signature.args), context.enable_nrt)
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, arguments)
+
+    type_callable(name)(lambda _: signature_for)
+    lower_builtin(name, types.VarArg(types.Any))(call)
+
+
+class _Unfinished(JITCodeLibrary):
+    """Code that is optimised and turned into machine code only as a part of its callers."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedIndices(FunctionPass):
+    _name = "boundkit_unsigned_indices"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            indexes = isinstance(node, ir.SetItem) or (isinstance(node, ir.Expr) and node.op == "getitem")
+            if indexes and isinstance(signature.args[0], types.Array):
+                array, index, *value = signature.args
+                del state.calltypes[node]
+                state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+def _unsigned(kind: Any) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return types.BaseTuple.from_types([*map(_unsigned, kind)])
+    return types.uintp if isinstance(kind, types.Integer) else kind
+
+
+class _Pipeline(CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        if not self.state.flags.boundscheck:
+            passes.add_pass_after(_UnsignedIndices, NoPythonSupportedFeatureValidation)
+        passes.finalize()
+        return [passes]

@@ -1,0 +1,167 @@
+"""Every fast form gives the iterates of the algorithm as it is written, when both make the same choices."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import boundkit as bk
+from boundkit.engines import coordinate_forms, stand_ins
+from boundkit.engines.draws import Draws
+from boundkit.engines.fast_forms import layout_for, plain_layout
+from boundkit.engines.instance import Instance
+from boundkit.engines.kernels import Layout
+from boundkit.engines.sampled import observe
+from boundkit.engines.trace import Trace
+from boundkit.notation import E_A, L_S, E, L, L_ghost, Sum, average, dist, eta, j, k, m, neighbour, norm, t, w
+
+LOSSES = [
+    bk.losses.LeastSquares(),
+    bk.losses.Huber(0.3),
+    bk.losses.Logistic(),
+    bk.losses.SmoothedHinge(),
+    bk.losses.GemanMcClure(),
+]
+ALGORITHMS = {
+    "saga": bk.SAGA(step=eta),
+    "svrg-1": bk.SVRG(step=eta, inner=m, option=1),
+    "svrg-2": bk.SVRG(step=eta, inner=m, option=2),
+    "sgd": bk.SGD(step=eta / j),
+    "rcd": bk.RCD(step=eta / j),
+}
+seeded = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+
+
+@st.composite
+def problems(draw, losses=LOSSES, most_terms=3):
+    """Some entries, rows and columns are zero. At the step 1/2, a ridge of 2 wipes out the iterate."""
+    random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    size, d, width = draw(st.integers(1, 5)), draw(st.integers(1, 5)), draw(st.sampled_from([1, most_terms]))
+    options = {"ridge": draw(st.sampled_from([0, 0, 0.1, 1.9, 2])), "start": random.normal(size=d)}
+
+    def row():
+        return random.uniform(-0.5, 0.5, d) * (random.random(d) < 0.7)
+
+    def term():
+        return bk.Term(row(), random.choice([-1, 1]), draw(st.sampled_from(losses)), random.uniform(0.1, 0.5))
+
+    if width == 1:
+        rows = [row() for _ in range(size)]
+        return bk.Problem(rows, random.choice([-1, 1], size), loss=draw(st.sampled_from(losses)), **options)
+    return bk.Problem.from_terms([[term() for _ in range(random.integers(width) + 1)] for _ in range(size)], **options)
+
+
+def instance_of(algorithm, problem, coupled, **values):
+    claim = E(dist(w(t + 1), neighbour(w(t + 1)) if coupled else w(1))) <= 1
+    return Instance(bk.Theorem("form", algorithm=algorithm, claim=claim), problem, {"eta": 0.5, **values})
+
+
+def assert_agree(instance, layout, stride):
+    (scope,) = instance.plan.scopes
+    horizon = instance.horizon(scope)
+    draws, times = Draws(instance, scope, 3, (0,)), np.arange(horizon % stride, horizon + 1, stride)
+    rows = [0, 1] if isinstance(instance.algorithm, bk.SVRG) else [0]
+    fast, plain = (Trace(instance, draws, each, horizon) for each in (layout, plain_layout(instance)))
+    expected = plain.records(times, rows)
+    tolerance = 1e-11 * max(abs(expected).max(), 1)
+    np.testing.assert_allclose(fast.records(times, rows), expected, rtol=0, atol=tolerance)
+    total = fast.total(times, 0, scope.lanes)
+    np.testing.assert_allclose(total.points[0, :, :, 0], expected[0].sum(axis=2), rtol=0, atol=tolerance * len(times))
+    np.testing.assert_allclose(total.sizes[0, :, :, 0], abs(expected[0]).max(axis=3).sum(axis=2), atol=100 * tolerance)
+    if not isinstance(instance.algorithm, bk.RCD):
+        np.testing.assert_allclose(fast.losses(times), plain.losses(times), rtol=1e-9, atol=1e-12)
+
+
+sizes = {"n": st.integers(1, 6), "steps": st.integers(1, 70), "stride": st.sampled_from([1, 3, 70])}
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+@seeded
+@given(problem=problems(), coupled=st.booleans(), inner=st.sampled_from([1, 2, 5, 40]), **sizes)
+def test_the_chosen_form_is_the_plain_one(name, problem, coupled, inner, n, steps, stride):
+    epochs = max(steps // inner, 1) if name.startswith("svrg") else steps
+    instance = instance_of(ALGORITHMS[name], problem, coupled, n=n, t=epochs, m=inner)
+    layout = layout_for(instance, 0)
+    assert layout.form != plain_layout(instance).form
+    assert_agree(instance, layout, stride)
+
+
+@seeded
+@given(problem=problems([bk.losses.LeastSquares()], most_terms=1), coupled=st.booleans(), **sizes)
+def test_rcd_on_the_gram_matrix_is_the_plain_one(problem, coupled, n, steps, stride):
+    instance = instance_of(ALGORITHMS["rcd"], problem, coupled, n=n, t=steps)
+    assert_agree(instance, Layout(coordinate_forms.ON_GRAM, 1, 1, problem.d * (problem.d + 1)), stride)
+
+
+def many_rows(loss, ridge=0):
+    random = np.random.default_rng(0)
+    rows = scipy.sparse.random_array((400, 12), density=0.4, rng=random)
+    return bk.Problem(rows, random.choice([-1, 1], 400), loss=loss, ridge=ridge, normalize=True)
+
+
+@pytest.mark.parametrize("ridge", [0, 0.01])
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_the_forms_agree_over_a_long_run_on_many_rows(name, ridge):
+    problem = many_rows(bk.losses.LeastSquares() if name == "rcd" else bk.losses.Logistic(), ridge)
+    instance = instance_of(ALGORITHMS[name], problem, True, n=300, m=500, t=4 if name.startswith("svrg") else 2000)
+    layout = layout_for(instance, 2000)
+    assert (layout.form == coordinate_forms.ON_GRAM) == (name == "rcd")
+    assert_agree(instance, layout, 700)
+
+
+def test_a_subclass_runs_as_it_is_written():
+    class Standing(bk.SGD):
+        @staticmethod
+        def update(f, state, choice, time, step):
+            state[0] += 0 * bk.gradient(f, state[0], i=choice[0])
+
+    instance = instance_of(Standing(step=eta), many_rows(bk.losses.Logistic()), False, n=5, t=5)
+    assert not observe(instance, instance.plan.scopes[0], 4, (0,)).values.any()
+
+
+def test_a_position_past_the_sample_is_refused():
+    class OffByOne(bk.SGD):
+        @staticmethod
+        def update(f, state, choice, time, step):
+            state[0] -= step * bk.gradient(f, state[0], f.n)
+
+    instance = instance_of(OffByOne(step=eta), many_rows(bk.losses.Logistic()), False, n=5, t=5)
+    with pytest.raises(bk.InputError, match=r"OffByOne.*out of bounds"):
+        observe(instance, instance.plan.scopes[0], 4, (0,))
+
+
+def values_of(body, algorithm, runs=400):
+    theorem = bk.Theorem("sum", algorithm=algorithm, claim=E_A(body) <= 1)
+    problem, values = many_rows(bk.losses.Huber(0.5)), {"eta": 0.5, "n": 50, "t": 300}
+    instance = Instance(theorem, problem, values, np.arange(50), np.arange(100, 150))
+    return observe(instance, instance.plan.scopes[0], runs, (0,)).values[0]
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "term"),
+    [
+        (bk.SAGA(step=eta), L_S(w(k)) / k),
+        (bk.RCD(step=eta), L_S(w(k))),
+        (bk.RCD(step=eta), L_S(w(k)) + 2 * L_ghost(w(k + 1))),
+        (bk.SGD(step=eta), L(w(k)) * dist(w(k), w(1))),
+    ],
+)
+def test_one_example_stands_in_for_a_risk_without_bias(algorithm, term, monkeypatch):
+    estimates = values_of(Sum(term, (k, 1, t)), algorithm)
+    monkeypatch.setattr(stand_ins, "_LONG_SUM", np.inf)
+    errors = estimates - values_of(Sum(term, (k, 1, t)), algorithm)
+    assert 0 < abs(errors.mean()) < 4 * errors.std() / np.sqrt(len(errors)) < 0.02 * estimates.mean()
+
+
+@pytest.mark.parametrize("body", [Sum(L_S(w(k)) ** 2, (k, 1, t)), Sum(L(w(k)), (k, 1, t)) ** 2])
+def test_nothing_stands_in_for_a_risk_that_does_not_enter_linearly(body, monkeypatch):
+    found = values_of(body, bk.SGD(step=eta), runs=2)
+    monkeypatch.setattr(stand_ins, "_LONG_SUM", np.inf)
+    assert (found == values_of(body, bk.SGD(step=eta), runs=2)).all()
+
+
+@pytest.mark.parametrize("point", [w(k), w(t + 1 - k), w(t), neighbour(w(k))])
+def test_the_kernel_takes_the_same_average_as_the_evaluator(point):
+    added_up, term_by_term = (values_of(norm(average(c * point, (k, 1, t))), bk.SAGA(step=eta), 3) for c in (1, 2))
+    np.testing.assert_allclose(2 * added_up, term_by_term, rtol=1e-12)
