@@ -2,37 +2,56 @@
 
 import json
 import os
+import shutil
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from boundkit import limits
-from boundkit.errors import InputError
+from boundkit.errors import InputError, unknown
 
 
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> Path:
-    """Replace the file whole or not at all, and make its folder if need be."""
-    target = Path(path)
-    draft = target.parent / f".{uuid.uuid4().hex}.part"
+    """Replace the file whole or not at all, and make its folder if need be. A link keeps pointing to it."""
     try:
+        target = Path(os.path.realpath(path))
+        _require_replaceable(target)
         target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.parent / f".{uuid.uuid4().hex}.part"
         try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.write_bytes(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {target}: {error.strerror}.") from error
-    return target
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    return Path(path)
+
+
+def _require_replaceable(target: Path) -> None:
+    if not target.exists():
+        nearest = next(each for each in target.parents if each.exists())
+        if not nearest.is_dir():
+            raise OSError(f"{nearest} is not a folder")
+    elif not target.is_file():
+        raise OSError("it is a folder" if target.is_dir() else "it is not an ordinary file")
+    elif not os.access(target, os.W_OK):
+        raise OSError("it is read-only")
 
 
 def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dict[str, Any]:
     """A JSON file whose "format" is `kind`, and whose "version" is at most this one."""
     try:
         limits.require(f"The size of {path} in bytes", os.stat(path).st_size, limits.STORED_BYTES)
-        content = json.loads(Path(path).read_bytes(), parse_float=str)  # a decimal stays exactly as it was typed
+        # A decimal stays exactly as it was typed.
+        content = json.loads(Path(path).read_bytes(), parse_float=str, object_pairs_hook=_without_repeats)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except KeyError as error:
+        raise InputError(f"{path} has the key {error!s:.60} twice in one object.") from error
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
@@ -44,4 +63,31 @@ def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dic
             f"{path} has format version {content['version']}, and this boundkit reads versions up to {version}. "
             "For a newer file, upgrade boundkit."
         )
+    return content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise KeyError(key)
+        found[key] = value
+    return found
+
+
+def fields(what: str, content: Any, names: Sequence[str]) -> list[Any]:
+    """The values of a JSON object that has just these keys."""
+    if not isinstance(content, dict):
+        raise InputError(f"{what} must be an object with the keys {', '.join(names)}, not {content!r:.60}.")
+    if strange := content.keys() - set(names):
+        raise unknown("key", min(strange), names)
+    if missing := [name for name in names if name not in content]:
+        raise InputError(f'{what} lacks "{missing[0]}".')
+    return [content[name] for name in names]
+
+
+def listed(what: str, content: Any) -> list[Any]:
+    """A JSON list."""
+    if not isinstance(content, list):
+        raise InputError(f"{what} must be a list, not {content!r:.60}.")
     return content

@@ -2,14 +2,32 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NoReturn
 
 import sympy as sp
 
 from boundkit.errors import InputError
 
 
-class Vector(sp.Function):
+class Operator(sp.Function):
+    """A function of the notation."""
+
+    example = "w(t)"  # its arguments, for a message
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+        if len(arguments) not in cls.nargs or any(isinstance(each, str | list | tuple) for each in arguments):
+            raise InputError(f"Cannot read {cls.__name__}({', '.join(map(repr, arguments))}). Write {cls.usage()}.")
+        return super().__new__(cls, *arguments, **options)
+
+    def __class_getitem__(cls, _: Any) -> NoReturn:
+        raise InputError(f"{cls.__name__} takes round brackets. Write {cls.usage()}.")
+
+    @classmethod
+    def usage(cls) -> str:
+        return f"{cls.__name__}({cls.example})"
+
+
+class Vector(Operator):
     """An operator whose value is in R^d."""
 
 
@@ -20,13 +38,13 @@ class Iterate(Vector):
 class w(Iterate):
     """`w(t)`: the iterate, from `w(1)`. For SVRG it is the reference point."""
 
-    nargs = 1
+    nargs, example = 1, "t"
 
 
 class x(Iterate):
     """`x(l, k)`: SVRG's inner iterate. Epoch l makes `x(l + 1, 0)` to `x(l + 1, m)`."""
 
-    nargs = 2
+    nargs, example = 2, "l, k"
 
 
 class neighbour(Vector):
@@ -44,7 +62,7 @@ class grad(Vector):
 class along(Vector):
     """`along(a, j)`: the vector a with every coordinate but the j-th set to 0."""
 
-    nargs = 2
+    nargs, example = 2, "grad(w(t)), j"
 
 
 class average(sp.Expr):
@@ -82,7 +100,7 @@ w_S, w_star, w_ref, u, v = (Point(name) for name in ("w_S", "w_star", "w_ref", "
 FREE_POINTS = (w_ref, u, v)
 
 
-class Scalar(sp.Function):
+class Scalar(Operator):
     """An operator whose value is a real number."""
 
     nargs: Any = 1
@@ -112,13 +130,13 @@ class loss(Measurement):
 class dist(Measurement):
     """‖a − b‖."""
 
-    nargs = 2
+    nargs, example = 2, "w(t), w_S"
 
 
 class inner(Measurement):
     """⟨a, b⟩."""
 
-    nargs = 2
+    nargs, example = 2, "w(t), w_S"
 
 
 class norm(Measurement):
@@ -136,7 +154,7 @@ class grad_norm(Measurement):
 class Statistic(Scalar):
     """Turns a random quantity into a number. `given_sample` says whether S and S′ are held fixed."""
 
-    given_sample = True
+    given_sample, example = True, "L(w(t))"
 
 
 class E(Statistic):
@@ -152,11 +170,13 @@ class E_A(Statistic):
 class P(Statistic):
     """The probability of an inequality, over everything."""
 
-    given_sample = False
+    given_sample, example = False, "L(w(t)) > 1"
 
 
 class P_A(Statistic):
     """The probability of an inequality over the algorithm's choices and i, with S and S′ given."""
+
+    example = P.example
 
 
 class worst(Statistic):
@@ -179,6 +199,8 @@ class Named(Scalar):
 
 def named(name: str, expression: Any) -> Named:
     """`named("rho", ...)` has the value of the expression, and prints as ρ with its definition beside it."""
+    if not isinstance(name, str) or not name:
+        raise InputError('A named part takes its name first: write named("rho", 1 - eta*mu).')
     return Named(sp.Symbol(name), expression)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
 import sympy as sp
@@ -40,7 +41,20 @@ class Parameter(sp.Symbol):
         self = sp.Symbol.__xnew__(cls, name, **({"integer": True} if integer else {"real": True}))
         given = zip(_RELATIONS, (above, at_least, below, at_most), strict=True)
         self.limits = tuple((kind, decimals(limit)) for kind, limit in given if limit is not None)
+        if any(limit is sp.false for limit in self._room()):
+            raise InputError(
+                f"No value of {name} meets {' and '.join(map(str, self.domain))}. Give both of its limits."
+            )
         return self
+
+    def _room(self) -> list[Any]:
+        """For each lower and each upper limit, whether some number lies between them."""
+        lower = [(kind, limit) for kind, limit in self.limits if kind in ("above", "at_least")]
+        return [
+            (low <= high if (floor, ceiling) == ("at_least", "at_most") else low < high)
+            for floor, low in lower
+            for ceiling, high in self.limits[len(lower) :]
+        ]
 
     def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
         return (self.name,), {"integer": bool(self.is_integer), **dict(self.limits)}
@@ -69,9 +83,22 @@ class Indexed(sp.Function):
 
 
 def decimals(expression: Any) -> Any:
-    """The expression with each float read as the decimal that was typed."""
-    parsed = sp.sympify(expression, strict=True)
-    return parsed.xreplace({number: sp.Rational(repr(float(number))) for number in parsed.atoms(sp.Float)})
+    """The expression with each float read as the number that was typed."""
+    try:
+        parsed = sp.sympify(expression, strict=True)
+    except sp.SympifyError:
+        raise InputError(f"{expression!r:.60} is not a number or a formula in the notation.") from None
+    return parsed.xreplace({number: _as_typed(number) for number in parsed.atoms(sp.Float)})
+
+
+def _as_typed(number: sp.Float) -> sp.Rational:
+    """Python makes a long float of `1/3` or `0.1*3` before sympy sees it, and that would spoil a tight claim."""
+    if number._prec > 53 or not 1e-300 < abs(number) < 1e300:
+        return sp.Rational(str(number))
+    decimal = Fraction(repr(float(number)))
+    short = decimal.limit_denominator(10_000)
+    computed = float(f"{float(number):.15g}") != float(number) and abs(short - decimal) < abs(decimal) * 4e-16
+    return sp.Rational(*(short if computed else decimal).as_integer_ratio())
 
 
 def parameters_of(*expressions: sp.Basic) -> set[Parameter]:

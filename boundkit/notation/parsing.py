@@ -14,6 +14,7 @@ import sympy as sp
 
 from boundkit import limits
 from boundkit.errors import InputError, LimitError, unknown
+from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parameters import decimals
 
 FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
@@ -27,11 +28,9 @@ FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "abs": sp.Abs,
     "min": sp.Min,
     "max": sp.Max,
-    **{name: getattr(sp, name) for name in ("tanh", "cosh", "sinh", "sin", "cos", "atan")},
-    "Abs": sp.Abs,
-    "Min": sp.Min,
-    "Max": sp.Max,
+    **{name: getattr(sp, name) for name in ("tanh", "cosh", "sinh", "sin", "cos", "atan", "Abs", "Min", "Max")},
 }
+_CONSTANTS = {"e": sp.E, "pi": sp.pi}
 _OPERATORS: dict[type, Callable[..., sp.Expr]] = {
     ast.Add: sp.Add,
     ast.Sub: lambda a, b: a - b,
@@ -43,6 +42,7 @@ _OPERATORS: dict[type, Callable[..., sp.Expr]] = {
 }
 _LARGEST = 10**limits.NUMBER_DIGITS
 _TOO_LARGE = f"A number may have at most {limits.NUMBER_DIGITS:,} digits."
+_DEEPEST_ROOT = 100  # sympy factors a number to take its root, and a deep one can take for ever
 
 
 def read_value(value: Any, names: Mapping[str, sp.Expr] | None = None) -> Any:
@@ -54,26 +54,49 @@ def read_value(value: Any, names: Mapping[str, sp.Expr] | None = None) -> Any:
         return parse(value, names or {})
     if isinstance(value, sp.Expr):
         return _checked(decimals(value))
-    if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1:
-        if any(isinstance(member, list | tuple) for member in value):
-            raise InputError("A list holds numbers, not other lists.")
-        return tuple(read_value(member, names) for member in value)
-    return sp.Rational(*fraction(value).as_integer_ratio())
+    if not _is_list(value):
+        return sp.Rational(*fraction(value).as_integer_ratio())
+    _require_length(len(value[: limits.LIST_LENGTH + 1]) if isinstance(value, range) else len(value))
+    members = tuple(() if _is_list(member) else read_value(member, names) for member in value)
+    if any(isinstance(member, tuple) for member in members):
+        raise InputError("A list holds numbers, not other lists.")
+    return members
 
 
 def fraction(value: Any) -> Fraction:
     """One rational number, exactly. A float is the decimal that was typed."""
+    if isinstance(value, float) and math.isfinite(value):  # most numbers come this way
+        return Fraction(*Decimal(str(value)).as_integer_ratio())
     if isinstance(value, str | sp.Expr):
         value = read_value(value)
-    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
-        result = Fraction(int(value.numerator), int(value.denominator))
-    elif isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
-        result = _from_decimal(Decimal(str(value)))
+    elif getattr(value, "ndim", None) == 0:
+        value = value[()]
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
+        raise InputError(f"{value!s:.60} is not a rational number.")
+    if isinstance(value, numbers.Rational):
+        result = value if type(value) is Fraction else Fraction(int(value.numerator), int(value.denominator))
     else:
-        raise InputError(f"{str(value)[:60]} is not a rational number.")
-    if max(abs(result.numerator), result.denominator) > _LARGEST:
+        result = _from_decimal(Decimal(str(value)))
+    if max(abs(result.numerator), result.denominator) >= _LARGEST:
         raise LimitError(_TOO_LARGE)
     return result
+
+
+def as_float(value: Fraction) -> float:
+    """The nearest float, unless that is infinite or has lost the value."""
+    if value and not -1020 < value.numerator.bit_length() - value.denominator.bit_length() < 1020:
+        raise LimitError("A number in a problem must be 0, or lie between 1e-300 and 1e300 in size.")
+    return float(value)
+
+
+def write_value(value: Any) -> Any:
+    """The inverse of `read_value`, for JSON: an integer, a string or a list."""
+    if _is_list(value):
+        return [write_value(member) for member in value]
+    if isinstance(value, sp.Expr) and not value.is_Rational:
+        return str(decimals(value).xreplace({sp.E: sp.Symbol("e")}))
+    number = value if isinstance(value, sp.Expr) else fraction(value)
+    return int(number) if number.denominator == 1 and abs(number) < 2**53 else str(number)
 
 
 def parse(text: str, names: Mapping[str, sp.Expr]) -> Any:
@@ -83,37 +106,66 @@ def parse(text: str, names: Mapping[str, sp.Expr]) -> Any:
     try:
         tree = ast.parse(source, mode="eval").body
         members = tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]
+        _require_length(len(members))
         for member in members:
             limits.require("The size of a formula", sum(1 for _ in ast.walk(member)), limits.EXPRESSION_NODES)
         encoded = source.encode()
-        values = tuple(_convert(member, encoded, names) for member in members)
+        values = tuple(_convert(member, encoded, {**_CONSTANTS, **names}) for member in members)
     except InputError:
         raise
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
-        raise InputError(f"Cannot read {text[:60]!r} as a number or a formula.") from error
+    except (SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError) as error:
+        raise InputError(f"Cannot read {text[:60]!r} as a number or a formula, such as 0.1 or 1/(2*n).") from error
     return values if isinstance(tree, ast.List | ast.Tuple) else values[0]
 
 
 def build(operation: Callable[..., Any], *arguments: Any) -> Any:
     """Apply a sympy operation, unless the result would be huge or not a real number."""
-    if operation is sp.Pow and arguments[1].is_number:
-        base, exponent = arguments
-        digits = max((math.log10(max(abs(q.p), q.q)) for q in base.atoms(sp.Rational)), default=0)
-        if abs(exponent) * max(digits, 0.01) > limits.NUMBER_DIGITS:
+    if operation in (sp.Pow, sp.exp, sp.cosh, sp.sinh):
+        base, exponent = arguments if operation is sp.Pow else (sp.E, *arguments)
+        if _digits_of_power(base, exponent) > limits.NUMBER_DIGITS:
             raise LimitError(_TOO_LARGE)
-        if exponent.is_Rational and exponent.q > 100 and base.is_number:
-            return _checked(sp.exp(sp.Mul(exponent, sp.log(base), evaluate=False), evaluate=False))
-    if operation in (sp.exp, sp.cosh, sp.sinh) and arguments[0].is_number and abs(arguments[0]) > 2_000:
-        raise LimitError(_TOO_LARGE)
+        if base.is_number and exponent.is_Rational and exponent.q > _DEEPEST_ROOT and base.is_positive:
+            return sp.exp(sp.Mul(exponent, sp.log(base), evaluate=False), evaluate=False)
     return _checked(operation(*arguments))
 
 
+def _digits_of_power(base: sp.Expr, exponent: sp.Expr) -> float:
+    """About how many digits sympy might write out. It turns exp(a·log b) into a power of b."""
+    logged = [_digits(each.args[0]) for each in exponent.atoms(sp.log)] if base is sp.E else []
+    return _magnitude(exponent) * max(_digits(base), *logged, 0.01)
+
+
+def _digits(node: sp.Expr) -> float:
+    if node.is_Rational:
+        return math.log10(max(abs(node.p), node.q))
+    if node.is_Pow or isinstance(node, sp.exp):
+        return _digits_of_power(*node.as_base_exp())
+    return math.log10(node) if node.is_NumberSymbol else max(map(_digits, node.args), default=0)
+
+
+def _magnitude(node: sp.Expr) -> float:
+    """About the size of the value, with 1 for every symbol."""
+    if node.is_number:
+        return abs(float(node))
+    return math.prod(map(_magnitude, node.args)) if node.is_Mul else max(map(_magnitude, node.args), default=1)
+
+
 def _checked(value: Any) -> Any:
-    if any(max(abs(q.p), q.q) > _LARGEST for q in value.atoms(sp.Rational)):
+    if any(max(abs(q.p), q.q) >= _LARGEST for q in value.atoms(sp.Rational)):
         raise LimitError(_TOO_LARGE)
     if value.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) or (getattr(value, "is_number", False) and not value.is_real):
         raise InputError("The value is not a finite real number.")
     return value
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+
+
+def _require_length(length: int) -> None:
+    if not length:
+        raise InputError("A list needs at least one number.")
+    limits.require("The length of a list", length, limits.LIST_LENGTH)
 
 
 def _from_decimal(value: Decimal) -> Fraction:
@@ -126,19 +178,18 @@ def _from_decimal(value: Decimal) -> Fraction:
 
 def _convert(node: ast.expr, source: bytes, names: Mapping[str, sp.Expr]) -> sp.Expr:
     def apply(operation: Callable[..., Any], *operands: ast.expr) -> sp.Expr:
-        return build(operation, *(_convert(operand, source, names) for operand in operands))
+        value = build(operation, *(_convert(operand, source, names) for operand in operands))
+        if any(type(each) not in OPERATIONS for each in value.atoms(sp.Function)):
+            raise SyntaxError  # sympy has brought in something that no engine evaluates, such as a real part
+        return value
 
     match node:
         case ast.Constant(value=int() | float()) if not isinstance(node.value, bool):
-            try:
-                typed = Decimal(source[node.col_offset : node.end_col_offset].decode())
-            except ArithmeticError as error:
-                raise SyntaxError from error
-            return read_value(typed)
+            return read_value(Decimal(source[node.col_offset : node.end_col_offset].decode()))
         case ast.Name(id=name):
-            if name not in names and name != "e":
-                raise unknown("name", name, [*names, "e"])
-            return names.get(name, sp.E)
+            if name not in names:
+                raise unknown("name", name, names)
+            return names[name]
         case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
             return apply(_OPERATORS[type(operator)], left, right)
         case ast.UnaryOp(operator, operand) if type(operator) in _OPERATORS:
@@ -148,13 +199,3 @@ def _convert(node: ast.expr, source: bytes, names: Mapping[str, sp.Expr]) -> sp.
                 raise unknown("function", name, FUNCTIONS)
             return apply(FUNCTIONS[name], *operands)
     raise SyntaxError
-
-
-def write_value(value: Any) -> Any:
-    """The inverse of `read_value`, for JSON: an integer, a string or a list."""
-    if isinstance(value, tuple | list):
-        return [write_value(member) for member in value]
-    value = read_value(value) if not isinstance(value, sp.Expr) else value
-    if value.is_Integer and abs(value) < 2**53:
-        return int(value)
-    return str(value.xreplace({sp.E: sp.Symbol("e")}))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -11,66 +10,78 @@ import numpy as np
 import scipy.sparse
 
 from boundkit import limits
-from boundkit.errors import InputError
-from boundkit.notation.parsing import fraction
+from boundkit.errors import InputError, LimitError
+from boundkit.notation.parsing import as_float, fraction
+
+_EXACT_INTEGERS = 2**53  # floats hold every integer up to this one
 
 
 class Numbers:
     """A vector in floats whose members are also known exactly. A float stands for the decimal that was typed."""
 
-    def __init__(self, name: str, given: Any) -> None:
-        array = _array(name, given)
-        self._exact = None
-        if array.dtype == object:
-            try:
-                self._exact = [fraction(each) for each in array.ravel()]
-                array = np.array(self._exact, dtype=float)
-            except (InputError, OverflowError) as error:
-                raise InputError(f"{name}: {error}") from None
-        self.floats = np.array(array, dtype=float).ravel()
-        if not np.isfinite(self.floats).all():
-            raise InputError(f"{name} holds NaN or infinity.")
+    def __init__(self, floats: Any, fractions: list[Fraction] | None = None) -> None:
+        self.floats, self.fractions = floats, fractions
 
     def __len__(self) -> int:
         return len(self.floats)
 
     def __getitem__(self, at: int) -> Fraction:
-        return self._exact[at] if self._exact else Fraction(repr(float(self.floats[at])))
+        return self.fractions[at] if self.fractions else fraction(float(self.floats[at]))
 
-    def exact(self) -> list[Fraction]:
-        return [self[at] for at in range(len(self))]
+    def exact(self, first: int = 0, last: int | None = None) -> list[Fraction]:
+        return self.fractions[first:last] if self.fractions else [*map(fraction, self.floats[first:last].tolist())]
+
+
+def number(name: str, given: Any) -> Fraction:
+    """One number, within the range of floats."""
+    try:
+        value = fraction(given)
+        as_float(value)
+    except LimitError as error:
+        raise LimitError(f"{name}: {error}") from None
+    except InputError:
+        raise InputError(f"{name}: {given!r:.60} is not a finite rational number.") from None
+    return value
 
 
 def vector(name: str, given: Any, length: int, unit: str) -> Numbers:
     array = _array(name, given)
     if array.shape not in ((length,), (length, 1)):
         raise InputError(f"{name} needs one number for each of the {length} {unit}, and has the shape {array.shape}.")
-    return Numbers(name, array)
+    numbers = _numbers(name, array)
+    if not (finite := np.isfinite(numbers.floats)).all():
+        raise InputError(f"{name}[{finite.argmin()}] is NaN or infinite.")
+    return numbers
 
 
 def matrix(given: Any) -> tuple[scipy.sparse.csr_array, Numbers]:
-    """The rows in CSR form, and their stored entries."""
+    """The rows in CSR form, and their nonzero entries."""
     array = given if scipy.sparse.issparse(given) else _array("X", given)
     if array.ndim != 2 or 0 in array.shape:
         raise InputError(f"X needs one row for each example and at least one column, and has the shape {array.shape}.")
+    limits.require("The number of rows", array.shape[0], limits.ROWS)
     limits.require("The number of columns", array.shape[1], limits.COLUMNS)
     if scipy.sparse.issparse(array):
-        rows = scipy.sparse.csr_array(array, copy=True)
-        rows.sum_duplicates()
-        rows.eliminate_zeros()
-        entries, layout = Numbers("X", rows.data), (rows.indices, rows.indptr)
+        given_rows = scipy.sparse.csr_array(array, copy=True)
+        given_rows.sum_duplicates()
+        given_rows.eliminate_zeros()
+        entries, columns, ends = _numbers("X", _array("X", given_rows.data)), given_rows.indices, given_rows.indptr
     else:
-        stored = array != 0
-        entries = Numbers("X", array[stored])
-        layout = np.nonzero(stored)[1], np.concatenate([[0], np.cumsum(stored.sum(axis=1))])
-    return scipy.sparse.csr_array((entries.floats, *layout), shape=array.shape), entries
+        dense = _numbers("X", array)
+        places = np.flatnonzero(dense.floats)
+        entries = Numbers(dense.floats[places], dense.fractions and [dense.fractions[at] for at in places])
+        columns, ends = places % array.shape[1], np.searchsorted(places, np.arange(len(array) + 1) * array.shape[1])
+    if not (finite := np.isfinite(entries.floats)).all():
+        at = finite.argmin()
+        raise InputError(f"X[{np.searchsorted(ends, at, 'right') - 1}, {columns[at]}] is NaN or infinite.")
+    return scipy.sparse.csr_array((entries.floats, columns, ends), shape=array.shape), entries
 
 
 def signs(labels: Any, split_classes: bool) -> tuple[Any, str]:
     """Labels as ±1, and a note if that changed them. The lower half of the classes becomes −1."""
-    classes = np.unique(labels)
-    if set(classes) <= {-1, 1}:
+    if (abs(labels) == 1).all():
         return labels, ""
+    classes = np.unique(labels)
     if len(classes) == 1:
         raise InputError(
             f"Every label is {classes[0]:g}, which could mean either class. Write the labels as -1 and +1."
@@ -81,7 +92,7 @@ def signs(labels: Any, split_classes: bool) -> tuple[Any, str]:
             "the upper half +1, pass --split-classes, or split_classes=True."
         )
     lower, upper = np.split(classes, [len(classes) // 2])
-    return np.where(labels < upper[0], -1, 1), f"Labels: {_span(lower)} became -1, and {_span(upper)} became +1."
+    return np.where(labels < upper[0], -1.0, 1.0), f"Labels: {_span(lower)} became -1, and {_span(upper)} became +1."
 
 
 def _span(classes: Sequence[float]) -> str:
@@ -89,18 +100,25 @@ def _span(classes: Sequence[float]) -> str:
 
 
 def _array(name: str, given: Any) -> Any:
+    """An array of real numbers, or of objects that are still to be read."""
+    if np.ma.is_masked(given):
+        raise InputError(f"{name} has masked entries. Fill them in, or drop their rows.")
     try:
         array = np.asarray(given)
     except ValueError as error:
         raise InputError(f"The rows of {name} differ in length.") from error
-    if array.dtype.kind == "U" or (array.dtype.kind == "i" and array.size and abs(array).max() > 2**53):
-        return np.asarray(given, dtype=object)
-    if array.dtype.kind == "f" and array.dtype.itemsize < 8:
-        return array.astype(float)
-    if array.dtype == object:  # a frame of mixed columns holds booleans
-        return np.frompyfunc(lambda each: int(each) if isinstance(each, bool | np.bool_) else each, 1, 1)(array[None])[
-            0, ...
-        ]
-    if not issubclass(array.dtype.type, numbers.Real | np.bool_):
+    if array.dtype.kind not in "biufUO":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
-    return array
+    long = array.dtype.kind in "iu" and array.size and max(-int(array.min()), array.max()) > _EXACT_INTEGERS
+    return np.asarray(given, dtype=object) if long or array.dtype.kind == "U" else array
+
+
+def _numbers(name: str, array: Any) -> Numbers:
+    if array.dtype != object or all(map(_is_float, array.flat)):  # a frame of mixed columns holds objects
+        return Numbers(array.astype(float, order="C").ravel())
+    fractions = [number(name, float(each) if _is_float(each) else each) for each in array.flat]
+    return Numbers(np.array(fractions, dtype=float), fractions)
+
+
+def _is_float(value: Any) -> bool:
+    return isinstance(value, float | np.bool_) or (isinstance(value, int) and abs(value) <= _EXACT_INTEGERS)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import bisect
 import bz2
 import gzip
 import io
+import lzma
 import zipfile
 import zlib
 from pathlib import Path
@@ -13,10 +13,17 @@ from typing import Any
 
 import numpy as np
 
+from boundkit import limits
 from boundkit.errors import InputError
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
-_TABLES = {".csv": "read_csv", ".tsv": "read_table", ".xls": "read_excel", ".xlsx": "read_excel", ".ods": "read_excel"}
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_TABLES = {
+    ".csv": "read_csv",
+    ".tsv": "read_table",
+    ".parquet": "read_parquet",
+    **dict.fromkeys((".xls", ".xlsx", ".xlsm", ".ods"), "read_excel"),
+}
+_CHUNK = 1 << 22  # characters; between two of them Ctrl-C is heard
 
 
 def read(path: Path) -> tuple[Any, Any]:
@@ -26,39 +33,45 @@ def read(path: Path) -> tuple[Any, Any]:
     if inner in _TABLES:
         raise InputError(f"{path} is a table, and only you know its target column. {_how_to_load(path, inner)}")
     try:
-        if suffix == ".npz":
-            return _read_arrays(path)
-        with _OPENERS.get(suffix, open)(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-            return _read_libsvm(path, file.read().encode())
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+        return _read_arrays(path) if suffix == ".npz" else _read_libsvm(path, _text(path))
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise InputError(f"Cannot read {path}: {cause.rstrip('.')}.") from error
 
 
 def _read_arrays(path: Path) -> tuple[Any, Any]:
     with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
         if not {"X", "y"} <= set(stored.files):
             raise InputError(f"{path} needs the arrays X and y. Write it with numpy.savez(path, X=X, y=y).")
+        _require_size(path, sum(member.file_size for member in stored.zip.infolist()))
         try:
             return stored["X"], stored["y"]
-        except ValueError as error:
-            raise InputError(f"{path} must hold plain arrays of numbers: {error}.") from error
+        except (ValueError, MemoryError) as error:
+            raise InputError(f"{path} must hold plain, whole arrays of numbers: {error}.") from error
+
+
+def _text(path: Path) -> bytes:
+    """The content with Unix line ends and no byte-order mark. A comment may be in any encoding."""
+    _require_size(path, path.stat().st_size)
+    content = io.BytesIO()
+    with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+        while chunk := file.read(_CHUNK):
+            content.write(chunk.encode())
+            _require_size(path, content.tell())
+    return content.getvalue()
+
+
+def _require_size(path: Path, size: int) -> None:
+    limits.require(f"The size of {path} in bytes, unpacked,", size, limits.DATA_BYTES)
 
 
 def _read_libsvm(path: Path, content: bytes) -> tuple[Any, Any]:
     loaded = _parse(content)
     if isinstance(loaded, Exception):
-        lines = content.splitlines(keepends=True)
-        at = bisect.bisect(
-            range(len(lines)), False, key=lambda last: isinstance(_parse(b"".join(lines[: last + 1])), Exception)
-        )
-        cause = "a column index is too large" if isinstance(loaded, OverflowError) else str(loaded)[:80].rstrip(".")
-        raise InputError(
-            f"{path}, line {at + 1}, is not `label index:value ...` ({cause}): {lines[at].decode().strip()[:60]!r}. "
-            f"If the file is a table: {_how_to_load(path, '.csv')}"
-        )
+        raise InputError(_what_is_wrong(path, content.splitlines(), loaded))
     X, y = loaded
     if not X.nnz:
-        raise InputError(f"{path} holds no `index:value` pair.")
+        raise InputError(f"{path} holds no `index:value` pair." if len(y) else f"{path} holds no example.")
     return X, y
 
 
@@ -70,6 +83,24 @@ def _parse(content: bytes) -> Any:
         return load_svmlight_file(io.BytesIO(content))
     except (ValueError, OverflowError, IndexError) as error:
         return error
+
+
+def _what_is_wrong(path: Path, lines: list[bytes], error: Exception) -> str:
+    """scikit-learn does not name the first bad line, so halving finds it."""
+    first, last = 0, len(lines)
+    while last - first > 1:
+        middle = (first + last) // 2
+        bad = isinstance(_parse(b"\n".join(lines[first:middle])), Exception)
+        first, last = (first, middle) if bad else (middle, last)
+    line = lines[first].decode().strip()
+    place = f"{path}, line {first + 1}, {line[:60]!r},"
+    if isinstance(error, OverflowError):
+        return f"{place} has a column index past the limit of {limits.COLUMNS:,}."
+    if not line.replace("\t", " ").isprintable() or "\ufffd" in line:
+        return f"{place} is not UTF-8 text. Save it as that, or end its name in {', '.join(_OPENERS)} or .npz."
+    if ":" in line:
+        return f"{place} is not `label index:value ...`: {str(error)[:100].rstrip('.')}."
+    return f"{place} is not `label index:value ...`. Is the file a table? {_how_to_load(path, '.csv')}"
 
 
 def _how_to_load(path: Path, suffix: str) -> str:

@@ -5,161 +5,151 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from boundkit import limits
-from boundkit.errors import InputError
+from boundkit.errors import ConditionError, InputError
 from boundkit.notation.evaluator import OPERATIONS
-from boundkit.notation.exact import Exact, Undecided, compare, ends, precision, rational
+from boundkit.notation.exact import Exact, Undecided, compare, precision, rational, to_float
 from boundkit.notation.parameters import decimals
-from boundkit.notation.parsing import fraction
+from boundkit.notation.parsing import as_float, fraction
+from boundkit.problems.ranges import GIVING_UP, Range, has_pole, pieces, r, range_of
 
-r, z, y = sp.symbols("r z y", real=True)
+z, y = sp.symbols("z y", real=True)
 
-Range = tuple[Any, Any]  # fractions, or infinite floats
-_GRID = [Fraction(f"{side * size:.3g}") for side in (-1, 1) for size in (0, *np.geomspace(1e-3, 300, 120))]
+_SIZES = (0, *np.geomspace(1e-3, 300, 120), *np.geomspace(1e-12, 1e12, 25))
+_GRID = sorted({Fraction(f"{side * size:.3g}") for side in (-1, 1) for size in _SIZES}, key=abs)
 
 
 @dataclass(frozen=True)
 class Profile:
-    """What certainly holds for a loss on the whole line."""
+    """What certainly holds for a loss on the whole line. The last two facts matter for a convex loss alone."""
 
     curvature: Range
     slope: Range
     nonnegative: bool
-    attains: bool  # on every line it reaches its infimum, if it is convex
+    attains: bool  # it reaches its infimum
+    rises: tuple[bool, bool]  # without bound, to the left and to the right
     declared: tuple[str, ...] = ()  # the fields that rest on the user's word
 
 
 def in_one_variable(expression: Any) -> tuple[sp.Expr, bool]:
     """The loss as φ(r), and whether r is the margin rather than the residual."""
     if not isinstance(expression, sp.Expr):
-        raise InputError(f"A loss is a sympy expression or a text, not {expression!r}.")
-    nodes = list(sp.preorder_traversal(expression := decimals(expression)))
-    limits.require("The size of a loss", len(nodes), limits.EXPRESSION_NODES)
-    for node in nodes:
-        if not (node.is_Symbol or node.is_Rational or type(node) in OPERATIONS) or isinstance(
-            node, sp.floor | sp.ceiling
-        ):
-            raise InputError(f"A loss cannot hold {node}.")
-    ours = {"r": r, "z": z, "y": y}
-    if len(expression.free_symbols) == 1 and expression.free_symbols.pop().name not in "zy":
-        expression = expression.xreplace({expression.free_symbols.pop(): r})
-    expression = expression.xreplace({each: ours.get(each.name, each) for each in expression.free_symbols})
-    for binary, prediction in ((False, r + y), (True, r / y)):
-        reduced = expression.xreplace({z: prediction})
-        reduced = reduced if reduced.free_symbols == {r} else sp.expand(reduced)
-        if reduced.free_symbols == {r}:
-            return (
-                sp.piecewise_fold(reduced.rewrite(sp.Piecewise))
-                if reduced.has(sp.Abs, sp.sign, sp.Min, sp.Max)
-                else reduced
-            ), binary
+        raise InputError(f"A loss is a sympy expression or a text, not {expression!r:.60}.")
+    expression = decimals(expression)
+    _require_notation(expression)
+    symbols, ours = expression.free_symbols, {"z": z, "y": y}
+    if len(symbols) == 1 and not any(each.name in ours for each in symbols):
+        return _in_cases(expression.xreplace(dict.fromkeys(symbols, r))), False
+    if {each.name for each in symbols} == set(ours):
+        expression = expression.xreplace({each: ours[each.name] for each in symbols})
+        for binary, prediction in ((False, r + y), (True, r / y)):
+            reduced = expression.xreplace({z: prediction})
+            reduced = reduced if reduced.free_symbols == {r} else sp.expand(reduced)
+            if reduced.free_symbols == {r}:
+                return _in_cases(reduced), binary
     raise InputError(f"The loss {expression} must be a function of the residual z - y, or of the margin y*z.")
 
 
 def profile_of(phi: sp.Expr, curvature: Any, slope: Any, nonnegative: Any) -> Profile:
     """Derive what is not declared, and test all of it on a grid."""
-    _require_smooth_joints(phi)
-    declared = {"curvature": curvature, "slope": slope, "nonnegative": nonnegative}
-    curvature = _derived(phi.diff(r, 2)) if curvature is None else _read_range(curvature)
+    given = {"curvature": curvature, "slope": slope, "nonnegative": nonnegative}
+    if nonnegative not in (None, False, True):
+        raise InputError(f"Declare nonnegative=True or False, not {nonnegative!r:.60}.")
+    curvature = range_of(phi.diff(r, 2)) if curvature is None else _read_range(curvature)
     if curvature is None:
         raise InputError(f"Cannot derive the range of the second derivative of {phi}. Declare curvature=(low, high).")
-    slope = (_derived(phi.diff(r)) if slope is None else _read_range(slope)) or (-math.inf, math.inf)
-    if nonnegative is None:
-        nonnegative = bool(phi.is_nonnegative) or (_derived(phi) or (-1,))[0] >= 0
-    _test_on_grid(phi, [(0 if nonnegative else -math.inf, math.inf), slope, curvature])
-    names = tuple(name for name, value in declared.items() if value is not None)
-    return Profile(curvature, slope, bool(nonnegative), attains=_rises_both_ways(phi), declared=names)
+    slope = (range_of(phi.diff(r)) if slope is None else _read_range(slope)) or (-math.inf, math.inf)
+    with precision():
+        values, slopes, curvatures = (_samples(phi, order) for order in range(3))
+        if nonnegative is None:
+            bottom = curvature[0] >= 0 and any(a == 0 and b >= 0 for a, b in zip(slopes, values, strict=True))
+            nonnegative = bottom or bool(phi.is_nonnegative) or (range_of(phi) or (-1,))[0] >= 0
+        _require_within(f"value of {phi}", values, (0 if nonnegative else -math.inf, math.inf))
+        _require_within(f"slope of {phi}", slopes, slope)
+        _require_within(f"curvature of {phi}", curvatures, curvature)
+    attains = any(each <= 0 for each in slopes) and any(each >= 0 for each in slopes)
+    rises = any(each < 0 for each in slopes), any(each > 0 for each in slopes)
+    declared = tuple(name for name, value in given.items() if value is not None)
+    return Profile(curvature, slope, bool(nonnegative), attains, rises, declared)
+
+
+def _require_notation(expression: sp.Expr) -> None:
+    for count, node in enumerate(sp.preorder_traversal(expression)):
+        limits.require("The size of a loss", count, limits.LOSS_NODES)
+        if not (node.is_Symbol or node.is_Rational or type(node) in OPERATIONS - {sp.floor, sp.ceiling}):
+            raise InputError(f"A loss cannot hold {node}.")
+        if node.is_Rational:
+            as_float(fraction(node))
+    limits.require("The degree of a loss", _degree(expression), limits.LOSS_DEGREE)
+
+
+def _degree(node: sp.Basic) -> int:
+    """About the degree of the polynomials that sympy meets when it multiplies the expression out."""
+    if not node.free_symbols:
+        return 0
+    degrees = [*map(_degree, node.args)] or [1]
+    if node.is_Pow and node.exp.is_Rational:
+        return degrees[0] * max(abs(node.exp.p), 1)
+    return sum(degrees) if node.is_Mul else max(degrees)
 
 
 def _read_range(given: Any) -> Range:
     if not isinstance(given, list | tuple) or len(given) != 2:
-        raise InputError(f"Declare a range as (low, high), not {given!r}.")
-    low, high = (float(end) if str(end) in ("inf", "-inf") else fraction(end) for end in given)
+        raise InputError(f"Declare a range as (low, high), not {given!r:.60}.")
+    infinite = {"inf": math.inf, "oo": math.inf, "-inf": -math.inf, "-oo": -math.inf}
+    low, high = (infinite.get(str(end)) or fraction(end) for end in given)
     return low, high
 
 
-def _pieces(function: sp.Expr) -> list[tuple[sp.Expr, sp.Interval]]:
-    function = sp.piecewise_fold(function)
-    cases = function.as_expr_set_pairs() if isinstance(function, sp.Piecewise) else [(function, sp.S.Reals)]
-    parts = [(value, part) for value, where in cases for part in (where.args if where.is_Union else [where])]
-    return [(value, part) for value, part in parts if isinstance(part, sp.Interval)]
-
-
-def _require_smooth_joints(phi: sp.Expr) -> None:
+def _in_cases(phi: sp.Expr) -> sp.Expr:
+    """φ with one formula on each interval, so that its derivatives are right at the joints too. It must be smooth."""
     try:
-        pieces = _pieces(phi)
-        holes = [sp.singularities(each, r, part) for value, part in pieces for each in (value, value.diff(r))]
-    except (NotImplementedError, ValueError, TypeError) as error:
-        raise InputError(
-            f"Cannot tell whether the loss {phi} is smooth. Write its cases as comparisons of r."
-        ) from error
-    if sp.Union(*(part.closure for _, part in pieces)) != sp.S.Reals or any(
-        isinstance(each, sp.FiniteSet) for each in holes
-    ):
-        raise InputError(f"The loss {phi} must be defined and differentiable for every r.")
-    for left, before in pieces:
-        for right, after in pieces:
-            if before.end == after.start and any(
-                sp.simplify((left - right).diff(r, order).subs(r, before.end)) for order in (0, 1)
-            ):
-                raise InputError(f"The loss {phi} has a jump or a kink at r = {before.end}, and must be smooth.")
+        parts = pieces(phi.rewrite(sp.Piecewise) if phi.has(sp.Abs, sp.sign, sp.Min, sp.Max) else phi)
+        cases = [(formula, part) for formula, part in parts if isinstance(part, sp.Interval)]
+        defined = sp.Union(*(part for _, part in parts)) == sp.S.Reals and not any(has_pole(*case) for case in cases)
+        breaks = [part.end for (left, part), (right, _) in pairwise(cases) if not _joined(phi, left, right, part.end)]
+    except GIVING_UP as error:
+        raise InputError(f"Cannot tell whether the loss {phi} is smooth. Write its cases as r <= number.") from error
+    if not defined:
+        raise _not_smooth(phi)
+    if breaks:
+        raise InputError(f"The loss {phi} has a jump or a kink at r = {breaks[0]}, and must be smooth.")
+    return sp.Piecewise(*((formula, r <= part.end) for formula, part in cases[:-1]), (cases[-1][0], True))
 
 
-@lru_cache(maxsize=64)
-def _derived(function: sp.Expr) -> Range | None:
-    """The range over the line, from the stationary points and the ends of each piece. None if sympy cannot tell."""
-    values = []
-    try:
-        for value, part in _pieces(function):
-            if value.has(sp.cosh, sp.sinh, sp.tanh):
-                value = value.rewrite(sp.exp)
-            rate = sp.factor(sp.together(value.diff(r)))
-            stationary = sp.solveset(sp.numer(rate), r, part) if rate != 0 else sp.S.EmptySet
-            if stationary != sp.S.EmptySet and not isinstance(stationary, sp.FiniteSet):
-                return None
-            values += [value.subs(r, point) for point in stationary]
-            values += [sp.limit(value, r, part.start, "+"), sp.limit(value, r, part.end, "-")]
-        bounds = [_enclosure(sp.simplify(value)) for value in values]
-    except (NotImplementedError, ValueError, TypeError, ArithmeticError, AttributeError, StopIteration, KeyError):
-        return None
-    return min(low for low, _ in bounds), max(high for _, high in bounds)
-
-
-def _enclosure(value: sp.Expr) -> Range:
-    if value in (sp.oo, -sp.oo):
-        return float(value), float(value)
-    with precision(64):
-        return ends(Exact({})(value))
-
-
-def _samples(function: sp.Expr) -> list[Any]:
-    return [Exact({r.name: rational(point)})(function) for point in _GRID]
-
-
-def _rises_both_ways(phi: sp.Expr) -> bool:
+def _joined(phi: sp.Expr, left: sp.Expr, right: sp.Expr, joint: sp.Expr) -> bool:
+    gaps = [gap.subs(r, joint) for gap in (left - phi, left - right, (left - right).diff(r))]
     with precision():
-        slopes = _samples(phi.diff(r))
-    return any(each < 0 for each in slopes) and any(each > 0 for each in slopes)
+        return all(gap.is_finite and compare(Exact({})(gap), 0) == 0 for gap in gaps)
 
 
-def _test_on_grid(phi: sp.Expr, ranges: list[Range]) -> None:
-    for order, (name, (low, high)) in enumerate(zip(("value", "slope", "curvature"), ranges, strict=True)):
-        try:
-            with precision():
-                for point, value in zip(_GRID, _samples(phi.diff(r, order)), strict=True):
-                    sides = [
-                        compare(value, rational(end) if abs(end) < math.inf else value + int(math.copysign(1, end)))
-                        for end in (low, high)
-                    ]
-                    if sides[0] < 0 or sides[1] > 0:
-                        raise InputError(
-                            f"At r = {point} the {name} of {phi} is {float(value):g}, outside [{low}, {high}]."
-                        )
-        except (ZeroDivisionError, Undecided) as error:
-            raise InputError(f"The loss {phi} must be defined and differentiable for every r.") from error
+def _samples(phi: sp.Expr, order: int) -> list[Any]:
+    derivative = phi.diff(r, order)
+    try:
+        samples = [Exact({r.name: rational(point)})(derivative) for point in _GRID]
+    except (ZeroDivisionError, Undecided, ConditionError) as error:
+        raise _not_smooth(phi) from error
+    if any(math.isnan(to_float(value)) for point, value in zip(_GRID, samples, strict=True) if abs(point) < 1):
+        raise _not_smooth(phi)
+    return samples
+
+
+def _require_within(what: str, samples: list[Any], span: Range) -> None:
+    def outside(value: Any, end: Any, side: int) -> bool:
+        return end == -side * math.inf if abs(end) == math.inf else side * (value - rational(end)) > 0
+
+    for point, value in zip(_GRID, samples, strict=True):
+        if outside(value, span[0], -1) or outside(value, span[1], 1):
+            raise InputError(
+                f"At r = {float(point):g} the {what} is {to_float(value):g}, outside [{span[0]}, {span[1]}]."
+            )
+
+
+def _not_smooth(phi: sp.Expr) -> InputError:
+    return InputError(f"The loss {phi} must be defined, and have a bounded second derivative, near every r.")

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
 
+from boundkit import limits
 from boundkit.errors import InputError, unknown
 from boundkit.notation.exact import Exact, Number, rational
-from boundkit.notation.parsing import fraction, parse
-from boundkit.problems import loss_table
+from boundkit.notation.parsing import as_float, parse
+from boundkit.problems import arrays, loss_table
 from boundkit.problems.formulas import Profile, in_one_variable, profile_of, r, y, z
 
 _LONGEST_FRACTION = 1_000  # bits; a formula multiplies the length of a fraction at every step
+_ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 class Loss:
@@ -30,6 +32,7 @@ class Loss:
     profile: Profile
     expression: sp.Expr  # φ(r)
     table: list[float]  # its row for `loss_table`
+    straight_pieces: Sequence[tuple[float, float, float]] = ()  # the ends and the slope of each, as far as known
 
     def exact(self, order: int, prediction: Number, target: Number) -> Number:
         """The value (order 0) or a derivative in the prediction, exactly."""
@@ -71,13 +74,16 @@ class Piece:
 
 
 class Spline(Loss):
-    """Quadratic between the knots, with one more curvature than knots. At `centre` its slope is 0, its value `offset`."""
+    """Quadratic between the knots, with one more curvature than knots. At `centre` it is level, at `offset`."""
 
     def __init__(
         self, knots: Sequence[Any], curvatures: Sequence[Any], centre: Any = 0, offset: Any = 0, binary: bool = False
     ) -> None:
-        self.knots, self.curvatures = [fraction(each) for each in knots], [fraction(each) for each in curvatures]
-        self.centre, self.offset, self.binary = fraction(centre), fraction(offset), bool(binary)
+        self.knots, self.curvatures = _read_list("knots", knots), _read_list("curvatures", curvatures)
+        self.centre, self.offset = arrays.number("centre", centre), arrays.number("offset", offset)
+        if binary not in (False, True):
+            raise InputError(f"A spline's `binary` is True or False, not {binary!r:.60}.")
+        self.binary = bool(binary)
         if len(self.curvatures) != len(self.knots) + 1 or any(a >= b for a, b in pairwise(self.knots)):
             raise InputError("A spline takes increasing knots, and one more curvature than knots.")
 
@@ -109,18 +115,31 @@ class Spline(Loss):
 
     @cached_property
     def profile(self) -> Profile:  # type: ignore[override]
-        left, right = self.pieces[0], self.pieces[-1]
-        slopes: list[Any] = [piece.slope for piece in self.pieces]
-        slopes += [side * math.copysign(math.inf, c) for side, c in ((-1, left.curvature), (1, right.curvature)) if c]
-        falls = any(
-            end.curvature < 0 or (not end.curvature and side * end.slope < 0) for side, end in ((-1, left), (1, right))
-        )
-        lows = [piece.value for piece in self.pieces]
-        for piece, low, high in zip(self.pieces, [-math.inf, *self.knots], [*self.knots, math.inf], strict=True):
-            if piece.curvature > 0 and low < (bottom := piece.anchor - piece.slope / piece.curvature) < high:
-                lows.append(piece.derivative(0, bottom))
         curvature = min(self.curvatures), max(self.curvatures)
-        return Profile(curvature, (min(slopes), max(slopes)), not falls and min(lows) >= 0, attains=True)
+        leftmost, rightmost = (
+            side * (math.inf if end.curvature > 0 else -math.inf) if end.curvature else end.slope
+            for side, end in ((-1, self.pieces[0]), (1, self.pieces[-1]))
+        )
+        slopes = [leftmost, rightmost, *(piece.slope for piece in self.pieces)]
+        lowest = self.offset if curvature[0] >= 0 else self._lowest() if leftmost <= 0 <= rightmost else -math.inf
+        rises = leftmost < 0, rightmost > 0
+        return Profile(curvature, (min(slopes), max(slopes)), lowest >= 0, attains=True, rises=rises)
+
+    def _lowest(self) -> Fraction:
+        """The least value at a knot or at the bottom of a piece."""
+        values = [piece.value for piece in self.pieces]
+        for piece, low, high in self._spans():
+            if piece.curvature > 0 and low < (bottom := piece.anchor - piece.slope / piece.curvature) < high:
+                values.append(piece.derivative(0, bottom))
+        return min(values)
+
+    def _spans(self) -> Iterator[tuple[Piece, Any, Any]]:
+        return zip(self.pieces, [-math.inf, *self.knots], [*self.knots, math.inf], strict=True)
+
+    @cached_property
+    def straight_pieces(self) -> list[tuple[float, float, float]]:  # type: ignore[override]
+        runs = (list(run) for straight, run in groupby(self._spans(), lambda span: not span[0].curvature) if straight)
+        return [(float(run[0][1]), float(run[-1][2]), float(run[0][0].slope)) for run in runs]
 
     @cached_property
     def expression(self) -> sp.Expr:  # type: ignore[override]
@@ -131,10 +150,18 @@ class Spline(Loss):
 
     @cached_property
     def table(self) -> list[float]:  # type: ignore[override]
-        return loss_table.spline_row(self.binary, self.knots, [list(vars(piece).values()) for piece in self.pieces])
+        pieces = [[*map(as_float, vars(piece).values())] for piece in self.pieces]
+        return loss_table.spline_row(self.binary, self.knots, pieces)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "exact_pieces"}
+
+
+def _read_list(name: str, given: Any) -> list[Fraction]:
+    if not isinstance(given, list | tuple) and getattr(given, "ndim", 0) != 1:
+        raise InputError(f"A spline's {name} are a list of numbers, not {given!r:.60}.")
+    limits.require(f"The number of {name}", len(given), limits.EXPRESSION_NODES)
+    return [arrays.number(name, each) for each in given]
 
 
 class LeastSquares(Spline):
@@ -151,10 +178,13 @@ class Huber(Spline):
     """r²/2 up to |r| = tau, then linear."""
 
     def __init__(self, tau: Any = 1) -> None:
-        self.tau = fraction(tau)
+        self.tau = arrays.number("Huber's threshold", tau)
         if self.tau <= 0:
             raise InputError(f"Huber's threshold must be positive, not {tau}.")
-        super().__init__([-self.tau, self.tau], [0, 1, 0])
+        self.knots, self.curvatures = [-self.tau, self.tau], [_ZERO, _ONE, _ZERO]
+        self.centre = self.offset = _ZERO
+        # A search builds very many of these, so nothing is left to derive.
+        self.profile = Profile((_ZERO, _ONE), (-self.tau, self.tau), True, attains=True, rises=(True, True))
 
     def arguments(self) -> dict[str, Any]:
         return {"tau": self.tau}
@@ -207,7 +237,9 @@ class Logistic(Formula):
 
     binary = True
     expression = sp.log(1 + sp.exp(-r))
-    profile = Profile((Fraction(0), Fraction(1, 4)), (Fraction(-1), Fraction(0)), nonnegative=True, attains=False)
+    profile = Profile(
+        (Fraction(0), Fraction(1, 4)), (Fraction(-1), Fraction(0)), True, attains=False, rises=(True, False)
+    )
     table = loss_table.LOGISTIC_ROW
 
     def __init__(self) -> None:
@@ -222,7 +254,7 @@ class GemanMcClure(Formula):
 
     _STEEPEST = Fraction("0.32475952641916449254")  # 3√3/16, rounded up
     expression = r**2 / (2 * (1 + r**2))
-    profile = Profile((Fraction(-1, 4), Fraction(1)), (-_STEEPEST, _STEEPEST), nonnegative=True, attains=False)
+    profile = Profile((Fraction(-1, 4), Fraction(1)), (-_STEEPEST, _STEEPEST), True, attains=True, rises=(True, True))
 
     def __init__(self) -> None:
         pass
@@ -243,11 +275,11 @@ NAMED: dict[str, type[Loss]] = {
 def by_name(text: str) -> Loss:
     """A loss as the command line gives it: a name, `huber:0.5`, or a formula."""
     name, _, threshold = text.partition(":")
-    key = name.strip().lower().replace("_", "-")
+    key = "-".join(name.lower().replace("_", " ").split())
     if key == "huber" and threshold:
         return Huber(threshold)
     if key in NAMED and not threshold:
         return NAMED[key]()
-    if key.replace("-", "").isalpha():
+    if threshold or key.replace("-", "").isalpha():
         raise unknown("loss", text, NAMED)
     return Formula(text)

@@ -14,14 +14,13 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from boundkit.errors import InputError
-from boundkit.notation.exact import rational
-from boundkit.notation.parsing import fraction
+from boundkit.errors import InputError, LimitError
+from boundkit.notation.exact import rational, to_float
 from boundkit.problems import arrays, datafiles, datasets
 from boundkit.problems.constants import Constants
 from boundkit.problems.losses import NAMED, Loss
 from boundkit.problems.objective import Array, Data
-from boundkit.problems.unit_rows import exactly_unit, unit_rows
+from boundkit.problems.unit_rows import unit_entries, unit_rows
 
 _DERIVED = ("X", "columns", "constants", "data", "exact_data", "magnitudes", "plain")
 
@@ -55,18 +54,17 @@ class Problem:
         normalize: bool = False,
         split_classes: bool = False,
     ) -> None:
-        self.rows, self._entries = arrays.matrix(X)
+        self.rows, self.entries = arrays.matrix(X)
         self._sparse, self.normalized, self.name = scipy.sparse.issparse(X), normalize, ""
         terms = self.rows.shape[0]
         self._targets = arrays.vector("y", y, terms, "rows")
         self.losses, self.notes = [_require_loss(loss)], []
         if loss.binary or split_classes:
             labels, note = arrays.signs(self._targets.floats, split_classes)
-            self._targets, self.notes = arrays.Numbers("y", labels), [note] if note else []
+            self._targets, self.notes = arrays.Numbers(labels), [note] if note else []
         if normalize:
-            self.rows = unit_rows(self.rows)
-            self._entries = arrays.Numbers("X", self.rows.data)
-        self._scales, self._shape = arrays.Numbers("weight", np.ones(terms)), np.zeros(terms, dtype=np.int64)
+            self.rows = unit_rows(self.rows)  # `entries` stay as they were given
+        self._scales, self._shape = arrays.Numbers(np.ones(terms)), np.zeros(terms, dtype=np.int64)
         self._first = np.arange(terms + 1)
         self._finish(ridge, p, start, box)
 
@@ -75,11 +73,11 @@ class Problem:
         cls, examples: Sequence[Sequence[Term]], ridge: Any = 0, p: Any = None, start: Any = None, box: Any = None
     ) -> Problem:
         """A problem whose examples are weighted sums of terms. `X` and `y` then have one row for each term."""
-        if not examples or not all(isinstance(each, list | tuple) and each for each in examples):
-            raise InputError("Give each example as a list of at least one bk.Term.")
+        if not _is_list_of(examples, list | tuple) or not all(_is_list_of(each, Term) for each in examples):
+            raise InputError("Give a list of examples, and each example as a list of at least one bk.Term.")
         terms = [term for example in examples for term in example]
         self = cls.__new__(cls)
-        self.rows, self._entries = arrays.matrix([term.x for term in terms])
+        self.rows, self.entries = arrays.matrix([term.x for term in terms])
         self._sparse, self.normalized, self.name, self.notes = False, False, "", []
         self._targets = arrays.vector("y", [term.y for term in terms], len(terms), "terms")
         self._scales = arrays.vector("weight", [term.weight for term in terms], len(terms), "terms")
@@ -115,7 +113,9 @@ class Problem:
 
     def _finish(self, ridge: Any, p: Any, start: Any, box: Any) -> None:
         self.size, self.d = len(self._first) - 1, self.rows.shape[1]
-        self.ridge = _read_ridge(ridge)
+        self.ridge = arrays.number("ridge", ridge)
+        if self.ridge < 0:
+            raise InputError(f"The ridge must not be negative, and is {float(self.ridge):g}.")
         self._p = None if p is None else _read_probabilities(p, self.size)
         self.p = np.full(self.size, 1 / self.size) if self._p is None else np.array(self._p, dtype=float)
         self._start = arrays.vector("start", np.zeros(self.d) if start is None else start, self.d, "columns")
@@ -134,7 +134,8 @@ class Problem:
     @cached_property
     def plain(self) -> bool:
         """Whether every example is one term of weight 1, with the same loss."""
-        return self.size == len(self.y) and len(self.losses) == 1 and bool((self._scales.floats == 1).all())
+        unweighted = (self._scales.floats == 1).all() and all(each == 1 for each in self._scales.fractions or ())
+        return self.size == len(self.y) and len(self.losses) == 1 and bool(unweighted)
 
     @cached_property
     def constants(self) -> Constants:
@@ -144,16 +145,23 @@ class Problem:
         """The population risk at a point."""
         from boundkit.problems.measures import risks
 
-        return float(risks(self.data, self.p[None], np.array(point, dtype=float).reshape(1, 1, self.d))[0, 0, 0])
+        coordinates = arrays.vector("The point", point, self.d, "columns").floats
+        return float(risks(self.data, self.p[None], coordinates[None, None])[0, 0, 0])
 
     def minimiser(self) -> Array:
         """w*: of the minimisers of the population risk, the nearest to the start."""
         from boundkit.problems.minimisers import minimise, require_minimiser
 
         require_minimiser(self, self.p, "w_star")
-        return minimise(self, self.p)[0]
+        point, error = minimise(self, self.p)
+        if error == np.inf:
+            raise LimitError(
+                "Floats cannot locate w_star: the risk is too nearly flat. Add a ridge, or rescale the data."
+            )
+        return point
 
     def with_box(self, box: Any) -> Problem:
+        """The same problem on another box, or on none."""
         other = type(self).__new__(type(self))
         vars(other).update(self.__getstate__(), box=None if box is None else _read_box(box, self.d))
         return other
@@ -164,7 +172,7 @@ class Problem:
         table = np.zeros((len(self.losses), max(len(loss.table) for loss in self.losses)))
         for row, loss in zip(table, self.losses, strict=True):
             row[: len(loss.table)] = loss.table
-        layout = self.rows.indptr.astype(np.int64), self.rows.indices.astype(np.uint32), self._entries.floats
+        layout = self.rows.indptr.astype(np.int64), self.rows.indices.astype(np.uint32), self.rows.data
         return Data(self._first, *layout, self.y, self._scales.floats, self._shape, table, float(self.ridge))
 
     @cached_property
@@ -209,10 +217,13 @@ class Problem:
 
     def row(self, term: int) -> dict[int, Fraction]:
         """The entries of one row by column, exactly."""
-        places = range(self.rows.indptr[term], self.rows.indptr[term + 1])
-        entries = [self._entries[at] for at in places]
-        columns = self.rows.indices[places.start : places.stop].tolist()
-        return dict(zip(columns, exactly_unit(entries) if self.normalized else entries, strict=True))
+        first, last = self.rows.indptr[term : term + 2].tolist()
+        columns, entries = self.rows.indices[first:last].tolist(), self.entries.exact(first, last)
+        return dict(zip(columns, unit_entries(entries) if self.normalized else entries, strict=True))
+
+    def dense_rows(self, terms: Array) -> Array:
+        """Some rows, in floats."""
+        return self.rows.toarray()[terms] if len(self.y) * self.d < 10_000 else self.rows[terms].toarray()
 
     def terms(self, example: int) -> list[tuple[dict[int, Fraction], Fraction, Loss, Fraction]]:
         """The row, the target, the loss and the weight of each term of an example, exactly."""
@@ -239,28 +250,28 @@ def _require_loss(loss: Any) -> Loss:
     return loss
 
 
-def _read_ridge(ridge: Any) -> Fraction:
-    value = arrays.Numbers("ridge", np.array([ridge], dtype=object))[0]
-    if value < 0:
-        raise InputError(f"The ridge must not be negative, and is {ridge}.")
-    return value
+def _is_list_of(given: Any, kind: Any) -> bool:
+    return isinstance(given, list | tuple) and bool(given) and all(isinstance(each, kind) for each in given)
 
 
 def _read_probabilities(given: Any, size: int) -> list[Fraction]:
     p = arrays.vector("p", given, size, "examples").exact()
     total = sum(p)
-    if min(p) < 0 or abs(total - 1) > 1e-9:  # floats such as 1/3 sum to 1 only up to rounding
-        raise InputError(
-            f"p must be nonnegative and sum to 1. Its least is {float(min(p)):g}, its sum {float(total):.10g}."
-        )
-    return [each / total for each in p]
+    if min(p) < 0:
+        raise InputError(f"p must not be negative, and holds {float(min(p)):g}.")
+    if abs(total - 1) > 1e-9:  # floats such as 1/3 sum to 1 only up to rounding
+        raise InputError(f"p must sum to 1, and sums to {to_float(total):.10g}.")
+    return p if total == 1 else [each / total for each in p]
 
 
 def _read_box(box: Any, d: int) -> tuple[list[Fraction], list[Fraction]]:
-    if not isinstance(box, list | tuple | np.ndarray) or len(box) != 2:
+    if not (isinstance(box, list | tuple) or getattr(box, "ndim", 0)) or len(box) != 2:
         raise InputError("A box is (lower, upper): two corners, or two numbers.")
     lower, upper = (
-        arrays.vector("box", end if np.ndim(end) else [fraction(end)] * d, d, "columns").exact() for end in box
+        arrays.vector("box", end, d, "columns").exact()
+        if np.iterable(end) and not isinstance(end, str)
+        else [arrays.number("box", end)] * d
+        for end in box
     )
     if any(low > high for low, high in zip(lower, upper, strict=True)):
         raise InputError("The box's lower corner lies above its upper corner.")

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from typing import Any
 
 import sympy as sp
 
 from boundkit import limits
-from boundkit.errors import LimitError, unknown
+from boundkit.errors import InputError, unknown
+from boundkit.files import fields, listed
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parsing import build, read_value, write_value
 from boundkit.problems.formulas import r, y, z
@@ -17,9 +19,7 @@ from boundkit.problems.problem import Problem, Term
 
 _LOSSES: dict[str, type[Loss]] = {**NAMED, "spline": Spline, "formula": Formula}
 _LEAVES = {"r": r, "z": z, "y": y, "e": sp.E, "pi": sp.pi, "true": sp.true}
-_OPERATIONS = {
-    each.__name__: each for each in OPERATIONS if not issubclass(each, sp.Atom) and each is not type(sp.true)
-}
+_OPERATIONS = {each.__name__: each for each in OPERATIONS - {type(leaf) for leaf in _LEAVES.values()}}
 _WRITTEN_OUT = 2_000  # entries of X, up to which a summary holds the problem itself
 
 
@@ -39,13 +39,14 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
     return {"examples": examples, "p": write_value(problem.exact_p), **_settings(problem)}
 
 
-def problem_from_json(content: dict[str, Any]) -> Problem:
-    losses = dict(enumerate(map(_loss_from_json, content["losses"])))
-    examples = [
-        [Term(term["x"], term["y"], losses[term["loss"]], term["weight"]) for term in example]
-        for example in content["examples"]
+def problem_from_json(content: Any) -> Problem:
+    names = "examples", "losses", "ridge", "p", "start", "box"
+    examples, stored_losses, ridge, p, start, box = fields("The problem", content, names)
+    losses = [_loss_from_json(each) for each in listed("losses", stored_losses)]
+    terms = [
+        [_term(each, losses) for each in listed("An example", example)] for example in listed("examples", examples)
     ]
-    return Problem.from_terms(examples, **{name: content[name] for name in ("ridge", "p", "start", "box")})
+    return Problem.from_terms(terms, ridge, p, start, box)
 
 
 def summary(problem: Problem) -> dict[str, Any]:
@@ -64,6 +65,13 @@ def _settings(problem: Problem) -> dict[str, Any]:
     }
 
 
+def _term(content: Any, losses: list[Loss]) -> Term:
+    row, target, loss, weight = fields("A term", content, ("x", "y", "loss", "weight"))
+    if type(loss) is not int or not 0 <= loss < len(losses):
+        raise InputError(f'A term\'s "loss" is a place in "losses", counted from 0, not {loss!r:.60}.')
+    return Term(row, target, losses[loss], weight)
+
+
 def _loss_to_json(loss: Loss) -> dict[str, Any]:
     name = next(name for kind in type(loss).__mro__ for name, each in _LOSSES.items() if each is kind)
 
@@ -77,21 +85,39 @@ def _loss_to_json(loss: Loss) -> dict[str, Any]:
     return {"name": name, **{key: written(value) for key, value in loss.arguments().items()}}
 
 
-def _loss_from_json(content: dict[str, Any]) -> Loss:
+def _loss_from_json(content: Any) -> Loss:
+    if not isinstance(content, dict) or not isinstance(content.get("name"), str):
+        raise InputError(f'A loss is an object with a "name", not {content!r:.60}.')
     arguments = dict(content)
-    name = str(arguments.pop("name"))
+    name = arguments.pop("name")
     if name not in _LOSSES:
         raise unknown("loss", name, _LOSSES)
+    # A default that stood in for a missing key would change the problem unnoticed. None declares nothing.
+    wanted = inspect.signature(_LOSSES[name]).parameters
+    needed = [key for key, each in wanted.items() if each.default is not None or key in arguments]
+    fields(f"The loss {name}", arguments, needed)
     if "expression" in arguments:
-        limits.require("The size of a loss", len(str(arguments["expression"])), 20 * limits.EXPRESSION_NODES)
-        arguments["expression"] = _expression(arguments["expression"])
+        arguments["expression"] = _formula(arguments["expression"])
     return _LOSSES[name](**arguments)
 
 
 def _tree(node: sp.Basic) -> Any:
     if node.args:
         return [type(node).__name__, *map(_tree, node.args)]
-    return next((name for name, leaf in _LEAVES.items() if leaf is node or leaf == node), None) or write_value(node)
+    return next((name for name, leaf in _LEAVES.items() if leaf == node), None) or write_value(node)
+
+
+def _formula(tree: Any) -> sp.Basic:
+    nodes = [tree]
+    for node in nodes:
+        nodes += node[1:] if isinstance(node, list) else ()
+        limits.require("The size of a loss", len(nodes), 2 * limits.LOSS_NODES)  # a margin is two symbols
+    try:
+        return _expression(tree)
+    except InputError:
+        raise
+    except (TypeError, ValueError, AttributeError, IndexError, RecursionError) as error:
+        raise InputError(f"The loss {tree!r:.60} gives some operation the wrong arguments.") from error
 
 
 def _expression(tree: Any) -> sp.Basic:
@@ -100,7 +126,4 @@ def _expression(tree: Any) -> sp.Basic:
     name, *branches = tree
     if name not in _OPERATIONS:
         raise unknown("operation", str(name), _OPERATIONS)
-    arguments = [*map(_expression, branches)]
-    if name == "Pow" and arguments[1].is_number and abs(arguments[1]) > 100:
-        raise LimitError("A power in a loss is at most 100.")
-    return build(_OPERATIONS[name], *arguments)
+    return build(_OPERATIONS[name], *map(_expression, branches))

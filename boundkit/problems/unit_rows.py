@@ -1,4 +1,4 @@
-"""Scales rows to length 1: in floats for simulation, and exactly for the constants and the exact engines."""
+"""Scales rows to length 1: in floats for simulation, and in fractions for the constants and the exact engines."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from fractions import Fraction
 import numpy as np
 import scipy.sparse
 
+_SCALE = 10**30
+
 
 def unit_rows(rows: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     owner = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
@@ -16,19 +18,18 @@ def unit_rows(rows: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     return scipy.sparse.csr_array((entries, rows.indices, rows.indptr), shape=rows.shape)
 
 
-def exactly_unit(entries: list[Fraction]) -> list[Fraction]:
-    """A rational point of the unit sphere within rounding of these entries, by stereographic projection."""
+def unit_entries(entries: list[Fraction]) -> list[Fraction]:
+    """One row. Where its length is irrational, it comes out shorter than 1 by at most 1e-26.
+
+    So constants that hold for a unit row hold for it, and rows that were linearly dependent stay so.
+    """
     if not entries:
         return entries
-    pole = max(range(len(entries)), key=lambda at: abs(entries[at]))
-    plane = [_short(float(each / (1 + abs(entries[pole])))) for each in entries]
-    square = sum(each * each for at, each in enumerate(plane) if at != pole)
-    point = [2 * each / (1 + square) for each in plane]
-    point[pole] = (1 - square) / (1 + square) * int(math.copysign(1, entries[pole]))
-    return point
-
-
-def _short(value: float) -> Fraction:
-    """A short fraction if one is within rounding, so that (3, 4) becomes (3/5, 4/5)."""
-    short = Fraction(value).limit_denominator(1000)
-    return short if math.isclose(short, value, rel_tol=1e-15) else Fraction(value)
+    largest = max(map(abs, entries))
+    top, bottom = (sum((each * each for each in entries), Fraction(0)) / largest**2).as_integer_ratio()
+    root = math.isqrt(top * bottom)
+    scale = (
+        Fraction(bottom, root) if root**2 == top * bottom else Fraction(math.isqrt(bottom * _SCALE**2 // top), _SCALE)
+    )
+    factor = scale / largest
+    return [each * factor for each in entries]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import runpy
 import sys
 import traceback
+from contextlib import redirect_stdout
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -40,7 +41,7 @@ def repair_of(statement: Theorem) -> Theorem | None:
 
 
 def from_file(reference: str, kind: type) -> Any:
-    """The object that `file.py:name` names. This runs the file."""
+    """The object that `file.py:name` names, or the only one in `file.py`. This runs the file."""
     file, _, name = reference.rpartition(":") if ".py:" in reference else (reference, "", "")
     if not Path(file).is_file():
         raise InputError(f"There is no file {file}.")
@@ -48,15 +49,23 @@ def from_file(reference: str, kind: type) -> Any:
     if folder not in sys.path:
         sys.path.append(folder)  # so that it can import the files beside it
     try:
-        namespace = runpy.run_path(file, run_name="<user file>")
-    except Exception as error:
+        with redirect_stdout(sys.stderr):  # standard output is for the result
+            namespace = runpy.run_path(file, run_name="<user file>")
+    except (Exception, SystemExit) as error:  # its exit status would read as a verdict
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
         place = f"{file}, line {lines[-1]}" if lines else file
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         raise InputError(f"{place}: {cause}") from error
     found = {key: value for key, value in namespace.items() if isinstance(value, kind)}
+    what = kind.__name__.lower()
+    if not found:
+        raise InputError(f"{file} defines no {what}. Assign one to a name at the top level of the file.")
+    if not name:
+        if len(found) > 1:
+            raise InputError(f"{file} defines {', '.join(found)}. Name one, as in {file}:{next(iter(found))}.")
+        name = next(iter(found))
     if name not in found:
-        raise unknown(f"{kind.__name__.lower()} in {file}:", name, found)
+        raise InputError(f"{file}: {unknown(what, name, found)}")
     return found[name]
 
 

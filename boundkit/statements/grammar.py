@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import sympy as sp
 from sympy.core.function import Application
 
+from boundkit import limits
 from boundkit.errors import InputError
 from boundkit.notation import operators as op
 from boundkit.notation import parameters
@@ -15,6 +16,7 @@ from boundkit.notation.parameters import Indexed, Parameter, i
 
 INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
 START = op.w(1)
+ON_SAMPLE = (op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.w_ref, op.neighbour)
 STANDARD_CONSTANTS = {
     parameters.alpha: "Smooth",
     parameters.mu: "StronglyConvex",
@@ -46,6 +48,10 @@ def check_claim(claim: Any, algorithm: Method | None) -> None:
             raise InputError(f"{point} needs an algorithm: write algorithm=bk.SGD(step=eta), or use the point u.")
         if type(point) not in algorithm.points:
             raise InputError(f"{type(algorithm).__name__} has no inner iterate {point}: write w(k).")
+        if any(each.is_number and not each.is_Integer for each in point.args) or (point.args[0] < 1) is sp.true:
+            raise InputError(f"There is no point {point}: indices are whole numbers, and the start is w(1).")
+    if any(point.args[0].has(op.neighbour) for point in claim.atoms(op.neighbour)):
+        raise InputError("A neighbour has no neighbour of its own: write neighbour(...) once.")
     indices = {point.args[1:] for point in claim.atoms(op.neighbour)}
     summed = {limit[0] for each in claim.atoms(*op.RANGED) for limit in each.limits}
     if len(indices) > 1 or any(index and index[0].free_symbols & summed for index in indices):
@@ -69,6 +75,13 @@ def check_argument(argument: sp.Basic) -> None:
         raise InputError(f"An algorithm takes no {argument}. Write step=eta, with the condition Eq(eta, ...).")
 
 
+def check_parameter(symbol: Parameter) -> None:
+    if any(point.name == symbol.name for point in (op.w_S, op.w_star, *op.FREE_POINTS)):
+        raise InputError(f"{symbol} is a point in the notation. Give the parameter another name.")
+    for limit in symbol.domain:
+        _check_formula(limit)
+
+
 def _check_formula(formula: sp.Basic) -> None:
     """It must be known before any sample is drawn."""
     _check_numbers(formula)
@@ -83,6 +96,8 @@ def check_constants(used: set[Parameter], assumed: set[Parameter]) -> None:
 
 
 def _check_numbers(formula: sp.Basic) -> None:
+    for count, _ in enumerate(sp.preorder_traversal(formula)):
+        limits.require("The size of a formula", count, limits.EXPRESSION_NODES)
     if _is_vector(formula):
         raise InputError(f"{formula} is a point, and a number is needed: write dist(a, b) or L(a).")
     for symbol in formula.free_symbols:
@@ -96,10 +111,7 @@ def _is_vector(node: sp.Basic) -> bool:
     if isinstance(node, sp.Symbol):
         return isinstance(node, op.Point)
     if isinstance(node, op.RANGED):
-        for limit in node.limits:
-            if len(limit) != 3 or not isinstance(limit[0], Parameter) or limit.has(op.Scalar, op.Vector, op.Point):
-                raise InputError(f"In {node}, write each range as (k, 1, t), with an index from the notation.")
-        return _is_vector(node.function)
+        return _is_ranged_vector(node)
     if not (isinstance(node, op.Scalar | op.Vector | Indexed) or node.is_Rational or type(node) in OPERATIONS):
         hint = "" if isinstance(node, Application) else " Claims hold finite real numbers."
         raise InputError(f"{node} is not in the notation.{hint} See the manual's page on the notation.")
@@ -121,9 +133,23 @@ def _is_vector(node: sp.Basic) -> bool:
             raise InputError(f"In {node}, {argument} is a number, and a point is needed, such as w(t) or w_S.")
     if isinstance(node, op.Statistic) and isinstance(node, op.P | op.P_A) != isinstance(node.args[0], INEQUALITIES):
         raise InputError(f"In {node}: P and P_A take an inequality, and E, E_A and worst take a number.")
-    if isinstance(node, op.Iterate) and node.has(op.Scalar):
+    indices = [argument for argument, found in zip(node.args, vectors, strict=True) if not found]
+    if isinstance(node, op.Vector | Indexed) and any(each.has(op.Scalar) for each in indices):
         raise InputError(f"The index of {node} may depend on parameters alone.")
     return isinstance(node, op.Vector) or ((node.is_Add or node.is_Mul) and any(vectors))
+
+
+def _is_ranged_vector(node: sp.Expr) -> bool:
+    for index, *ends in node.limits:
+        whole = isinstance(index, Parameter) and index.is_integer
+        if not whole or len(ends) != 2 or any(end.has(op.Scalar) or _is_vector(end) for end in ends):
+            raise InputError(f"In {node}, write each range as (k, 1, t): the index j, k or l, and ends in parameters.")
+    of_points = _is_vector(node.function)
+    if isinstance(node, op.average) and not of_points:
+        raise InputError(f"{node} is a mean of numbers, and `average` takes points: write Sum(..., (k, 1, t))/t.")
+    if isinstance(node, sp.Product) and of_points:
+        raise InputError(f"{node} multiplies points, and numbers are needed: write dist(a, b) or L(a).")
+    return of_points
 
 
 def _check_randomness(claim: sp.Basic, randomized: bool, given_sample: bool) -> None:
@@ -144,7 +170,7 @@ def _random_part(node: sp.Basic, randomized: bool, given_sample: bool) -> sp.Bas
         return None
     if isinstance(node, op.Measurement):
         moves = bool(node.atoms(op.Iterate) - {START})
-        on_sample = moves or node.has(op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.neighbour)
+        on_sample = moves or node.has(*ON_SAMPLE)
         any_index = any(len(point.args) == 1 for point in node.atoms(op.neighbour))
         return node if (moves and randomized) or any_index or (on_sample and not given_sample) else None
     parts = (_random_part(argument, randomized, given_sample) for argument in node.args)

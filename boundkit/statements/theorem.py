@@ -13,7 +13,6 @@ from typing import Any
 import sympy as sp
 
 from boundkit.errors import InputError, unknown
-from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter, decimals, j, n, parameters_of
 from boundkit.statements import grammar, wording
 from boundkit.statements.assumptions import Assumption, Constant
@@ -49,6 +48,11 @@ class Theorem:
         for name in ("assumes", "where"):
             if not isinstance(getattr(self, name), list | tuple):
                 raise InputError(f"{self.id}: `{name}` is a list. Write {name}=[...].")
+        for name in ("title", "source", "note", "printed"):
+            if not isinstance(getattr(self, name), str):
+                raise InputError(f"{self.id}: `{name}` is a string, not {getattr(self, name)!r:.60}.")
+        if self.witness is not None:
+            object.__setattr__(self, "witness", Path(self.witness))
         object.__setattr__(self, "assumes", tuple(self.assumes))
         object.__setattr__(self, "where", tuple(map(_exactly, self.where)))
         object.__setattr__(self, "claim", _exactly(self.claim))
@@ -70,6 +74,8 @@ class Theorem:
             grammar.check_condition(condition)
         for argument in self._arguments:
             grammar.check_argument(argument)
+        for symbol in self._symbols:
+            grammar.check_parameter(symbol)
         grammar.check_constants(set(self.parameters.values()), set(self.constants))
         if len(self.parameters) < len(self._symbols):
             raise InputError("Two different parameters have the same name. Rename one.")
@@ -118,11 +124,11 @@ class Theorem:
         per_step = [*self._arguments, *(each for each in self.where if each.has(Indexed))]
         others = [each for each in (self.claim, *self.where) if each is not None and each not in per_step]
         symbols = (parameters_of(*per_step) - {j}) | parameters_of(*others) | set(self.constants)
-        if self.algorithm is not None or any(
-            each.has(op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.w_ref) for each in others
-        ):
+        if self.algorithm is not None or any(each.has(*grammar.ON_SAMPLE) for each in others):
             symbols.add(n)
-        return symbols | parameters_of(*(limit for symbol in symbols for limit in symbol.domain))
+        while further := parameters_of(*(limit for symbol in symbols for limit in symbol.domain)) - symbols:
+            symbols |= further
+        return symbols
 
     @property
     def _arguments(self) -> list[sp.Expr]:
