@@ -66,6 +66,12 @@ class Family:
         name = random.choice([each.name for each in fields(self) if each.name != "loss" or isinstance(self.loss, str)])
         return replace(self, **{name: _pick(random, _WEIGHTS[name])})
 
+    def tamed(self) -> Family:
+        """The nearest family in which runs merge, so that even long ones can be enumerated."""
+        loss = "squares" if isinstance(self.loss, str) else self.loss
+        plain = dict.fromkeys(("ridge", "rescaled", "at_minimiser", "symmetric", "loose", "varying"), False)
+        return replace(self, d=min(self.d, 2), terms=1, loss=loss, lattice=True, bold=True, **plain)
+
     def number_scales(self) -> dict[Key, Scale]:
         """The numbers that make a problem of this family."""
         position = scales.signed(scales.one_of([1, 1, 2, 10, 100]) if self.lattice else scales.powers(-2, 2), zero=0.3)

@@ -31,11 +31,16 @@ class Leads:
         self._random = random
         self._niches: dict[Hashable, dict[Family, _Entry]] = defaultdict(dict)
         self._turns: Counter[Hashable] = Counter()
+        self._out_of_reach: list[Lead] = []  # they seem to break the claim, and could not be confirmed
 
     def next(self, number: int) -> Lead | None:
         """Where the task of this number starts. None means at random."""
         if not self._niches or number % 7 == 0:
             return None
+        if self._out_of_reach and number % 2:
+            lead = self._out_of_reach[self._random.integers(len(self._out_of_reach))]
+            genes = {key: gene for key, gene in lead.genes.items() if self._random.random() < 0.7}
+            return Lead(lead.family.tamed(), genes, -np.inf)
         niche = min(self._niches, key=self._wait)
         self._turns[niche] += 1
         ranked = sorted(self._niches[niche].values(), key=lambda entry: -entry.lead.score)
@@ -46,8 +51,10 @@ class Leads:
         return entry.lead
 
     def learn(self, report: Report) -> None:
-        for at, lead in enumerate(report.leads):
-            if lead.score > 0 and (at or report.unconfirmed):  # luck, or out of the exact engine's reach
+        if report.unconfirmed and report.leads[0].score > _NEAR:
+            self._out_of_reach.append(report.leads[0])
+        for lead in report.leads:
+            if lead.score > 0:  # the search goes on, so this was luck or is out of reach
                 lead = replace(lead, score=-2 * TIGHT)
             entry = self._niches[lead.family.niche].setdefault(lead.family, _Entry(lead))
             if lead.score > entry.lead.score:

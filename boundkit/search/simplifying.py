@@ -18,16 +18,21 @@ def simplify(space: Space, candidate: Candidate, still_fails: Callable[[Candidat
     """Take every simplification that still fails, until none does."""
     while True:
         before = candidate
+        sizes = [key for key, value in candidate.numbers.items() if key[0] == "at" and isinstance(value, int)]
+        for key in sizes:  # first, for they make every later try cheaper
+            candidate = _with_simpler(key, candidate, still_fails)
         while smaller := next(filter(still_fails, _smaller_families(space, candidate)), None):
             candidate = smaller
-        for key in sorted(candidate.numbers, key=lambda key: key[0] == "at"):
-            options = (
-                replace(candidate, numbers={**candidate.numbers, key: value})
-                for value in _simpler(key, candidate.numbers[key])
-            )
-            candidate = next(filter(still_fails, options), candidate)
+        for key in candidate.numbers:
+            candidate = _with_simpler(key, candidate, still_fails)
         if candidate is before:
             return candidate
+
+
+def _with_simpler(key: Key, candidate: Candidate, still_fails: Callable[[Candidate], bool]) -> Candidate:
+    numbers = candidate.numbers
+    options = (replace(candidate, numbers={**numbers, key: value}) for value in _simpler(key, numbers[key]))
+    return next(filter(still_fails, options), candidate)
 
 
 def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]:

@@ -20,6 +20,7 @@ from boundkit.search.witness import Witness
 _EXPLORING, _CLIMBING, _SIMPLIFYING = 150, 400, 400  # cheap scores that each may take
 _QUICK, _THOROUGH = 15_000, 200_000  # exact work to confirm a ratio, and a violation
 _POPULATION = 6
+_PLENTY = 0.3  # a score that ends a climb: a larger violation is mostly harder to confirm
 _STALL = 80  # scores without headway that end a climb
 TIGHT = 1e-3  # scores this near 0 are mostly the same trivial equality
 
@@ -73,7 +74,7 @@ def perform(space: Space, task: Task) -> Report:
             time.time() > task.deadline and (scorer.scored >= 8 or task.lead)
         ):
             raise _Enough
-        if task.lead and scorer.scored > stalls_at:
+        if task.lead and (scorer.scored > stalls_at or found > _PLENTY):
             raise _Enough
         return found
 

@@ -1,0 +1,22 @@
+import json
+
+
+def test_a_refutation_exits_1_and_its_saved_witness_replays(boundkit):
+    status, out, _ = boundkit("falsify draft.py:wrong --workers 1 --seconds 900 --save found.json")
+    assert status == 1
+    assert out.startswith("wrong: refuted")
+    assert boundkit("replay found.json --theorem draft.py:wrong")[0] == 1
+
+
+def test_a_survivor_exits_0_and_says_what_was_searched(boundkit):
+    status, out, err = boundkit("falsify draft.py:right --workers 1 --seconds 1 --json --save none.json")
+    found = json.loads(out)
+    assert (status, found["verdict"], found["witness"]) == (0, "survived", None)
+    assert found["candidates"] > 0
+    assert "no witness" in err
+
+
+def test_a_statement_for_display_cannot_be_searched(boundkit):
+    status, _, err = boundkit("falsify rcd-11")
+    assert status == 2
+    assert "display only" in err

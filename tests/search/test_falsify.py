@@ -1,0 +1,117 @@
+"""Searches here are given ample time and stop when they succeed, so a slow machine changes no outcome."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from known import FALSE
+
+import boundkit as bk
+from boundkit.notation import L_S, Eq, alpha, d, eta, grad_norm, n, t, u, w, w_S
+from boundkit.search.confirming import confirm
+from boundkit.search.families import Family
+from boundkit.search.scoring import HOPELESS, Scorer
+from boundkit.search.space import Space
+
+AMPLE = 900
+SMOOTH = [bk.Nonnegative(), bk.Smooth(alpha)]
+# ‖∇ℓ‖² ≤ 2αℓ holds, with equality for least squares.
+SELF_BOUNDING = bk.Theorem("self-bounding", assumes=SMOOTH, claim=grad_norm(u) ** 2 <= 2 * alpha * L_S(u))
+TOO_SMALL = SELF_BOUNDING.replace(id="too-small", claim=grad_norm(u) ** 2 <= 1.98 * alpha * L_S(u))
+
+
+def stop_after(reports):
+    """A progress callback that presses Ctrl-C."""
+    seen = []
+
+    def progress(*update):
+        seen.append(update)
+        if len(seen) == reports:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+@pytest.mark.parametrize("theorem", FALSE, ids=lambda theorem: theorem.id)
+def test_a_false_variant_falls_and_its_witness_replays(theorem, tmp_path):
+    found = bk.falsify(theorem, AMPLE, workers=1)
+    assert found.verdict == "refuted"
+    assert found.ratio >= found.witness.result.ratio > 1
+    assert bk.replay(found.witness.save(tmp_path / "witness.json"), theorem).verdict == "violated"
+
+
+@pytest.mark.parametrize("name", ["rcd-6a", "rcd-6b", "rcd-8", "rcd-A.1"])
+def test_a_printed_statement_falls_without_its_id_or_witness(name):
+    found = bk.falsify(bk.theorem(name).replace(id="anonymous"), AMPLE, workers=1)
+    assert found.verdict == "refuted"
+    assert found.witness.result.exact
+
+
+def test_a_constant_one_percent_too_small_falls_to_a_simple_witness():
+    found = bk.falsify(TOO_SMALL, AMPLE, workers=1)
+    assert found.ratio == pytest.approx(2 / 1.98, rel=1e-3)
+    assert (found.witness.problem.size, found.witness.problem.d, found.witness.at["n"]) == (1, 1, 1)
+    assert json.loads(json.dumps(found.to_json(), allow_nan=False))["verdict"] == "refuted"
+
+
+def test_a_tight_true_claim_survives_and_ctrl_c_keeps_the_best():
+    found = bk.falsify(SELF_BOUNDING, AMPLE, workers=1, progress=stop_after(6))
+    assert (found.verdict, found.witness, found.interrupted) == ("survived", None, True)
+    assert found.ratio == pytest.approx(1)
+    assert found.largest.result.verdict == "holds"
+    assert "not a proof" in str(found)
+
+
+def test_a_seed_finds_the_same_witness_on_any_workers():
+    with ThreadPoolExecutor(2) as threads:
+        ways = [{"workers": 1}, {"workers": 2}, {"executor": threads, "workers": 2}]
+        first, *others = (bk.falsify(TOO_SMALL, AMPLE, seed=3, **way).witness.to_json() for way in ways)
+    assert others == [first, first]
+
+
+def test_the_search_keeps_to_a_given_loss():
+    loss = bk.losses.Formula("log(cosh(r))")
+    halved = SELF_BOUNDING.replace(id="halved", claim=grad_norm(u) ** 2 <= alpha * L_S(u))
+    assert bk.falsify(halved, AMPLE, workers=1, loss=loss).witness.problem.losses == [loss]
+
+
+def test_a_violation_that_lies_only_on_the_boundary_is_found():
+    # At η = 2/α gradient descent on w²/2 oscillates, and for any shorter step it descends strictly.
+    descends = bk.Theorem(
+        "descends",
+        algorithm=bk.GD(step=eta),
+        assumes=[bk.Smooth(alpha), bk.Convex()],
+        where=[eta <= 2 / alpha, eta >= 1 / alpha, Eq(d, 1), n <= 1],
+        claim=L_S(w(t + 1)) - L_S(w_S) <= 0.999999 * (L_S(w(t)) - L_S(w_S)),
+    )
+    at = bk.falsify(descends, AMPLE, workers=1).witness.at
+    assert Fraction(at["eta"]) * Fraction(at["alpha"]) > Fraction("1.99")
+
+
+def test_conditions_that_nothing_meets_are_an_error_not_a_survival():
+    impossible = SELF_BOUNDING.replace(where=[n >= 3, n <= 2])
+    with pytest.raises(bk.InputError, match="nothing was searched"):
+        bk.falsify(impossible, 0.01, workers=1)
+
+
+@pytest.mark.parametrize("arguments", [{"seconds": 0}, {"seconds": float("nan")}, {"seed": -1}, {"loss": "huber"}])
+def test_bad_arguments_are_named(arguments):
+    with pytest.raises(bk.InputError, match=next(iter(arguments))):
+        bk.falsify(SELF_BOUNDING, **arguments)
+
+
+@pytest.mark.parametrize("name", ["vr-5.1", "vr-B.4", "rcd-2b-repaired", "rcd-3-repaired", "rcd-A.1b-repaired"])
+def test_a_score_is_the_ratio_that_a_check_confirms(name):
+    space, random = Space(bk.theorem(name)), np.random.default_rng(0)
+    scorer, compared = Scorer(space, (0,)), 0
+    while compared < 5:
+        family = Family.draw(random, None)
+        candidate = space.candidate(family, {key: random.random() for key in space.gene_scales(family)})
+        score = scorer(candidate)
+        if score > HOPELESS and (witness := confirm(space, candidate, 5_000, 0)) and witness.result.exact:
+            assert witness.result.verdict == "holds"
+            ratio = witness.result.ratio or 0
+            assert score == pytest.approx((ratio - 1) / (abs(ratio) + 1), abs=0.3)  # a score rests on few runs
+            compared += 1
