@@ -76,7 +76,7 @@ def audit(
     statements = catalogue.theorems() if theorems is None else [*map(catalogue.theorem, theorems)]
     how: dict[str, Any] = {"seed": seed, "workers": workers, "executor": executor}
     built = cache(lambda make: make())
-    findings = []
+    findings: list[Finding] = []
     for statement in statements:
         if progress:
             progress(len(findings), len(statements), statement.id)
@@ -88,7 +88,8 @@ def audit(
         if stand_in:
             result = _first_decided(statement, map(built, _STAND_INS), how)
         witness = None if statement.witness is None else Witness.load(statement.witness, statement)
-        findings.append(Finding(statement, result, stand_in, witness, witness and witness.replay(workers, executor)))
+        replayed = None if witness is None else witness.replay(workers, executor)
+        findings.append(Finding(statement, result, stand_in, witness, replayed))
     return findings
 
 

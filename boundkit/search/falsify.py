@@ -7,19 +7,18 @@ import numbers
 import signal
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from itertools import count
 from typing import Any, Literal
 
-import cloudpickle
 import numpy as np
 
 from boundkit.checking.check import require_count
-from boundkit.engines.parallel import worker_count
+from boundkit.engines.parallel import submitting, worker_count
 from boundkit.errors import InputError
 from boundkit.problems.losses import Loss
 from boundkit.search.families import Family
@@ -136,9 +135,7 @@ def falsify(
     except KeyboardInterrupt:
         interrupted = True
     if not scored and not interrupted:
-        raise InputError(
-            f"No problem that was tried meets the assumptions and the conditions of {statement.id}, so nothing was searched."
-        )
+        raise InputError(f"No instance that was tried meets the conditions of {statement.id}, so nothing was searched.")
     violations = [each for each in found if each.result.verdict == "violated"]
     largest = max(violations or found, key=_score, default=None)
     simplest = violations[0] if violations else None
@@ -158,7 +155,7 @@ def falsify(
 
 def _score(witness: Witness) -> float:
     lhs, rhs = witness.result.lhs.value, witness.result.rhs.value
-    score = (lhs - rhs) / (abs(lhs) + abs(rhs)) if lhs or rhs else -1.0
+    score = (lhs - rhs) / (abs(lhs) + abs(rhs)) if lhs or rhs else -1.9
     return score if math.isfinite(score) else 1.0 if witness.result.verdict == "violated" else -1.0
 
 
@@ -169,47 +166,27 @@ def _searched(scored: Counter[Family]) -> str:
     dimension = 64 if any(each.symmetric for each in scored) else max(each.d for each in scored)
     return (
         f"{scored.total():,} instances from {len(scored):,} families of problems (losses: {', '.join(kinds)}), "
-        f"drawn with up to {dimension} dimensions, sizes up to {LARGEST_SIZE:,} and steps over eight orders of magnitude"
+        f"drawn with up to {dimension} dimensions and {LARGEST_SIZE:,} steps, and step sizes over eight decades"
     )
 
 
-def _reports(space: Space, tasks: Iterator[Task], workers: int, executor: Executor | None) -> Any:
+def _reports(space: Space, tasks: Iterator[Task], workers: int, executor: Executor | None) -> Generator[Report]:
     """The reports in order. A task is made when the report a fixed distance before it is in, whoever runs them."""
-    if executor is None and workers > 1:
-        import loky
+    with ExitStack() as stack:
+        if executor is None and workers > 1:
+            import loky
 
-        # Scoring holds the GIL, so the search needs processes. Ctrl-C is for the caller alone.
-        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-        executor = loky.ProcessPoolExecutor(
-            workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), env=one_thread
-        )
-        try:
-            yield from _reports(space, tasks, workers, executor)
-        finally:
-            executor.shutdown(wait=True, kill_workers=True)
-        return
-    packed, pending, futures = cloudpickle.dumps(space), deque[Callable[[], Report]](), []
-    try:
+            # Scoring holds the GIL, so the search needs processes. Ctrl-C is for the caller alone.
+            deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+            pool: Any = loky.ProcessPoolExecutor(workers, **deaf)
+            executor = pool
+            stack.callback(pool.shutdown, kill_workers=True)
+        if executor is not None:
+            submit = stack.enter_context(submitting(perform, space, executor))
+        pending: deque[Callable[[], Report]] = deque()
         for task in tasks:
-            if executor is None:
-                pending.append(partial(perform, space, task))
-            else:
-                futures = [
-                    *(each for each in futures if not each.done()),
-                    executor.submit(_perform_packed, packed, cloudpickle.dumps(task)),
-                ]
-                pending.append(partial(lambda future: cloudpickle.loads(future.result()), futures[-1]))
+            pending.append(submit(task) if executor else partial(perform, space, task))
             if len(pending) >= max(workers, _IN_FLIGHT):
                 yield pending.popleft()()
         while pending:
             yield pending.popleft()()
-    finally:
-        for future in futures:
-            future.cancel()
-
-
-def _perform_packed(space: bytes, task: bytes) -> bytes:
-    return bytes(cloudpickle.dumps(perform(_unpacked(space), cloudpickle.loads(task))))
-
-
-_unpacked = lru_cache(maxsize=4)(cloudpickle.loads)  # so that a user's algorithm is compiled once

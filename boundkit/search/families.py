@@ -18,6 +18,7 @@ from boundkit.search.scales import Number, Scale
 Key = tuple[Any, ...]  # what the number is, then which example, term or column it belongs to
 Numbers = Mapping[Key, Number]
 
+FIRST_ODDS = 4  # of example 0; those of the others are numbers of the family
 _WEIGHTS: dict[str, dict[Any, float]] = {
     "d": {1: 5, 2: 6, 3: 1.5, 4: 1, 8: 0.5},
     "examples": {1: 4, 2: 5, 3: 2, 4: 0.5},
@@ -124,7 +125,7 @@ class Family:
                 ]
                 for example in everyone
             ]
-            odds = [numbers[("p", example)] if example else _FIRST_ODDS for example in everyone]
+            odds = [numbers[("p", example)] if example else FIRST_ODDS for example in everyone]
             p, start = (
                 [Fraction(each) / sum(odds) for each in odds],
                 [numbers.get(("start", column), 0) for column in columns],
@@ -142,7 +143,6 @@ class Family:
         return _named_loss(self.loss, *(numbers[name, term] for name in _LOSS_SCALES.get(self.loss, {})))
 
 
-_FIRST_ODDS = 4
 _WIDTH = scales.powers(-3, 2)
 _LOSS_SCALES: dict[Any, dict[str, Scale]] = {
     "huber": {"width": _WIDTH},

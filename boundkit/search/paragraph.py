@@ -80,9 +80,14 @@ def _shape(loss: losses.Loss) -> list[Piece]:
 def _examples(problem: Problem) -> list[Piece]:
     words: list[Piece] = []
     for example, chance in enumerate(problem.exact_p[:_LISTED]):
-        terms = []
+        terms: list[list[Piece]] = []
         for row, target, loss, weight in problem.terms(example):
-            term = ["x = ", *_vector([row.get(column, 0) for column in range(problem.d)]), ", y = ", _exactly(target)]
+            term: list[Piece] = [
+                "x = ",
+                *_vector([row.get(column, 0) for column in range(problem.d)]),
+                ", y = ",
+                _exactly(target),
+            ]
             term += [f", loss {problem.losses.index(loss) + 1}"] if len(problem.losses) > 1 else []
             terms.append(term + ([", weight ", _exactly(weight)] if weight != 1 else []))
         name = "The only example" if problem.size == 1 else f"Example {example + 1}"
@@ -114,7 +119,8 @@ def _exactly(value: Any) -> Formula:
 
 def _side(side: Side) -> list[Piece]:
     if side.fraction is not None:
-        return [_exactly(side.fraction), *([" ≈ ", Number(side.value, 6)] if len(side.fraction) > 4 else [])]
+        exact = _exactly(side.fraction)
+        return [exact, " ≈ ", Number(side.value, 6)] if "/" in exact.text() and len(exact.text()) > 4 else [exact]
     if side.high - side.low <= 1e-9 * abs(side.value):
         return [Number(side.value, 10)]
     return [Number(side.value), " (99% interval ", Number(side.low), " to ", Number(side.high), ")"]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from typing import Any
 
 from boundkit.notation.parameters import Parameter
 
-Number = int | Fraction
+Number = Any  # an `int` or a `Fraction`
 Scale = Callable[[float], Number]
 
 

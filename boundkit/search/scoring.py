@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.checking.choosing import region_of
 from boundkit.checking.sampling import Sides
 from boundkit.engines.instance import Instance
 from boundkit.engines.sampled import Observations, effort, observe
@@ -18,7 +17,9 @@ from boundkit.notation.operators import w_ref, w_S
 from boundkit.search.space import Candidate, Space
 
 HOPELESS = -2.0  # the score of a candidate that the theorem does not apply to, or that costs too much
+_BLANK = -1.9  # the score of 0 ≤ 0, which is less of a lead than any noisy ratio
 _WORK = 1_000_000  # of one score, about as much as all the rest of it costs
+_MINIMISER = 100_000
 _CAUTION = {1: 0.3, 8: 0.02}  # the chance that noise flatters a score, by the care taken
 
 
@@ -54,38 +55,30 @@ class Scorer:
         return score
 
     def _score(self, instance: Instance, candidate: Candidate, care: int) -> tuple[float, int]:
-        scopes = instance.plan.scopes
-        work = sum(effort(instance, scope).work for scope in scopes) + instance.problem.rows.nnz * 20
-        work += (
-            100_000
-            * any(not scope.given_sample and each.body.has(w_S, w_ref) for scope in scopes for each in scope.quantities)
-            * (instance.problem.size > 1)
-            * min(instance.n / 16, 1)
-        )
-        settled = all(instance.settled(each, scope) for scope in scopes for each in scope.quantities)
-        runs = 1 if settled else care * int(min(max(_WORK * self.patience / max(work, 1), 12), 256 * self.patience))
-        if work * runs > 10 * _WORK * self.patience * care:
-            raise LimitError("Too much work for one score.")
-        self.spent += 0.7 + work * runs / _WORK + instance.problem.rows.nnz / 30
-        needs_box = self.space.needs_box(instance.problem)
+        runs, needs_box = self._afford(instance, care), self.space.needs_box(instance.problem)
         observed = self._observe(instance, runs, care, needs_box)
         if needs_box:
-            hull = np.concatenate([each.hull for each in observed])
-            if not np.isfinite(hull).all():
-                return HOPELESS, runs
-            instance = self.space.boxed(instance, candidate, hull)
-            if not all(instance.values[name] > 0 for name in self.space.on_box):
-                return HOPELESS, runs
-            if any(self.space.on_box & free_names(each) for each in self.space.theorem.where) and not region_of(
-                self.space.theorem
-            ).contains(instance.values):
-                return HOPELESS, runs
+            instance = self.space.boxed(instance, candidate, np.concatenate([each.hull for each in observed]))
             if any(self.space.on_box & free_names(each.body) for each in instance.plan.quantities):
                 observed = self._observe(instance, runs, care, False)
         sides = Sides(instance, observed, trusting=True)
         size = abs(sides.value(0)) + abs(sides.value(1))
-        score = sides.interval(2, _CAUTION[care])[0] / size if size else -1.0
-        return (max(score, -1.5) if math.isfinite(size) and not math.isnan(score) else HOPELESS), runs
+        score = sides.interval(2, _CAUTION[care])[0] / size if size else _BLANK
+        return (max(score, _BLANK) if math.isfinite(size) and not math.isnan(score) else HOPELESS), runs
+
+    def _afford(self, instance: Instance, care: int) -> int:
+        """How many runs to take. Their cost is booked."""
+        scopes, problem = instance.plan.scopes, instance.problem
+        work = sum(effort(instance, scope).work for scope in scopes) + 20 * problem.rows.nnz
+        fresh = (each.body for scope in scopes if not scope.given_sample for each in scope.quantities)
+        if problem.size > 1 and any(body.has(w_S, w_ref) for body in fresh):
+            work += _MINIMISER * min(instance.n, 16) // 16  # small samples repeat, and share their minimisers
+        settled = all(instance.settled(each, scope) for scope in scopes for each in scope.quantities)
+        runs = 1 if settled else care * int(min(max(_WORK * self.patience / work, 12), 256 * self.patience))
+        if work * runs > 10 * _WORK * self.patience * care:
+            raise LimitError("Too much work for one score.")
+        self.spent += 0.7 + work * runs / _WORK + problem.rows.nnz / 30
+        return runs
 
     def _observe(self, instance: Instance, runs: int, care: int, with_hull: bool) -> list[Observations]:
         seed = (*self.seed, 0 if care == 1 else 1 + self.scored)

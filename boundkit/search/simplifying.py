@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from boundkit.search.families import Family, Key
+from boundkit.search.families import FIRST_ODDS, Family, Key
 from boundkit.search.scales import Number, short
 from boundkit.search.space import Candidate, Space
 
 _MAY_VANISH = ("x", "y", "start", "left", "right", "u", "v", "w_ref")
+_SHARES = ("left", "right", "bend", "drop")  # at most 1
+_ROUND = [Fraction(1, 4), Fraction(1, 2), Fraction(2), Fraction(4), *(Fraction(10) ** power for power in range(-5, 7))]
 _LABELS = ("first", "rest", "ghost")  # row numbers, not sizes
 
 
@@ -40,7 +42,9 @@ def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]
 
     def moved(to: Family, source: Callable[[Key], Key] = lambda key: key) -> Candidate:
         keys = space.gene_scales(to)
-        return Candidate(to, {key: numbers.get(source(key), {"p": 4, "start": 0}.get(key[0], 1)) for key in keys})
+        return Candidate(
+            to, {key: numbers.get(source(key), {"p": FIRST_ODDS, "start": 0}.get(key[0], 1)) for key in keys}
+        )
 
     def skipping(place: dict[str, int], gone: int) -> Callable[[Key], Key]:
         def source(key: Key) -> Key:
@@ -51,7 +55,7 @@ def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]
 
     for trait in ("ridge", "rescaled", "at_minimiser", "loose", "varying"):
         if getattr(family, trait):
-            yield moved(replace(family, **{trait: False}))  # type: ignore[arg-type]
+            yield moved(replace(family, **{trait: False}))
     if isinstance(family.loss, str):
         for loss in {"squares": (), "huber": ("squares",)}.get(family.loss, ("squares", "huber")):
             yield moved(replace(family, loss=loss))
@@ -69,41 +73,20 @@ def _simpler(key: Key, value: Number) -> list[Number]:
     """Simpler values, the simplest first."""
     if key[0] in _LABELS or not value:
         return []
-    size, sign = abs(value), 1 if value > 0 else -1
     if isinstance(value, int) and key[0] in ("at", "columns", "switch"):
-        sizes = (
-            1,
-            2,
-            3,
-            4,
-            size // 8,
-            size // 2,
-            size * 3 // 4,
-            int(short(size * 0.9, 1)),
-            size - 1 if size < 30 else 0,
-        )
-        return sorted({each for each in sizes if 1 <= each < size})
-    round_ones = [
-        4 if key[0] == "p" else 1,
-        *(Fraction(top, bottom) for bottom in (1, 2, 4, 10) for top in (1, 2, 4, 10)),
-        short(float(size), 1),
-        short(float(size), 2),
-    ]
-    round_ones += [Fraction(10) ** power for power in range(-5, 7) if size / 10 < Fraction(10) ** power < size * 10]
-    simpler = {
-        sign * each
-        for each in round_ones
-        if _length(key, sign * each) < _length(key, value) and (each == 1 or size / 10 <= each <= size * 10)
-    }
-    if key[0] in ("left", "right", "bend", "drop"):
-        simpler = {each for each in simpler if abs(each) <= 1}
-    return [0] * (key[0] in _MAY_VANISH) + [
-        Fraction(each) for each in sorted(simpler, key=lambda each: _length(key, each))
-    ]
+        sizes = {1, 2, 3, 4, value // 8, value // 2, value * 3 // 4, int(short(value * 0.9, 1))}
+        return sorted(each for each in sizes | ({value - 1} if value < 30 else set()) if 1 <= each < value)
+    size, sign = abs(value), 1 if value > 0 else -1
+    near = [each for each in (*_ROUND, short(float(size), 1), short(float(size), 2)) if size / 10 <= each <= size * 10]
+    options = {sign * each for each in (Fraction(FIRST_ODDS if key[0] == "p" else 1), *near)}
+    options = {each for each in options if _length(key, each) < _length(key, value)}
+    if key[0] in _SHARES:
+        options = {each for each in options if abs(each) <= 1}
+    return [0] * (key[0] in _MAY_VANISH) + sorted(options, key=lambda each: (_length(key, each), each))
 
 
 def _length(key: Key, value: Number) -> tuple[int, int]:
     """Digits that are not zero, and then the size of the fraction."""
-    value = Fraction(value, 4 if key[0] == "p" else 1)
+    value = Fraction(value, FIRST_ODDS if key[0] == "p" else 1)
     digits = len(f"{abs(float(value)):.12e}".split("e")[0].replace(".", "").rstrip("0"))
     return min(digits, len(str(abs(value.numerator) * value.denominator))), abs(value.numerator) + value.denominator

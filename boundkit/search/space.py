@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -97,10 +98,10 @@ class Space:
                 found["at", name] = scales.count(LARGEST_SIZE, family.least_steps)
             elif name in ("n", "m"):
                 found["at", name] = scales.count(LARGEST_COUNTED if name == "n" and counted else LARGEST_SIZE)
+            elif name in ("j", "k", "l"):
+                found["at", name] = scales.count(8, least=int(name != "k"))
             elif name != "i":
-                found["at", name] = (
-                    scales.count(8, int(name != "k")) if name in "jkl" else scales.within_domain(parameter)
-                )
+                found["at", name] = scales.within_domain(parameter)
         if given and not family.symmetric and family.examples > 1:
             found["first",] = scales.one_of(range(family.examples))
             found["rest",] = scales.one_of(range(family.examples + 1))
@@ -139,7 +140,7 @@ class Space:
         found = region.nearest(fixed, wanted)
         if found is None or found.get("n", 1) > (LARGEST_COUNTED if not any(self._given) else 16 * LARGEST_SIZE):
             raise ConditionError("No parameters near these meet the conditions.")
-        values = {name: float(value) for name, value in region.completed({**fixed, **found}).items()}
+        values: dict[str, Any] = {name: float(value) for name, value in region.completed({**fixed, **found}).items()}
         if ("switch",) in numbers:
             values |= {name: self._sequence(values[name], int(values["t"]), numbers) for name in self.steps}
         points = {
@@ -156,24 +157,25 @@ class Space:
 
     def boxed(self, instance: Instance, candidate: Candidate, hull: Any) -> Instance:
         """With the smallest box that holds the hull and the free points."""
-        corners = np.array(
-            [*hull, *(each for name, each in instance.points.items() if name != op.w_ref.name)], dtype=object
-        )
+        if not np.isfinite(hull).all():
+            raise ConditionError("The runs diverge.")
+        points = [each for name, each in instance.points.items() if name != op.w_ref.name]
+        corners = np.array([*hull, *points], dtype=object)
         problem = instance.problem.with_box((corners.min(axis=0), corners.max(axis=0)))
         constants = self._loosened(conditions.derived_constants(self.theorem, problem), candidate.numbers)
-        return replace(instance, problem=problem, values={**instance.values, **constants})
+        values = {**instance.values, **constants}
+        constrained = any(self.on_box & free_names(each) for each in self.theorem.where)
+        if not all(constants.values()) or (constrained and not region_of(self.theorem).contains(values)):
+            raise ConditionError("The box's constants do not meet the conditions.")
+        return replace(instance, problem=problem, values=values)
 
     def _loosened(self, constants: Mapping[str, Any], numbers: Numbers) -> dict[str, float]:
         return {name: float(value) * float(self.slack(name, numbers)) for name, value in constants.items()}
 
-    def slack(self, constant: str, numbers: Numbers) -> Any:
+    def slack(self, constant: str, numbers: Numbers) -> Fraction:
         """The factor by which a constant is made worse."""
-        factor = numbers.get(("slack", constant), 1)
-        return (
-            factor
-            if factor == 1 or self.theorem.constants[self.theorem.parameters[constant]].larger_is_valid
-            else 1 / scales.short(float(factor))
-        )
+        factor = Fraction(numbers.get(("slack", constant), 1))
+        return factor if self.theorem.constants[self.theorem.parameters[constant]].larger_is_valid else 1 / factor
 
     def _sequence(self, largest: float, steps: int, numbers: Numbers) -> list[float]:
         """It falls once; or it rises once, if no condition compares two steps."""
