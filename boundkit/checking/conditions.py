@@ -19,7 +19,7 @@ from boundkit.errors import ConditionError, InputError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import free_names
 from boundkit.notation.exact import Exact, Undecided, compare, rational, to_float
-from boundkit.notation.floats import RELATIONS, Allowances, Floats
+from boundkit.notation.floats import Allowances, Floats
 from boundkit.notation.parameters import Indexed, parameters_of
 from boundkit.notation.parsing import read_value
 from boundkit.notation.printing import text
@@ -89,12 +89,12 @@ def require_conditions(instance: Instance, values: dict[str, Any]) -> None:
     relations = {each: region_of(theorem).named(each, sequences) for each in theorem.conditions}
     per_step = [each for each in relations if "j" not in theorem.parameters and _per_step(relations[each], sequences)]
     for condition, relation in relations.items():
-        if condition not in per_step and not _clearly_met(relation, floats):
-            _require(condition, relation, values)
+        if condition not in per_step:
+            _require(condition, relation, _evaluator(relation, values, floats))
     last = max(_steps_of_run(instance), int(floats.get("t", 1)))
     for condition in per_step:
         for step in _tightest_steps(relations[condition], floats, last):
-            _require(condition, relations[condition], {**values, "j": step})
+            _require(condition, relations[condition], Exact({**values, "j": step}))
 
 
 def _steps_of_run(instance: Instance) -> int:
@@ -115,13 +115,14 @@ def _per_step(relation: sp.Basic, sequences: Collection[str]) -> bool:
     return not free_names(bare).isdisjoint({"j", *sequences})
 
 
-def _clearly_met(relation: sp.Basic, floats: dict[str, Any]) -> bool:
+def _evaluator(relation: sp.Basic, values: dict[str, Any], floats: dict[str, Any]) -> Exact | Floats:
     """A long sum of steps takes too long in fractions, and floats can tell unless it is close."""
-    if not relation.has(Indexed) or not relation.has(*op.RANGED):
-        return False
-    with np.errstate(all="ignore"):
-        gap = Allowances(floats)(relation.lhs) - Allowances(floats)(relation.rhs)
-        return bool(np.all(RELATIONS[relation.rel_op](gap.value, 0) & (abs(gap.value) > gap.error)))
+    if relation.has(Indexed) and relation.has(*op.RANGED):
+        with np.errstate(all="ignore"):
+            gap = Allowances(floats)(relation.lhs) - Allowances(floats)(relation.rhs)
+        if np.all(abs(gap.value) > 8 * gap.error):
+            return Floats(floats)
+    return Exact(values)
 
 
 def _tightest_steps(relation: sp.Rel, floats: dict[str, Any], last: int) -> Iterator[int]:
@@ -138,17 +139,20 @@ def _tightest_steps(relation: sp.Rel, floats: dict[str, Any], last: int) -> Iter
         yield from np.sort(steps[np.argsort(np.nan_to_num(room, nan=-np.inf), kind="stable")[:_TIGHTEST]]).tolist()
 
 
-def _require(condition: sp.Rel, relation: sp.Basic, values: dict[str, Any]) -> None:
-    evaluate = Exact({"j": 1, **values})
+def _require(condition: sp.Rel, relation: sp.Basic, evaluate: Exact | Floats) -> None:
+    def number(formula: sp.Expr) -> float:
+        value = evaluate.at({"j": 1, **evaluate.values}, formula)  # a sequence shows its first step
+        return to_float(value) if isinstance(value, fmpq) else float(value)
+
     try:
         if evaluate(relation):
             return
     except (Undecided, ZeroDivisionError):
         raise ConditionError(f"The condition {text(condition)} has no certain value here.") from None
-    left, right = (to_float(evaluate(side)) for side in relation.args)
+    left, right = map(number, relation.args)
     digits = 6 if f"{left:.6g}" != f"{right:.6g}" or left == right else 17
-    symbols = sorted((each for each in parameters_of(condition) if each.name in values), key=str)
-    numbers = ", ".join(f"{each} = {to_float(evaluate(each)):.{digits}g}" for each in symbols)
+    symbols = sorted((each for each in parameters_of(condition) if each.name in evaluate.values), key=str)
+    numbers = ", ".join(f"{each} = {number(each):.{digits}g}" for each in symbols)
     comparison = f"{left:.{digits}g} {condition.rel_op} {right:.{digits}g}"
     raise ConditionError(f"The condition {text(condition)} fails: {comparison} is false, with {numbers}.")
 

@@ -10,6 +10,8 @@ from scipy import special
 
 from boundkit.problems.objective import Array
 
+_FEW = 5
+_HOPELESS = 3  # an index from which no extrapolation can be trusted
 _ENOUGH = 30  # runs that share the mean between them, from which the tail counts as seen
 
 
@@ -57,23 +59,32 @@ class Tail:
     """
 
     index: float = 0.0
+    error: float = 0.0  # of the index
     largest: float = 0.0  # one run's share of the mean
 
     @staticmethod
     def above(values: Array, rounding: Array, weights: Array) -> Tail:
-        shares = weights / weights.sum()
-        excess = np.sort(shares * np.maximum(values - np.median(values) - rounding, 0))
-        if not 0 < excess[-1] < math.inf:
+        deviations = values - np.median(values)
+        excess = np.sort(np.maximum(deviations, 0) * weights / weights.sum())
+        if not (deviations > rounding).any() or not 0 < excess[-1] < math.inf:
             return Tail()
         relative = excess / excess[-1]
         if relative.sum() ** 2 > _ENOUGH * (relative**2).sum():
             return Tail()
-        count = max(int(min(len(values) / 5, 3 * math.sqrt(len(values)))), 1)
-        logarithms = np.log(np.maximum(relative[-count - 1 :], 1e-300))
-        hill = float(logarithms[1:].mean() - logarithms[0])
-        return Tail(hill * (1 - 1 / math.sqrt(count)), float(excess[-1]))  # Hill's estimate, less its standard error
+        # Of very few runs beyond the median nothing can be told: one at the median then joins them, and k is huge.
+        beyond = max(int(np.count_nonzero(excess)) - 1, _FEW)
+        count = max(int(min(len(values) / 5, 3 * math.sqrt(len(values)), beyond)), 1)
+        logarithms = np.log(np.maximum(relative, 1e-300))
+        hill = logarithms[-count:].mean() - logarithms[max(-count - 1, -len(values))]
+        # Values that come in a few far-apart levels can tie at the top, but not down to the quartile.
+        by_quartile = -logarithms[max(-beyond // 2 - 1, -len(values))] / math.log(beyond / 2 + 1)
+        index = float(max(hill, by_quartile))
+        return Tail(index, index / math.sqrt(count), float(excess[-1]))
 
     def reach(self, tail: float) -> float:
-        """How much further the mean may lie: what 1/`tail` times as many runs would add, if the law goes on."""
-        growth = (1 - self.index) * math.log(tail)
-        return self.largest * math.expm1(max(growth, 0)) if growth < 700 else math.inf
+        """How much further the mean may lie: what 1/`tail` times as many runs would add, if the law goes on.
+
+        The doubt about the index counts against a refutation, whose `tail` is tiny, and is otherwise forgiven.
+        """
+        index = self.index + (self.error if tail < 1e-6 else -self.error)
+        return self.largest * (tail ** min(1 - index, 0) - 1) if index < _HOPELESS else math.inf

@@ -34,7 +34,7 @@ def read_parameter(name: str, value: Any, theorem: Theorem) -> Any:
     known = {**theorem.parameters, "d": d}
     read = read_value(value, {**known, "j": j})
     if isinstance(read, tuple):
-        if not read or not all(each.is_number for each in read):
+        if not all(each.is_number for each in read):
             raise InputError("A list of steps holds one number for each step.")
     elif strange := free_names(read) - {*known, "j"}:
         raise unknown("name", min(strange), known)

@@ -13,7 +13,7 @@ import sympy as sp
 
 from boundkit.errors import InputError
 from boundkit.files import read_versioned, write_whole
-from boundkit.notation.parameters import Parameter
+from boundkit.notation.parameters import Parameter, j
 from boundkit.notation.parsing import fraction, read_value, write_value
 from boundkit.notation.printing_escape import markdown_text
 
@@ -30,8 +30,18 @@ class Side:
     high: float = math.nan
     fraction: str | None = None  # the exact value, where that is a short fraction
 
+    def to_json(self) -> dict[str, Any]:
+        return {name: _write_float(value) for name, value in asdict(self).items()}
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any]) -> Side:
+        value, low, high = (
+            math.nan if content[end] is None else float(content[end]) for end in ("value", "low", "high")
+        )
+        return cls(value, low, high, content["fraction"])
+
     def __str__(self) -> str:
-        narrow = self.high - self.low <= 1e-9 * abs(self.value) or self.low == self.high
+        narrow = not math.isfinite(self.value) or self.high - self.low <= 1e-9 * abs(self.value)
         return f"{self.value:.10g}" if narrow else f"{self.value:.5g}  [{self.low:.5g}, {self.high:.5g}]"
 
 
@@ -63,32 +73,19 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         content = {each.name: getattr(self, each.name) for each in fields(self)}
-        content |= {
-            name: {key: _write_float(value) for key, value in asdict(content[name]).items()} for name in ("lhs", "rhs")
-        }
-        content |= {
-            "ratio": _write_float(self.ratio),
-            "at": {name: write_value(value) for name, value in self.at.items()},
-        }
+        content |= {"lhs": self.lhs.to_json(), "rhs": self.rhs.to_json(), "ratio": _write_float(self.ratio)}
+        content["at"] = {name: write_value(value) for name, value in self.at.items()}
         return {"format": FORMAT, "version": VERSION, **content}
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> Result:
         try:
             parts = {each.name: content[each.name] for each in fields(cls)}
-            parts |= {
-                name: tuple(parts[name]) for name in ("chosen", "notes", "sample", "ghost") if parts[name] is not None
-            }
-            for name in ("lhs", "rhs"):
-                parts[name] = Side(
-                    **{
-                        key: value if key == "fraction" else float(value)
-                        for key, value in parts[name].items()
-                        if value is not None
-                    }
-                )
-            names = {name: Parameter(name) for name in (*parts["at"], "j")}
+            for name in ("chosen", "notes", "sample", "ghost"):
+                parts[name] = None if parts[name] is None else tuple(parts[name])
+            names = {name: Parameter(name) for name in parts["at"]} | {"j": j}
             parts["at"] = {name: plain(read_value(value, names)) for name, value in parts["at"].items()}
+            parts |= {name: Side.from_json(parts[name]) for name in ("lhs", "rhs")}
             return cls(**{**parts, "ratio": None if parts["ratio"] is None else float(parts["ratio"])})
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"This is not a whole result: {type(error).__name__}: {error}.") from error
@@ -109,17 +106,13 @@ class Result:
 
     def lines(self) -> list[tuple[str, str]]:
         values = " ".join(f"{name}={brief(value)}" for name, value in self.at.items())
-        lines = [
-            ("problem", self.problem),
-            ("at", values + f"  (chosen: {', '.join(self.chosen)})" * bool(self.chosen)),
-        ]
+        chosen = f"  (chosen: {', '.join(self.chosen)})" if self.chosen else ""
+        lines = [("problem", self.problem), ("at", values + chosen)]
         if self.engine:
-            lines += [
-                ("lhs", str(self.lhs)),
-                ("rhs", str(self.rhs)),
-                ("ratio", "none" if self.ratio is None else f"{self.ratio:.6g}"),
-            ]
-        return [line for line in (*lines, ("reason", self.reason), *(("note", each) for each in self.notes)) if line[1]]
+            ratio = "none" if self.ratio is None else f"{self.ratio:.6g}"
+            lines += [("lhs", str(self.lhs)), ("rhs", str(self.rhs)), ("ratio", ratio)]
+        lines += [("reason", self.reason), *(("note", each) for each in self.notes)]
+        return [(name, words) for name, words in lines if words]
 
     def __str__(self) -> str:
         head = f"{self.theorem}: {self.verdict}" + f" ({self.method})" * bool(self.method)

@@ -32,6 +32,10 @@ class _Runs:
     errors: Array
     weights: Array
 
+    def unmet(self, tail: float) -> float:
+        """The largest chance that an event may have which no run met."""
+        return float(-math.log(tail) * self.weights.max() / self.weights.sum())
+
     @cached_property
     def tails(self) -> list[Tail]:
         """The lower and the upper."""
@@ -150,13 +154,16 @@ class Sides:
         if quantity.kind == "mean":
             return self._with_tails(quantity, found, tail)
         runs = self.random[quantity]
-        unseen = estimate.rounding - math.log(tail) * runs.weights.max() / runs.weights.sum()  # an event no run met
+        unseen = estimate.rounding + runs.unmet(tail)
         ends = found.ends if np.ptp(runs.values) else ()
         return Interval.around([estimate.mean - unseen, estimate.mean + unseen, *ends]) & self._domain(quantity)
 
     def _with_tails(self, quantity: Quantity, found: Interval, tail: float) -> Interval:
-        below, above = (each.reach(tail) for each in self.random[quantity].tails)
-        return Interval(found.low - below, found.high + above) & self._domain(quantity)
+        runs, domain = self.random[quantity], self._domain(quantity)
+        below, above = (each.reach(tail) for each in runs.tails)
+        if domain == NONNEGATIVE:  # what no run met is at worst 0
+            below = min(below, runs.unmet(tail) * self._estimates[quantity].mean)
+        return Interval(found.low - below, found.high + above) & domain
 
     def _domain(self, quantity: Quantity) -> Interval:
         if quantity.kind == "probability":

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import sympy as sp
 
+from boundkit.algorithms.base import Example
 from boundkit.engines.instance import Instance
 from boundkit.engines.plan import Scope
 from boundkit.engines.samples import Sample, sample_count
@@ -43,10 +44,14 @@ class Prices:
         self.reading = problem.rows.nnz * (4 if problem.normalized else 1) + problem.d + problem.size
 
     def least(self, scope: Scope) -> float:
-        """Of a whole scope, if its runs never branch."""
+        """Of a whole scope, if its runs always merge again."""
         instance = self._instance
-        listed = instance.n * (scope.given_sample or instance.algorithm.sees in ("order", "positions"))
-        return sample_count(instance, scope) * (20 + listed / 4 + instance.horizon(scope) * 3)
+        algorithm = instance.algorithm
+        by_position = algorithm.sees in ("order", "positions")
+        listed = instance.n if by_position or scope.given_sample else 0
+        branches = instance.n if by_position and Example() in algorithm.draws(instance.sizes, 0) else 1
+        step = max(branches * algorithm.rows(instance.sizes) * self._problem.d / 5, 3)
+        return sample_count(instance, scope) * (20 + listed / 4 + instance.horizon(scope) * step)
 
     def update(self, scope: Scope, sample: Sample) -> float:
         """Of one step from one state."""
@@ -56,8 +61,8 @@ class Prices:
     def job(self, job: Job) -> float:
         """Of one job on one state."""
         problem = self._problem
-        population, on_sample, minimisers = _looks_at(job.factors[-1][0])
-        examples = population * problem.size + on_sample * min(self._instance.n, problem.size)
+        population, on_sample, single, minimisers = _looks_at(job.factors[-1][0])
+        examples = population * problem.size + on_sample * min(self._instance.n, problem.size) + single
         return 2 + problem.d / 4 + examples * self._example + minimisers * (10 + problem.d**2 * problem.size / 10)
 
 
@@ -71,10 +76,7 @@ def still_to_come(work: float, counts: list[int], steps: int) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _looks_at(node: sp.Basic) -> tuple[int, int, int]:
-    """How often the expression takes the whole population, the sample, and a minimiser."""
-    return (
-        len(node.atoms(op.L, op.loss)),
-        len(node.atoms(op.L_S, op.L_ghost, op.grad, op.grad_norm)),
-        len(node.atoms(op.Point)),
-    )
+def _looks_at(node: sp.Basic) -> list[int]:
+    """How often the expression takes the whole population, the sample, one example, and a minimiser."""
+    kinds = [op.L], [op.L_S, op.L_ghost, op.grad, op.grad_norm], [op.loss], [op.Point]
+    return [len(node.atoms(*each)) for each in kinds]

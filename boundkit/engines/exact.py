@@ -147,9 +147,8 @@ class _Walk:
             state.registers[write.register] = value
 
     def _measure(self, quantity: Quantity, job: Job, state: State) -> Number:
-        test_points = range(self._instance.problem.size if quantity.on_test_point else 1)
-        values = [self._measuring.run(job, state, each) for each in test_points]
-        return fmpq(int(values[0])) if quantity.kind == "probability" else reduce(larger, values)
+        value = self._measuring.run(job, state)
+        return fmpq(int(value)) if quantity.kind == "probability" else value
 
     def _objectives(self, sample: Sample) -> tuple[list[Objective], list[tuple[fmpq, int]]]:
         """Each lane's sample, and the law of a drawn position."""

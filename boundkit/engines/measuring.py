@@ -13,7 +13,7 @@ import sympy as sp
 from flint import fmpq
 
 from boundkit.engines.instance import Instance
-from boundkit.engines.timeline import Job
+from boundkit.engines.timeline import TEST_POINT, Job
 from boundkit.notation import operators as op
 from boundkit.notation.exact import Exact, Number, larger, power, rational
 from boundkit.problems.exact_minimisers import minimise_exactly
@@ -41,12 +41,12 @@ class Measuring(Exact):
         self._p = [*map(rational, self._problem.exact_p)]
         self.shares: list[list[fmpq]] = []
         self.ghost: list[fmpq] = []
-        self._test_point, self._lane = 0, 0
+        self._lane = 0
         self._moving: dict[tuple[sp.Basic, int], Any] = {}
         self._minimisers: dict[str, Array] = {}
 
-    def run(self, job: Job, state: State, test_point: int = 0) -> Any:
-        self._lane, self._test_point = job.lane, test_point
+    def run(self, job: Job, state: State) -> Any:
+        self._lane = job.lane
         self._moving = {
             key: state.registers[source] if isinstance(source, int) else state.lanes[source[0]][source[1]].copy()
             for key, source in job.sources.items()
@@ -94,7 +94,7 @@ class Measuring(Exact):
 
     def _loss(self, node: op.loss) -> Number:
         data, point = self._problem.exact_data, self(node.args[0])
-        return penalty(data, point) + fit(data, point, self._test_point)
+        return penalty(data, point) + fit(data, point, self.values[TEST_POINT])
 
     def _inner(self, node: op.inner) -> Number:
         return sum(self(node.args[0]) * self(node.args[1]))

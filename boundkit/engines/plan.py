@@ -12,7 +12,6 @@ import sympy as sp
 from boundkit import limits
 from boundkit.errors import InputError
 from boundkit.notation import operators as op
-from boundkit.notation.evaluator import as_sum
 from boundkit.notation.floats import Floats
 from boundkit.notation.parameters import Indexed, Parameter
 from boundkit.statements.grammar import START
@@ -210,7 +209,6 @@ def with_constant_steps(formula: sp.Basic, sequences: Collection[str] = ()) -> s
 
 def _prepared(side: sp.Expr, sequences: frozenset[str]) -> sp.Expr:
     side = with_constant_steps(op.unnamed(side), sequences)
-    side = side.replace(lambda node: isinstance(node, op.average) and not _is_point(node), as_sum)
     side = side.replace(lambda node: isinstance(node, op.RANGED) and len(node.limits) > 1, _in_order_of_time)
     origin = op.along(START, 0)  # so that an empty sum of points is a point too
     return side.replace(lambda node: isinstance(node, sp.Sum) and _is_point(node), lambda node: node + origin)

@@ -18,6 +18,8 @@ from boundkit.engines.plan import Quantity, Scope, moves, moving_parts
 from boundkit.notation import operators as op
 from boundkit.notation.floats import Floats
 
+TEST_POINT = "#z"  # is bound like an index
+
 Bound = dict[str, int]
 Source = int | tuple[int, int]  # a register, or the lane and the row of the current state
 
@@ -48,7 +50,8 @@ class Timeline:
         self._last_use: list[int] = []
         self._kept: dict[tuple[int, int, int], int] = {}
         for quantity in scope.quantities:
-            self._report(quantity, quantity.body, {}, ())
+            for test_point in range(instance.problem.size if quantity.on_test_point else 1):
+                self._report(quantity, quantity.body, {TEST_POINT: test_point}, ())
         self.expired: dict[int, set[int]] = defaultdict(set)
         for register, time in enumerate(self._last_use):
             self.expired[time].add(register)

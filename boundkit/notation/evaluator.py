@@ -36,7 +36,8 @@ class Evaluator:
         self.values = values
 
     def __call__(self, node: sp.Basic) -> Any:
-        return _method(type(self), type(node))(self, node)
+        kinds: tuple[type, type] = type(self), type(node)
+        return _method(*kinds)(self, node)
 
     def at(self, bindings: dict[str, Any], node: sp.Basic) -> Any:
         """The node's value with some names bound anew."""
@@ -82,7 +83,7 @@ class Evaluator:
         return self(node.args[1])
 
     def _average(self, node: average) -> Any:
-        return self(as_sum(node))
+        return self(_as_sum(node))
 
     def _Add(self, node: sp.Expr) -> Any:
         return reduce(operator.add, map(self, node.args))
@@ -98,14 +99,14 @@ def too_short(name: str, length: int, index: int) -> ConditionError:
     return ConditionError(f"{name}[{index}] is needed, and the list holds {name}[1] to {name}[{length}].")
 
 
-@lru_cache(maxsize=256)
-def as_sum(node: average) -> sp.Expr:
-    return sp.Sum(node.function, *node.limits) / sp.Sum(1, *node.limits)
-
-
 @lru_cache(maxsize=4096)
 def free_names(node: sp.Basic) -> frozenset[str]:
     return frozenset(symbol.name for symbol in node.free_symbols)
+
+
+@lru_cache(maxsize=256)
+def _as_sum(node: average) -> sp.Expr:
+    return sp.Sum(node.function, *node.limits) / sp.Sum(1, *node.limits)
 
 
 @cache

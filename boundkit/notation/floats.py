@@ -199,7 +199,7 @@ class Allowances(Floats):
         return Rounded(np.concatenate(columns[::2], axis=1), np.concatenate(columns[1::2], axis=1))
 
     def _accumulate(self, node: sp.Expr) -> Rounded:
-        total = Rounded(1.0 if isinstance(node, sp.Product) else 0.0)
+        total = Rounded(np.full((1, 1, 1), 1.0 if isinstance(node, sp.Product) else 0.0))
         for terms in self.stretches(node.function, node.limits):
             if not isinstance(node, sp.Product):
                 total += terms.total()
