@@ -91,6 +91,8 @@ def as_float(value: Fraction) -> float:
 
 def write_value(value: Any) -> Any:
     """The inverse of `read_value`, for JSON: an integer, a string or a list."""
+    if isinstance(value, str):
+        return value
     if _is_list(value):
         return [write_value(member) for member in value]
     if isinstance(value, sp.Expr) and not value.is_Rational:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from boundkit.errors import LimitError
-from boundkit.notation.exact import rational, to_float
+from boundkit.notation.exact import precision, rational, to_float
 from boundkit.problems.losses import Spline
 from boundkit.problems.minimisers import minimise
 from boundkit.problems.objective import Array
+
+_PULLS = [fmpq(1, 2**bits) for bits in (60, 240, 960)]
+_NEWTON_STEPS = 100
 
 
 class _Term(NamedTuple):
@@ -58,13 +62,11 @@ def minimise_exactly(problem: Any, weights: list[fmpq]) -> Array:
             terms.append(_Term(row, shift, weights[example] * rational(scale), loss))
     risk = _Risk(terms, rational(problem.ridge), np.array([*map(rational, problem.exact_start)]))
     if all(isinstance(term.loss, Spline) for term in terms):
-        found = next(
-            (point for bits in (60, 240, 960) if (point := _limit_of_path(risk, fmpq(1, 2**bits))) is not None), None
-        )
+        found = next((point for pull in _PULLS if (point := _limit_of_path(risk, pull)) is not None), None)
     else:
         found = _enclose(risk, minimise(problem, np.array([*map(to_float, weights)]))[0])
     if found is None:
-        raise LimitError("The minimiser of this problem cannot be certified.")
+        raise LimitError("The minimiser of this problem cannot be certified exactly. Add a ridge.")
     return found
 
 
@@ -89,29 +91,41 @@ def _limit_of_path(risk: _Risk, pull: fmpq) -> Array | None:
 
 def _pulled(risk: _Risk, pull: fmpq) -> Array:
     """Newton's method with an exact line search, which ends in finitely many steps on a piecewise quadratic."""
+
+    def gradient(point: Array) -> Array:
+        return risk.gradient(point) + (point - risk.start) * pull
+
     point = risk.start
-    for _ in range(50):
-        slope = risk.gradient(point) + (point - risk.start) * pull
-        if not any(slope):
-            break
-        step = _least_solution(risk.hessian(point, pull), -slope)
-
-        def rate(length: fmpq, point: Array = point, step: Array = step) -> fmpq:
-            moved = point + step * length
-            return (risk.gradient(moved) + (moved - risk.start) * pull) @ step
-
-        parts = zip(risk.terms, risk.arguments(point), strict=True)
-        kinks = {
-            (knot - at) / speed
-            for term, at in parts
-            if (speed := term.row @ step)
-            for knot in term.loss.exact_pieces[0]
-        }
-        lengths = [fmpq(0), *sorted(kink for kink in kinks if kink > 0)]
-        last = bisect_right(lengths, 0, key=rate) - 1
-        low, high = [*lengths, lengths[-1] + 1][last : last + 2]
-        point = point + step * (low - rate(low) * (high - low) / (rate(high) - rate(low)))
+    for _ in range(_NEWTON_STEPS):
+        step = -np.array(fmpq_mat(risk.hessian(point, pull).tolist()).solve(_column(gradient(point))).entries())
+        if not any(gradient(point + step)):
+            return point + step
+        # Left as they are, the fractions would grow several times as long at every step.
+        point = _shortened(point + step * _best_length(risk, gradient, point, step), 2 * pull.height_bits() + 64)
     return point
+
+
+def _best_length(risk: _Risk, gradient: Callable[[Array], Array], point: Array, step: Array) -> fmpq:
+    """Between two knots the rate of change along the step is linear."""
+
+    def rate(length: fmpq) -> fmpq:
+        return gradient(point + step * length) @ step
+
+    moves = zip(risk.terms, risk.arguments(point), (term.row @ step for term in risk.terms), strict=True)
+    kinks = {(knot - at) / speed for term, at, speed in moves if speed for knot in term.loss.exact_pieces[0]}
+    lengths = [fmpq(0), *sorted(kink for kink in kinks if kink > 0)]
+    last = bisect_right(lengths, 0, key=rate) - 1
+    low, high = [*lengths, lengths[-1] + 1][last : last + 2]
+    return low - rate(low) * (high - low) / (rate(high) - rate(low))
+
+
+def _shortened(point: Array, bits: int) -> Array:
+    with precision(bits):
+        return np.array([arb(each).mid().fmpq() for each in point])
+
+
+def _column(vector: Array) -> fmpq_mat:
+    return fmpq_mat(len(vector), 1, vector.tolist())
 
 
 def _least_solution(matrix: Array, right: Array) -> Array | None:

@@ -7,6 +7,8 @@ import math
 from typing import Any
 
 import sympy as sp
+from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy.logic.boolalg import Boolean
 
 from boundkit import limits
 from boundkit.errors import InputError, unknown
@@ -20,6 +22,7 @@ from boundkit.problems.problem import Problem, Term
 _LOSSES: dict[str, type[Loss]] = {**NAMED, "spline": Spline, "formula": Formula}
 _LEAVES = {"r": r, "z": z, "y": y, "e": sp.E, "pi": sp.pi, "true": sp.true}
 _OPERATIONS = {each.__name__: each for each in OPERATIONS - {type(leaf) for leaf in _LEAVES.values()}}
+_TAKES = {"Piecewise": ExprCondPair, "ExprCondPair": (sp.Expr, Boolean), "And": Boolean, "Or": Boolean}  # else numbers
 _WRITTEN_OUT = 2_000  # entries of X, up to which a summary holds the problem itself
 
 
@@ -126,4 +129,7 @@ def _expression(tree: Any) -> sp.Basic:
     name, *branches = tree
     if name not in _OPERATIONS:
         raise unknown("operation", str(name), _OPERATIONS)
-    return build(_OPERATIONS[name], *map(_expression, branches))
+    arguments = [*map(_expression, branches)]
+    if not all(isinstance(each, _TAKES.get(name, sp.Expr)) for each in arguments):
+        raise TypeError
+    return build(_OPERATIONS[name], *arguments)

@@ -19,7 +19,8 @@ from boundkit.checking.result import Result
 from boundkit.errors import InputError
 from boundkit.files import read_versioned, write_whole
 from boundkit.notation.operators import unnamed
-from boundkit.notation.parsing import write_value
+from boundkit.notation.parameters import d, j
+from boundkit.notation.parsing import read_value, write_value
 from boundkit.notation.printing import text
 from boundkit.notation.printing_prose import Line, as_latex, as_markdown, as_text
 from boundkit.problems.problem import Problem
@@ -109,7 +110,7 @@ class Witness:
                     f"{str(content['theorem'])[:60]}, which says {str(content['claim'])[:300]}."
                 )
             sample, ghost = (None if content[name] is None else tuple(content[name]) for name in ("sample", "ghost"))
-            problem, at = problem_from_json(content["problem"]), dict(content["at"])
+            problem, at = problem_from_json(content["problem"]), _readable(content["at"], statement)
             return cls(statement, problem, at, sample, ghost, content["runs"], content["seed"], str(content["about"]))
         except InputError as error:
             raise type(error)(f"{path}: {error}") from None
@@ -130,6 +131,17 @@ def _from_catalogue(name: Any) -> Theorem:
     if found is None:
         raise InputError(f"{str(name)[:60]!r} is not in the catalogue. Pass theorem=, or --theorem file.py:name.")
     return found
+
+
+def _readable(at: Any, theorem: Theorem) -> dict[str, Any]:
+    if not isinstance(at, dict):
+        raise TypeError(f'"at" maps names to values, and is {at!r:.60}')
+    for name, value in at.items():
+        try:
+            read_value(value, {**theorem.parameters, "d": d, "j": j})
+        except InputError as error:
+            raise type(error)(f"{name:.60}: {error}") from None
+    return at
 
 
 def _digest(theorem: Theorem) -> str:
