@@ -23,12 +23,19 @@ _AHEAD = 2  # steps between the stages in which an example is fetched
 _CACHED = 256  # rows that need no fetching
 
 
-def drawn(data: Data, run: Run, choices: Array, at: int, row_length: int, plain: bool) -> Pair:
-    """The examples that this step uses. Those of later steps start to load."""
+def drawn(data: Data, run: Run, choices: Array, at: int, row_length: int, table: int, plain: bool) -> Pair:
+    """The examples that this step uses. Those of later steps start to load, each with the pair that `extras` keeps.
+
+    That pair stands at the example's position from `table` on or, with no table, at its row from 1 on.
+    """
     samples = run.samples
     if plain and len(data.targets) > _CACHED and at + 3 * _AHEAD < len(choices):
+        prefetch(choices, (at + 32) * choices.shape[1])
         prefetch(samples, choices[at + 3 * _AHEAD, 0])
-        z = samples[0, choices[at + 2 * _AHEAD, 0]]
+        prefetch(samples, samples.size - run.n + choices[at + 3 * _AHEAD, 0])
+        i = choices[at + 2 * _AHEAD, 0]
+        z = samples[0, i]
+        prefetch(run.extras, 2 * (table + i if table else 1 + z))
         prefetch(data.indptr, z)
         prefetch(data.targets, z)
         entry = data.indptr[samples[0, choices[at + _AHEAD, 0]]]

@@ -7,7 +7,7 @@ import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -19,6 +19,7 @@ from boundkit.errors import InputError
 from boundkit.problems.problem import Problem
 
 _thread = threading.local()
+_libraries = cache(ThreadpoolController)
 _sent: WeakKeyDictionary[Problem, WeakKeyDictionary[Executor, Any]] = WeakKeyDictionary()
 
 
@@ -46,7 +47,7 @@ def run_all(
             return [result() for result in [submit(*task) for task in tasks]]
     count = min(worker_count(workers), len(tasks))
     if count <= 1:
-        with _one_blas_thread:
+        with _one_blas_thread():
             return [function(shared, *task) for task in tasks]
     pool = ThreadPoolExecutor(count)
     try:
@@ -84,7 +85,8 @@ def submitting(function: Callable[..., Any], shared: Any, executor: Executor) ->
         return future.result if packed is None else lambda: pickle.loads(future.result())
 
     try:
-        yield submit
+        with _one_blas_thread():  # some libraries keep one limit for the process, and others one for each thread
+            yield submit
     finally:
         stop.set()
         for future in futures.copy():
@@ -129,7 +131,7 @@ def _send(problem: Problem, executor: Executor) -> Any:
 def _call_here(stop: threading.Event, function: Callable[..., Any], shared: Any, task: tuple[Any, ...]) -> Any:
     _thread.stop = stop
     try:
-        with _one_blas_thread:
+        with _one_blas_thread():
             return function(shared, *task)
     finally:
         _thread.stop = None
@@ -137,28 +139,10 @@ def _call_here(stop: threading.Event, function: Callable[..., Any], shared: Any,
 
 def _call_there(packed: bytes, task: bytes, *sent: Any) -> bytes:
     function, shared = unpack(packed, dict(zip(sent[::2], sent[1::2], strict=True)))
-    with _one_blas_thread:
+    with _one_blas_thread():
         return pack(function(shared, *pickle.loads(task)))
 
 
-class _OneBlasThread:
-    """While any task runs. More threads would fight the workers, and round differently on each machine."""
-
-    def __init__(self) -> None:
-        self._lock, self._tasks = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._tasks:
-                self._limit = _libraries().limit(limits=1, user_api="blas")
-            self._tasks += 1
-
-    def __exit__(self, *_: Any) -> None:
-        with self._lock:
-            self._tasks -= 1
-            if not self._tasks:
-                self._limit.restore_original_limits()
-
-
-_libraries = cache(ThreadpoolController)
-_one_blas_thread = _OneBlasThread()
+def _one_blas_thread() -> AbstractContextManager[Any]:
+    """More would fight the workers, and round differently on each machine."""
+    return _libraries().limit(limits=1, user_api="blas")

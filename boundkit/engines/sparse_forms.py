@@ -80,9 +80,10 @@ def _saga_begin(data: Data, run: Run, shared: Any, plain: bool) -> None:
 def _saga_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, last: int, plain: bool) -> None:
     """The table holds a ridge's gradient too. So with a ridge the state keeps every φ, and nothing is deferred."""
     width, cells, share, lag, waited = 1 if plain else shared[0], run.cells, 1 / run.n, 0.0, 0
+    table = width + len(data.targets)
     for at in range(first, last):
-        i, z, eta = block.choices[at, 0], drawn(data, run, block.choices, at, shared[1], plain), block.steps[at]
-        _find_changes(data, run, block, at, z, width, 1.0, lag, width + len(data.targets) + i * width, plain)
+        i, z, eta = block.choices[at, 0], drawn(data, run, block.choices, at, shared[1], table, plain), block.steps[at]
+        _find_changes(data, run, block, at, z, width, 1.0, lag, table + i * width, plain)
         if data.ridge == 0:
             lag += eta
         else:
@@ -109,7 +110,7 @@ def _svrg_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, l
     width, (_, row_length, ticks, option), scale, lag, waited = 1 if plain else shared[0], shared, 1.0, 0.0, 0
     tick = (block.time + first) % ticks if ticks else 1
     for at in range(first, last):
-        z, eta = drawn(data, run, block.choices, at, row_length, plain), block.steps[at]
+        z, eta = drawn(data, run, block.choices, at, row_length, 0, plain), block.steps[at]
         _find_changes(data, run, block, at, z, width, scale, lag, 0, plain)
         if tick:
             if ticks and block.choices[at, 1]:

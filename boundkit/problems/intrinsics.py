@@ -47,11 +47,14 @@ def row_times(typing_context: Any, entries: Any, columns: Any, first: Any, last:
     """`entries[first:last] @ cells[columns[first:last]]`, for a contiguous matrix `cells` with four columns."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        total = cgutils.alloca_once_value(builder, _FOUR([0.0] * 4))
+        # Two totals take turns, so that an addition need not wait for the one before it.
+        this, other = (cgutils.alloca_once_value(builder, _FOUR([0.0] * 4)) for _ in range(2))
         for entry, cell in _along_row(context, builder, signature, arguments):
-            product = builder.fmul(entry, builder.load(cell, align=8))
-            builder.store(builder.fadd(builder.load(total), product), total)
-        sums = [builder.extract_element(builder.load(total), cgutils.int32_t(at)) for at in range(4)]
+            grown = builder.fadd(builder.load(this), builder.fmul(entry, builder.load(cell, align=8)))
+            builder.store(builder.load(other), this)
+            builder.store(grown, other)
+        total = builder.fadd(builder.load(this), builder.load(other))
+        sums = [builder.extract_element(total, cgutils.int32_t(at)) for at in range(4)]
         return context.make_tuple(builder, signature.return_type, sums)
 
     return numba.types.UniTuple(numba.float64, 4)(entries, columns, numba.int64, numba.int64, cells), generate

@@ -44,8 +44,9 @@ def _plain(*arrays: Array) -> list[Array]:
 
 def _risks(data: Data, weights: Array, points: Array, out: Array) -> None:
     for run in range(out.shape[0]):
+        share, path = weights[run % len(weights)], points[run % len(points)]
         for at in range(out.shape[1]):
-            out[run, at, 0] = risk(data, weights[run % len(weights)], points[run % len(points), at])
+            out[run, at, 0] = risk(data, share, path[at])
 
 
 def _gradients(data: Data, weights: Array, points: Array, out: Array) -> None:
@@ -61,9 +62,8 @@ def _losses(data: Data, examples: Array, points: Array, out: Array) -> None:
     for run in range(out.shape[0]):
         for at in range(out.shape[1]):
             point = points[run % len(points), at % points.shape[1]]
-            out[run, at, 0] = penalty(data, point) + fit(
-                data, point, examples[run % len(examples), at % examples.shape[1]]
-            )
+            z = examples[run % len(examples), at % examples.shape[1]]
+            out[run, at, 0] = penalty(data, point) + fit(data, point, z)
 
 
 def _bends(data: Data, terms: Array, predictions: Array, out: Array) -> None:

@@ -14,7 +14,7 @@ from boundkit.engines.instance import Instance
 from boundkit.engines.kernels import Layout
 from boundkit.engines.sampled import observe
 from boundkit.engines.trace import Trace
-from boundkit.notation import E_A, L_S, E, L, L_ghost, Sum, average, dist, eta, j, k, m, neighbour, norm, t, w
+from boundkit.notation import E_A, L_S, E, L, L_ghost, Sum, average, dist, eta, j, k, l, m, neighbour, norm, t, w, x
 
 LOSSES = [
     bk.losses.LeastSquares(),
@@ -165,3 +165,13 @@ def test_nothing_stands_in_for_a_risk_that_does_not_enter_linearly(body, monkeyp
 def test_the_kernel_takes_the_same_average_as_the_evaluator(point):
     added_up, term_by_term = (values_of(norm(average(c * point, (k, 1, t))), bk.SAGA(step=eta), 3) for c in (1, 2))
     np.testing.assert_allclose(2 * added_up, term_by_term, rtol=1e-12)
+
+
+def test_a_long_average_over_two_indices_takes_each_iterate_once():
+    """On w²/2 from 1, SVRG's inner iterates are the powers of 1 − η."""
+    claim = E(norm(average(x(l + 1, k), (k, 0, m - 1), (l, 1, t)))) <= 1
+    theorem = bk.Theorem("average", algorithm=ALGORITHMS["svrg-1"], claim=claim)
+    problem = bk.Problem([[1]], [0], loss=bk.losses.LeastSquares(), start=[1])
+    instance = Instance(theorem, problem, {"n": 1, "eta": 1e-4, "m": 7000, "t": 3})
+    expected = (1 - (1 - 1e-4) ** 21_000) / 1e-4 / 21_000
+    assert observe(instance, instance.plan.scopes[0], 1, (0,)).values[0, 0] == pytest.approx(expected, rel=1e-9)
