@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -79,14 +79,19 @@ def _about(measurement: sp.Expr) -> Theorem:
     return Theorem("measurement", claim=sp.Le(measurement, 0, evaluate=False))
 
 
-def require_conditions(instance: Instance, values: dict[str, Any]) -> None:
-    """`values` are the instance's own, exactly. A condition on eta[j] is about every step up to t or the run's last."""
+def require_conditions(instance: Instance, values: dict[str, Any], defined: Container[str]) -> None:
+    """`values` are the instance's own, exactly. A condition on eta[j] is about every step up to t or the run's last.
+
+    The equations that gave the `defined` parameters their values hold by construction.
+    """
     theorem, floats = instance.theorem, instance.values
     for name, parameter in theorem.parameters.items():
         if parameter.is_integer and not (isinstance(values[name], fmpq) and values[name].q == 1):
             raise ConditionError(f"{name} must be a whole number, and is {floats[name]}.")
     sequences = {name for name, value in floats.items() if isinstance(value, list | sp.Basic)}
-    relations = {each: region_of(theorem).named(each, sequences) for each in theorem.conditions}
+    met = [(symbol, formula) for symbol, formula in theorem.definitions.items() if symbol.name in defined]
+    to_test = [each for each in theorem.conditions if not (isinstance(each, sp.Eq) and each.args in met)]
+    relations = {each: region_of(theorem).named(each, sequences) for each in to_test}
     per_step = [each for each in relations if "j" not in theorem.parameters and _per_step(relations[each], sequences)]
     for condition, relation in relations.items():
         if condition not in per_step:

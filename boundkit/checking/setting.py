@@ -78,7 +78,7 @@ class Setting:
             self._defined = {name: exact[name] for name in self._region.definitions if name not in self.values}
             conditions.require_constants(theorem, problem, exact)
             instance = Instance(theorem, problem, floats, points=self.points)
-            conditions.require_conditions(instance, exact)
+            conditions.require_conditions(instance, exact, self._defined)
         self._draw_samples(instance, seed)
         instance = replace(instance, sample=self.sample, ghost=self.ghost)
         conditions.require_minimisers(instance)

@@ -32,7 +32,8 @@ _STAND_INS: list[Callable[[], Problem]] = [
     partial(Problem, [[1], ["9/10"]], [1, -1], LeastSquares(), start=[2], box=(-3, 3)),
     partial(Problem, [[1, 0], ["3/5", "4/5"]], [1, "-1/2"], Huber("1/2")),
 ]
-_RUNS = (64, 2048)
+_SAMPLE_SIZE = 200  # unless the conditions ask for another
+_RUNS = (128, 2048)
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,9 @@ def _attempts(theorem: Theorem, problem: Problem, how: dict[str, Any]) -> Iterat
         except LimitError:
             yield check(theorem, problem, short, exact=False, runs=_RUNS[0], **how)
         return
-    for runs in _RUNS:
-        yield (result := check(theorem, problem, exact=None if problem.size < 10 else False, runs=runs, **how))
-        if result.verdict == "inapplicable":
-            return
+    real = bool(problem.name)
+    for at in [{"n": _SAMPLE_SIZE}, {}] if real and "n" in theorem.parameters else [{}]:
+        for runs in _RUNS:
+            yield (result := check(theorem, problem, at, exact=False if real else None, runs=runs, **how))
+            if result.verdict == "inapplicable":
+                break

@@ -92,12 +92,10 @@ def _examples(problem: Problem) -> list[Piece]:
             terms.append(term + ([", weight ", _exactly(weight)] if weight != 1 else []))
         name = "The only example" if problem.size == 1 else f"Example {example + 1}"
         words += [name, *([", of probability ", _exactly(chance), ","] if problem.size > 1 else [])]
-        words += (
-            [" is ", *terms[0]]
-            if len(terms) == 1
-            else [" is the sum of the terms ", *listed((["[", *term, "]"] for term in terms), " and ")]
-        )
-        words += [". "]
+        if len(terms) == 1:
+            words += [" is ", *terms[0], ". "]
+        else:
+            words += [" is the sum of the terms ", *listed((["[", *each, "]"] for each in terms), " and "), ". "]
     return words + [f"The file lists all {problem.size} examples. "] * (problem.size > _LISTED)
 
 

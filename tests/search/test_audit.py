@@ -35,3 +35,8 @@ def test_a_claim_that_fails_on_data_is_refuted_unexpectedly():
     lemma = bk.theorem("vr-3.3")
     (finding,) = bk.audit([lemma.replace(claim=lemma.lhs <= lemma.rhs / 10**6)])
     assert (finding.status, finding.expected) == ("refuted", False)
+
+
+def test_a_corollary_whose_step_depends_on_the_data_is_checked_on_real_data():
+    (finding,) = bk.audit(["vr-6.4"])
+    assert (finding.stand_in, finding.check.verdict) == (False, "holds")
