@@ -80,7 +80,8 @@ class Sides:
 
     def interval(self, side: int, tail: float) -> tuple[float, float]:
         """Each end is wrong with probability about `tail`."""
-        if self._paired is None:
+        # A side that dwarfs the other, or equals it in every run, leaves their difference with no spread.
+        if self._paired is None or self._paired[side].error == math.inf:
             share = tail / max(len(self.random), 1)
             return self._enclose({each: self._range(each, share) for each in self._estimates}, side).ends
         found = Interval(*self._paired[side].interval(tail))

@@ -118,6 +118,10 @@ def test_sides_that_move_together_are_told_apart():
     assert (result.verdict, result.rhs.low < result.lhs.high) == ("holds", True)
 
 
+def test_a_bound_that_dwarfs_the_spread_holds():
+    assert sampled(E(DRIFT) <= 10**30, TWO_TARGETS, {"n": 20, "t": 40, "eta": 0.5}, runs=64).verdict == "holds"
+
+
 def test_close_sides_ask_for_more_runs():
     """A step of size 1 lands on either target, so the mean is 1/2."""
     problem = bk.Problem([[1], [1]], [0, 1], SQUARES)
