@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -95,7 +94,7 @@ def signs(labels: Any, split_classes: bool) -> tuple[Any, str]:
     return np.where(labels < upper[0], -1.0, 1.0), f"Labels: {_span(lower)} became -1, and {_span(upper)} became +1."
 
 
-def _span(classes: Sequence[float]) -> str:
+def _span(classes: Any) -> str:
     return f"{classes[0]:g}" if len(classes) == 1 else f"{classes[0]:g} to {classes[-1]:g}"
 
 

@@ -40,10 +40,11 @@ def read(path: Path) -> tuple[Any, Any]:
 
 
 def _read_arrays(path: Path) -> tuple[Any, Any]:
+    with zipfile.ZipFile(path) as archive:
+        _require_size(path, sum(member.file_size for member in archive.infolist()))
     with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
         if not {"X", "y"} <= set(stored.files):
             raise InputError(f"{path} needs the arrays X and y. Write it with numpy.savez(path, X=X, y=y).")
-        _require_size(path, sum(member.file_size for member in stored.zip.infolist()))
         try:
             return stored["X"], stored["y"]
         except (ValueError, MemoryError) as error:

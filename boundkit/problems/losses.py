@@ -11,12 +11,14 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from flint import arb, fmpq
 
 from boundkit import limits
 from boundkit.errors import InputError, unknown
 from boundkit.notation.exact import Exact, Number, rational
+from boundkit.notation.floats import EPSILON, Allowances
 from boundkit.notation.parsing import as_float, parse
 from boundkit.problems import arrays, loss_table
 from boundkit.problems.formulas import Profile, in_one_variable, profile_of, r, y, z
@@ -29,10 +31,12 @@ class Loss:
     """φ(r), where r is the residual or, if `binary`, the margin."""
 
     binary = False
-    profile: Profile
-    expression: sp.Expr  # φ(r)
-    table: list[float]  # its row for `loss_table`
-    straight_pieces: Sequence[tuple[float, float, float]] = ()  # the ends and the slope of each, as far as known
+    # A subclass gives these as values or as cached properties.
+    profile: Any  # a `Profile`
+    expression: Any  # φ(r) in sympy
+    table: Any  # its row for `loss_table`
+    straight_pieces: Any = ()  # the ends and the slope of each, as far as they are known
+    cancellation: Any = 0.0  # how far off its value in floats may be, however small: sqrt(1 + r²) − 1 is 0 at 1e-9
 
     def exact(self, order: int, prediction: Number, target: Number) -> Number:
         """The value (order 0) or a derivative in the prediction, exactly."""
@@ -114,7 +118,7 @@ class Spline(Loss):
         return value
 
     @cached_property
-    def profile(self) -> Profile:  # type: ignore[override]
+    def profile(self) -> Profile:
         curvature = min(self.curvatures), max(self.curvatures)
         leftmost, rightmost = (
             side * (math.inf if end.curvature > 0 else -math.inf) if end.curvature else end.slope
@@ -124,6 +128,12 @@ class Spline(Loss):
         lowest = self.offset if curvature[0] >= 0 else self._lowest() if leftmost <= 0 <= rightmost else -math.inf
         rises = leftmost < 0, rightmost > 0
         return Profile(curvature, (min(slopes), max(slopes)), lowest >= 0, attains=True, rises=rises)
+
+    @cached_property
+    def cancellation(self) -> float:
+        if self.offset >= 0 and self.profile.curvature[0] >= 0:
+            return 0.0
+        return 8 * EPSILON * max(abs(float(piece.value)) for piece in self.pieces)
 
     def _lowest(self) -> Fraction:
         """The least value at a knot or at the bottom of a piece."""
@@ -137,19 +147,19 @@ class Spline(Loss):
         return zip(self.pieces, [-math.inf, *self.knots], [*self.knots, math.inf], strict=True)
 
     @cached_property
-    def straight_pieces(self) -> list[tuple[float, float, float]]:  # type: ignore[override]
+    def straight_pieces(self) -> list[tuple[float, float, float]]:
         runs = (list(run) for straight, run in groupby(self._spans(), lambda span: not span[0].curvature) if straight)
         return [(float(run[0][1]), float(run[-1][2]), float(run[0][0].slope)) for run in runs]
 
     @cached_property
-    def expression(self) -> sp.Expr:  # type: ignore[override]
+    def expression(self) -> sp.Expr:
         cases = [*(r <= knot for knot in self.knots), True]
         return sp.Piecewise(
             *((sp.expand(piece.derivative(0, r)), case) for piece, case in zip(self.pieces, cases, strict=True))
         )
 
     @cached_property
-    def table(self) -> list[float]:  # type: ignore[override]
+    def table(self) -> list[float]:
         pieces = [[*map(as_float, vars(piece).values())] for piece in self.pieces]
         return loss_table.spline_row(self.binary, self.knots, pieces)
 
@@ -219,6 +229,12 @@ class Formula(Loss):
         return {"expression": self.expression.xreplace({r: y * z} if self.binary else {}), **declared}
 
     @cached_property
+    def cancellation(self) -> float:
+        with np.errstate(all="ignore"):
+            errors = Allowances({r.name: np.linspace(-1, 1, 5)})(self.expression).error
+        return 4 * float(np.max(errors, where=np.isfinite(errors), initial=0))
+
+    @cached_property
     def derivatives(self) -> list[sp.Expr]:
         return [self.expression, self.expression.diff(r), self.expression.diff(r, 2)]
 
@@ -228,7 +244,7 @@ class Formula(Loss):
         return Exact({r.name: at})(self.derivatives[order])
 
     @cached_property
-    def table(self) -> list[float]:  # type: ignore[override]
+    def table(self) -> list[float]:
         return loss_table.program_row(self.binary, self.derivatives)
 
 
@@ -241,6 +257,7 @@ class Logistic(Formula):
         (Fraction(0), Fraction(1, 4)), (Fraction(-1), Fraction(0)), True, attains=False, rises=(True, False)
     )
     table = loss_table.LOGISTIC_ROW
+    cancellation = 0.0
 
     def __init__(self) -> None:
         pass
@@ -254,6 +271,7 @@ class GemanMcClure(Formula):
 
     _STEEPEST = Fraction("0.32475952641916449254")  # 3√3/16, rounded up
     expression = r**2 / (2 * (1 + r**2))
+    cancellation = 0.0
     profile = Profile((Fraction(-1, 4), Fraction(1)), (-_STEEPEST, _STEEPEST), True, attains=True, rises=(True, True))
 
     def __init__(self) -> None:

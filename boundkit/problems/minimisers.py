@@ -26,7 +26,7 @@ def require_minimiser(problem: Any, weights: Array | None, name: str) -> None:
     limits.require(f"The number of columns for {name}", problem.d, limits.MINIMISER_COLUMNS)
     if problem.ridge or all(loss.profile.attains for loss in problem.losses):
         return
-    alone = (np.eye(1, problem.size, at)[0] for at in np.flatnonzero(problem.p))
+    alone = (np.eye(1, problem.size, at)[0] for at in np.flatnonzero(problem.p).tolist())
     if any(_remembered(problem, _escapes, each) for each in (alone if weights is None else [weights])):
         whose = "on n copies of one example" if weights is None else "on these examples"
         raise ConditionError(
@@ -73,6 +73,10 @@ def _escapes(problem: Any, terms: Array, shares: Array) -> bool:
     rows = _balanced(scipy.sparse.diags_array(signs) @ problem.rows[terms])
     # Each term may move by at most 1, and only to a side on which it does not rise.
     left, right = np.array([np.logical_not(loss.profile.rises) for loss in losses], dtype=float).T
+    up, down = rows.maximum(0), (-rows).maximum(0)
+    for forward, backward in ((up, down), (down, up)):  # in sparse data one coordinate often does it
+        if ((falling @ abs(rows) > 0) & ((1 - right) @ forward + (1 - left) @ backward == 0)).any():
+            return True
     gains = (falling * (right - left)) @ rows
     sides = scipy.sparse.vstack([rows, -rows])
     best = linprog(-gains, sides, np.append(right, left), bounds=(None, None), method="highs-ipm")

@@ -191,11 +191,17 @@ class Problem:
         """Each example's curvature at most, and its loss at the start: rough sizes, in floats."""
         from boundkit.problems.measures import losses
 
-        steepest = np.array([min(float(max(map(abs, loss.profile.curvature))), 1e6) for loss in self.losses])
+        steepest = np.nan_to_num([float(max(map(abs, loss.profile.curvature))) for loss in self.losses], posinf=1e6)
         owners = np.repeat(np.arange(len(self.y)), np.diff(self.rows.indptr))
         squares = np.bincount(owners, self.data.entries**2, len(self.y)) * self.data.scales * steepest[self._shape]
         at_start = losses(self.data, np.arange(self.size)[None], self.start[None, None]).ravel()
         return np.add.reduceat(squares, self._first[:-1]) + self.data.ridge, abs(at_start)
+
+    @cached_property
+    def cancellation(self) -> float:
+        """How far off a risk in floats may be, however small that risk is."""
+        errors = np.array([loss.cancellation for loss in self.losses])[self._shape] * self._scales.floats
+        return float(np.add.reduceat(errors, self._first[:-1]).max())
 
     @cached_property
     def exact_data(self) -> Data:
@@ -259,13 +265,13 @@ def _read_probabilities(given: Any, size: int) -> list[Fraction]:
     total = sum(p)
     if min(p) < 0:
         raise InputError(f"p must not be negative, and holds {float(min(p)):g}.")
-    if abs(total - 1) > 1e-9:  # floats such as 1/3 sum to 1 only up to rounding
+    if abs(to_float(total) - 1) > 1e-9:  # floats such as 1/3 sum to 1 only up to rounding
         raise InputError(f"p must sum to 1, and sums to {to_float(total):.10g}.")
     return p if total == 1 else [each / total for each in p]
 
 
 def _read_box(box: Any, d: int) -> tuple[list[Fraction], list[Fraction]]:
-    if not (isinstance(box, list | tuple) or getattr(box, "ndim", 0)) or len(box) != 2:
+    if not (isinstance(box, list | tuple) or np.ndim(box)) or len(box) != 2:
         raise InputError("A box is (lower, upper): two corners, or two numbers.")
     lower, upper = (
         arrays.vector("box", end, d, "columns").exact()

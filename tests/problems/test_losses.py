@@ -112,3 +112,9 @@ def test_huber_is_the_spline_that_it_says():
     loss, spline = pickle.loads(pickle.dumps(Huber(0.1))), Spline([-0.1, 0.1], [0, 1, 0])
     assert loss.tau == Fraction(1, 10)
     assert (loss.profile, loss.table) == (spline.profile, spline.table)
+
+
+def test_digits_that_cancel_are_allowed_for():
+    problem = bk.Problem([[1]], [0], Formula("sqrt(1 + r**2) - 1"))
+    assert abs(problem.risk([1e-9]) - 5e-19) <= problem.cancellation < 1e-13
+    assert bk.Problem([[1]], [0], Huber(1)).cancellation == bk.Problem([[1]], [1], Logistic()).cancellation == 0
