@@ -59,7 +59,7 @@ def measure(
                 "curves": curves,
             }
         )
-    settings = {"runs": effort.runs, "quick": effort.quick, "seed": effort.seed, "axis": experiment.axis}
+    settings = {"runs": effort.runs, "quick": effort.quick, "seed": effort.seed}
     return {
         "format": FORMAT,
         "version": VERSION,

@@ -52,6 +52,7 @@ class Experiment:
     epochs: int
     panels: tuple[Panel, ...]
     axis: Literal["epochs", "steps"] = "epochs"
+    bands: bool = True  # of one standard deviation
 
 
 _MNIST = Source("MNIST", ("mnist", "mnist.scale"), "digits", stand_ins=("mnist_5k",))
@@ -83,6 +84,7 @@ EXPERIMENTS = {
             Panel(source, tuple(Curve(f"m = {label}", _SVRG, 0.1, inner) for label, inner in _LOOPS.items()), "SVRG")
             for source in (_A9A, _W6A)
         ),
+        bands=False,
     ),
     "vr-fig3": Experiment(
         'Figure 3 of "Learning Theory of the SVRG": the bounds, at η = 0.1',

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from boundkit.experiments.papers import EXPERIMENTS
 from boundkit.report.plots_style import Picture, banded
 
 
 def draw(numbers: dict[str, Any]) -> Picture:
     """A column for each panel. Under a panel with a bound stands the ratio to it."""
-    panels, axis = numbers["panels"], numbers["axis"]
+    experiment = EXPERIMENTS[numbers["figure"]]
+    panels, axis = numbers["panels"], experiment.axis
     bounded = any("bound" in curve for panel in panels for curve in panel["curves"])
     picture = Picture(11, 6 if bounded else 4.2)
     one_problem = len({panel["problem"] for panel in panels}) == 1
@@ -29,8 +31,10 @@ def draw(numbers: dict[str, Any]) -> Picture:
         for curve in panel["curves"]:
             if bounded:
                 _against_bound(column[0], column[1], panel[axis], curve)
-            else:
+            elif experiment.bands:
                 _with_spread(column[0], panel[axis], curve["distance"], curve["label"])
+            else:
+                column[0].plot(panel[axis], curve["distance"]["mean"], label=curve["label"])
         column[0].set_title(f"{panel['title']}\nn = {panel['n']:,}", fontsize="medium")
         column[0].legend(fontsize="small")
         column[-1].set(xlabel=axis, xlim=(0, panel[axis][-1]))
@@ -43,7 +47,9 @@ def draw(numbers: dict[str, Any]) -> Picture:
         grid[:, 0], ["squared distance", "measured / bound"] if bounded else ["distance"], strict=True
     ):
         axes.set_ylabel(label)
-    note = f"Mean ± one standard deviation over {numbers['runs']:,} runs, seed {numbers['seed']}."
+    note = (
+        f"Mean{' ± one standard deviation' * experiment.bands} over {numbers['runs']:,} runs, seed {numbers['seed']}."
+    )
     picture.caption(numbers["title"], [note + " Quick mode: smaller than the paper's experiment." * numbers["quick"]])
     return picture
 
