@@ -171,7 +171,7 @@ class Batch(Allowances):
     def _risk(self, values: Array, point: Rounded) -> Rounded:
         reach = _reach(point)
         carried = np.sqrt(2 * self._curvature * abs(values)) * reach + self._curvature * reach**2
-        return Rounded(values, carried + EPSILON * (self._problem.size + 8) * abs(values))
+        return Rounded(values, carried + self._problem.cancellation + EPSILON * (self._problem.size + 8) * abs(values))
 
     def _risk_under(self, shares: Array, node: sp.Expr) -> Rounded:
         point = self(node.args[0])
