@@ -43,7 +43,7 @@ def property_test(
     def holds(request: pytest.FixtureRequest) -> None:
         seed, count = request.config.getoption("boundkit_seed"), request.config.getoption("boundkit_examples")
         seen = trial(statement, drawing, count or examples, seed)
-        if seen.violations or not seen.conclusive:
+        if seen.violations or not seen.enough:
             options = f"--boundkit-seed={seed} --boundkit-examples={seen.examples}"
             lines = [*map(_wrapped, _complaints(statement, seen)), f"Repeat it: pytest {_selector(request)} {options}"]
             pytest.fail("\n\n".join(lines), pytrace=False)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import hypothesis
 from hypothesis import strategies as st
+from hypothesis.errors import Flaky, Unsatisfiable, UnsatisfiedAssumption
 
-from boundkit.checking.check import check, require_count, result_of
+from boundkit.checking.check import check, result_of
 from boundkit.checking.exactly import decide
 from boundkit.checking.result import Result
 from boundkit.checking.setting import Setting
@@ -24,6 +26,7 @@ from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 
 _RUNS, _CONFIRMING_RUNS = 256, 4_096
+_DRAWS = 3  # for each example that is asked for, at most
 _SHRINKING = 1_500  # draws that are spent on making a violation simpler
 
 
@@ -31,11 +34,11 @@ _SHRINKING = 1_500  # draws that are spent on making a violation simpler
 class Trial:
     """What random testing saw."""
 
-    examples: int  # that were asked for
+    examples: int  # conclusive instances that were asked for
     drawn: int = 0  # the draws that gave no instance included
     verdicts: Counter[str] = field(default_factory=Counter)
-    reasons: Counter[str] = field(default_factory=Counter)  # why an instance was left undecided
-    violations: list[Witness] = field(default_factory=list)  # each simpler than the one before
+    reason: str = ""  # why the last undecided instance was so
+    violations: list[Witness] = field(default_factory=list)  # in the order of shrinking, so the simplest is last
 
     @property
     def largest(self) -> Witness:
@@ -43,17 +46,14 @@ class Trial:
         return max(reversed(self.violations), key=lambda each: each.result.ratio or math.inf)
 
     @property
-    def conclusive(self) -> bool:
-        """Whether enough instances were decided for a pass to mean something."""
+    def enough(self) -> bool:
+        """Whether a pass means something. Fewer draws than examples means that there are no more instances."""
         return 2 * self.verdicts["holds"] >= max(min(self.examples, self.drawn), 1)
 
     def __str__(self) -> str:
-        undecided = self.verdicts["inconclusive"]
-        words = (
-            f"Of {self.drawn} draws, {self.verdicts['holds'] + undecided} were applicable, "
-            f"and {self.verdicts['holds']} conclusive."
-        )
-        return " ".join([words, *(f"For instance: {reason}" for reason, _ in self.reasons.most_common(1))])
+        conclusive = self.verdicts["holds"] + self.verdicts["violated"]
+        applicable = conclusive + self.verdicts["inconclusive"]
+        return f"Of {self.drawn} draws, {applicable} were applicable and {conclusive} conclusive. {self.reason}".strip()
 
 
 class _Stop(BaseException):
@@ -72,11 +72,34 @@ def trial(
     seconds: float = math.inf,
     shrinking: int = _SHRINKING,
 ) -> Trial:
-    """Check `examples` instances. Without `seconds`, the seed alone decides the outcome."""
-    require_count("examples", examples, least=1)
-    require_count("seed", seed, least=0)
-    seen, deadline, last_draw = Trial(examples), time.monotonic() + seconds, math.inf
+    """Check instances until `examples` of them are conclusive. Without `seconds`, the seed decides the outcome."""
+    seen, deadline, last_draw = Trial(examples), time.monotonic() + seconds, _DRAWS * (examples + 10)
     checked: dict[str, Witness] = {}  # shrinking draws the same instance many times
+
+    def holds(data: st.DataObject) -> None:
+        nonlocal last_draw
+        seen.drawn += 1
+        instance = data.draw(drawing)
+        key = repr({**instance, "problem": problem_to_json(instance["problem"])})
+        if key not in checked:
+            checked[key] = Witness.of(theorem, instance["problem"], _checked(theorem, instance, seed))
+        result = checked[key].result
+        seen.verdicts[result.verdict] += 1
+        if result.verdict == "violated":
+            last_draw = last_draw if seen.violations else seen.drawn + shrinking
+            seen.violations.append(checked[key])
+            raise _Violated
+        if result.verdict != "holds":
+            seen.reason = result.reason
+            hypothesis.reject()
+
+    _run(holds, lambda: seen.drawn < last_draw and time.monotonic() < deadline, examples, seed)
+    return seen
+
+
+def _run(test: Callable[[st.DataObject], None], goes_on: Callable[[], bool], examples: int, seed: int) -> None:
+    """Run Hypothesis while `goes_on()`. Any error but `_Violated` comes through at once, unshrunk."""
+    errors: list[Exception] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -89,27 +112,25 @@ def trial(
         report_multiple_bugs=False,
     )
     @hypothesis.given(st.data())
-    def holds(data: st.DataObject) -> None:
-        nonlocal last_draw
-        if seen.drawn >= last_draw or time.monotonic() > deadline:
+    def guarded(data: st.DataObject) -> None:
+        if not goes_on():
             raise _Stop
-        seen.drawn += 1
-        instance = data.draw(drawing)
-        key = repr({**instance, "problem": problem_to_json(instance["problem"])})
-        if key not in checked:
-            checked[key] = Witness.of(theorem, instance["problem"], _checked(theorem, instance, seed))
-        result = checked[key].result
-        seen.verdicts[result.verdict] += 1
-        if result.verdict == "violated":
-            seen.violations.append(checked[key])
-            last_draw = min(last_draw, seen.drawn + shrinking)
-            raise _Violated
-        if result.verdict != "holds":
-            seen.reasons[result.reason] += 1
+        try:
+            test(data)
+        except (_Violated, UnsatisfiedAssumption):
+            raise
+        except Exception as error:
+            errors.append(error)
+            raise _Stop from None
 
-    with suppress(_Stop, _Violated, hypothesis.errors.Unsatisfiable):
-        holds()
-    return seen
+    try:
+        with suppress(_Stop, _Violated, Unsatisfiable):
+            guarded()
+    except Flaky:  # Hypothesis may take a stop for a test that has changed its ways
+        if goes_on() and not errors:
+            raise
+    if errors:
+        raise errors[0]
 
 
 def random_test(

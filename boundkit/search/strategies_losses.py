@@ -23,7 +23,7 @@ _POSITIVE = among("1 1/2 2 1/10")
 def losses(
     *, convex: bool = True, strongly_convex: bool = False, lipschitz: bool = False, nonnegative: bool = True
 ) -> st.SearchStrategy[Loss]:
-    """Smooth losses with these properties. With `convex=False` none is convex; any other False leaves the matter open."""
+    """Smooth losses with these properties. With `convex=False` none is convex; any other False asks nothing."""
     if strongly_convex and (lipschitz or not convex):
         raise InputError("A strongly convex loss is convex, and Lipschitz only on a box. Ask for one property fewer.")
     splines = _splines(convex, strongly_convex, lipschitz, nonnegative)

@@ -85,7 +85,7 @@ def _within_domain(parameter: Parameter, sizes: tuple[int, ...]) -> st.SearchStr
     ends = {kind: fraction(limit) for kind, limit in parameter.limits if limit.is_Rational}
     low, high = ends.get("at_least", ends.get("above", Fraction(0))), ends.get("at_most", ends.get("below"))
     if parameter.is_integer:
-        least = math.ceil(low) if "at_least" in ends else math.floor(low) + 1
+        least = Fraction(math.ceil(low) if "at_least" in ends else math.floor(low) + 1)
         return st.sampled_from(_FEW if parameter.name in ("j", "k", "l") else sizes).map(lambda more: least + more)
     closed = "0 " * ("at_least" in ends)
     if high is None:
