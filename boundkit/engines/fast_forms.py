@@ -29,7 +29,8 @@ def plain_layout(instance: Instance) -> Layout:
     algorithm, sizes = instance.algorithm, instance.sizes
     gradients = _every_row(instance) if algorithm.sees == "counts" else _one_row(instance)
     fields = tuple(float(value) for name, value in sizes.items() if name not in ("n", "d"))
-    return Layout(plain_form(type(algorithm)), 100 + 4 * sizes["d"] + gradients, algorithm.rows(sizes), shared=fields)
+    kind: type = type(algorithm)
+    return Layout(plain_form(kind), 100 + 4 * sizes["d"] + gradients, algorithm.rows(sizes), shared=fields)
 
 
 def _sparse_layout(instance: Instance) -> Layout:

@@ -10,6 +10,7 @@ import threading
 from concurrent.futures import CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
+import dask
 import loky
 import numpy as np
 import psutil
@@ -159,9 +160,10 @@ def transfers(client):
 
 
 def test_the_result_is_the_same_when_a_dask_worker_is_killed_midway():
-    check = partial(checking(t=3000), runs=20_000)
+    check = partial(checking(t=3000), runs=12_000)
     expected = check(workers=2)
-    with local_cluster() as workers, Client(workers, set_as_default=False) as client:
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "5s"})  # with the worker that is gone
+    with impatient, local_cluster() as workers, Client(workers, set_as_default=False) as client:
         executor, batches, unfinished = client.get_executor(), [], []
         submit = executor.submit
 

@@ -1,0 +1,126 @@
+"""Times in a warm process. Each benchmark yields rows of the table."""
+
+import time
+import warnings
+from functools import partial
+
+import numpy as np
+import scipy.sparse
+from threadpoolctl import threadpool_limits
+from workloads import SHAPES, check, generated
+
+import boundkit as bk
+from boundkit.engines.instance import Instance
+from boundkit.engines.sampled import observe
+
+EPOCHS = 10
+LANES = 2  # a run of a stability bound is two trajectories
+
+
+def side_by_side(workloads, *jobs, clock=time.process_time):
+    """The median time of each job on one BLAS thread. They take turns, after a round to warm up."""
+
+    def seconds(job):
+        start = clock()
+        job()
+        return clock() - start
+
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # the peers warn that they are cut short
+        rounds = [[*map(seconds, jobs)] for _ in range(2 if workloads.quick else 6)]
+    return np.median(rounds[1:], axis=0)
+
+
+def steps_row(what, ours, peer, theirs, target):
+    return what, f"{ours * 1e9:,.0f} ns a step", f"{peer}: {theirs * 1e9:,.0f} ns", f"{theirs / ours:.1f}", target
+
+
+def saga(workloads):
+    from sklearn.linear_model import LogisticRegression
+
+    for name, runs, target in (("mushrooms", 32, "≥ 4"), ("a9a", 16, "≥ 4"), ("mnist_5k", 16, "≥ 3")):
+        problem = workloads.problem(name)
+        steps, rows = EPOCHS * problem.size, problem.rows
+        X = scipy.sparse.csr_matrix((rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)))
+        peer = LogisticRegression(solver="saga", C=np.inf, tol=0, max_iter=EPOCHS, fit_intercept=False, random_state=0)
+        ours = partial(check, "vr-6.1", problem, runs, n=problem.size, t=steps)
+        times = side_by_side(workloads, ours, partial(peer.fit, X, problem.y))
+        ours, theirs = times / [LANES * runs * steps, peer.n_iter_[0] * problem.size]
+        yield steps_row(f"SAGA: vr-6.1 on {name}", ours, "scikit-learn", theirs, target)
+
+
+def svrg_in_numpy(X, y, eta, epochs):
+    random, x = np.random.default_rng(0), np.zeros(X.shape[1])
+
+    def gradient(point, i):
+        return -y[i] / (1 + np.exp(y[i] * (X[i] @ point))) * X[i]
+
+    for _ in range(epochs):
+        reference = x
+        mean = -y / (1 + np.exp(y * (X @ reference))) @ X / len(y)
+        for i in random.integers(len(y), size=len(y)):
+            x = x - eta * (gradient(x, i) - gradient(reference, i) + mean)
+    return x
+
+
+def svrg(workloads):
+    problem, runs, epochs = workloads.problem("mushrooms"), 32, 3
+    ours = partial(check, "vr-4.1", problem, runs, n=problem.size, m=problem.size, t=EPOCHS)
+    times = side_by_side(workloads, ours, partial(svrg_in_numpy, problem.rows.toarray(), problem.y, 0.1, epochs))
+    ours, theirs = times / [LANES * runs * EPOCHS, epochs] / problem.size
+    yield steps_row("SVRG: vr-4.1 on mushrooms", ours, "numpy loop", theirs, "≥ 100")
+
+
+def rcd(workloads):
+    from sklearn.linear_model import ElasticNet
+
+    for name in ("mushrooms", "a9a"):
+        problem, runs = workloads.problem(name, bk.losses.LeastSquares()), 4
+        X, sweeps = problem.rows.toarray(order="F"), 100 if workloads.quick else 10_000
+        options = {"tol": 0, "max_iter": sweeps, "selection": "random", "random_state": 0, "fit_intercept": False}
+        peer = ElasticNet(1e-9, l1_ratio=1e-6, precompute=X.T @ X, copy_X=False, **options)
+        ours = partial(check, "rcd-1b", problem, runs, n=problem.size, t=sweeps * problem.d)
+        times = side_by_side(workloads, ours, partial(peer.fit, X, problem.y, check_input=False))
+        ours, theirs = times / [LANES * runs * sweeps, peer.n_iter_] / problem.d
+        yield steps_row(f"RCD, least squares: rcd-1b on {name}", ours, "scikit-learn, Gram", theirs, "≥ 1")
+
+
+def two_workers(workloads):
+    problem = workloads.problem("mushrooms")
+    job = partial(check, "vr-6.1", problem, 128, n=problem.size, t=EPOCHS * problem.size)
+    two, one = side_by_side(workloads, partial(job, workers=2), job, clock=time.perf_counter)
+    yield "Two workers: vr-6.1 on mushrooms", f"{two:.2f} s", f"one worker: {one:.2f} s", f"{one / two:.2f}", "≥ 1.7"
+
+
+def scaling(workloads):
+    rows, *shape = SHAPES["mushrooms"]
+    rows //= 20 if workloads.quick else 1
+    job = partial(check, "vr-6.1", problem=generated(rows, *shape), runs=8, n=rows, t=EPOCHS * rows)
+    larger = {
+        "rows": partial(job, problem=generated(10 * rows, *shape), n=10 * rows),
+        "steps": partial(job, t=10 * EPOCHS * rows),
+        "runs": partial(job, runs=80),
+    }
+    before, *times = side_by_side(workloads, job, *larger.values())
+    for name, after in zip(larger, times, strict=True):
+        yield f"Ten times the {name}", f"{after:.2f} s", f"before: {before:.2f} s", f"{after / before:.1f}", "≤ 10"
+
+
+def tiny_problems(workloads):
+    """What the search does: one batch on a new problem."""
+    random, calls = np.random.default_rng(0), 20
+
+    def batches(theorem, runs, t):
+        for seed in range(calls):
+            loss = bk.losses.Spline([-1, 0.5], [0.1, 1, 0.3])
+            problem = bk.Problem(random.random((3, 2)), random.random(3), loss=loss, ridge=0.1)
+            instance = Instance(bk.theorem(theorem), problem, {"n": 5.0, "t": t, "eta": 0.1, "mu": 0.1})
+            observe(instance, instance.plan.scopes[0], runs, (seed,))
+
+    for theorem in ("vr-B.6", "rcd-2a"):
+        jobs = partial(batches, theorem, 16, 2.0), partial(batches, theorem, 64, 1000.0)
+        short, long = side_by_side(workloads, *jobs) / calls
+        step = (long - short) / (LANES * 64 * 1000)
+        yield f"A batch on a new 3×2 problem: {theorem}", f"{short * 1e3:.1f} ms + {step * 1e9:.0f} ns a step", *"–––"
+
+
+BENCHMARKS = [saga, svrg, rcd, two_workers, scaling, tiny_problems]
