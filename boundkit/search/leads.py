@@ -11,7 +11,7 @@ import numpy as np
 from boundkit.search.families import Family
 from boundkit.search.tasks import TIGHT, Lead, Report, headway
 
-_NEAR = 0.015  # to equality, in score
+_NEAR, _FAR = 0.015, -0.98  # scores near equality, and at a ratio of a hundredth
 
 
 @dataclass
@@ -24,7 +24,8 @@ class Leads:
     """The best point of each family, by niche.
 
     Ranking all points by score would spend the whole search where the bound is merely tight. So the niches take turns,
-    and one that has reached equality gets fewer. Within a niche high scores go first, until climbing stops helping.
+    and one that has reached equality, or is far from it, gets fewer.
+    Within a niche high scores go first, until climbing stops helping.
     """
 
     def __init__(self, random: np.random.Generator) -> None:
@@ -41,6 +42,10 @@ class Leads:
             lead = self._out_of_reach[self._random.integers(len(self._out_of_reach))]
             genes = {key: gene for key, gene in lead.genes.items() if self._random.random() < 0.7}
             return Lead(lead.family.tamed(), genes, -np.inf)
+        leads = [entry.lead for niche in self._niches.values() for entry in niche.values()]
+        best = max(leads, key=lambda lead: lead.score)
+        if number % 4 == 2 and number > 8 and best.score < -2 * TIGHT:  # the best of all, until it is tight
+            return replace(best, family=best.family.relative(self._random)) if number % 8 == 2 else best
         niche = min(self._niches, key=self._wait)
         self._turns[niche] += 1
         ranked = sorted(self._niches[niche].values(), key=lambda entry: -entry.lead.score)
@@ -63,4 +68,4 @@ class Leads:
 
     def _wait(self, niche: Hashable) -> tuple[float, float]:
         best = max(entry.lead.score for entry in self._niches[niche].values())
-        return self._turns[niche] * (3 if best > -_NEAR else 1), -best
+        return self._turns[niche] * (3 if best > -_NEAR else 2 if best < _FAR else 1), -best

@@ -11,7 +11,7 @@ from boundkit.search.scales import Number, short
 from boundkit.search.space import Candidate, Space
 
 _MAY_VANISH = ("x", "y", "start", "left", "right", "u", "v", "w_ref")
-_SHARES = ("left", "right", "bend", "drop")  # at most 1
+_SHARES = ("left", "right", "bend", "drop", "ease")  # at most 1
 _ROUND = [Fraction(1, 4), Fraction(1, 2), Fraction(2), Fraction(4), *(Fraction(10) ** power for power in range(-5, 7))]
 _LABELS = ("first", "rest", "ghost")  # row numbers, not sizes
 

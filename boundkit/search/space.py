@@ -102,6 +102,8 @@ class Space:
                 found["at", name] = scales.count(8, least=int(name != "k"))
             elif name != "i":
                 found["at", name] = scales.within_domain(parameter)
+        if family.bold and self.steps:  # a bound may blow up at the very edge of its condition
+            found["ease",] = scales.mostly(1, 0.6, scales.powers(0, -0.7, 2))
         if given and not family.symmetric and family.examples > 1:
             found["first",] = scales.one_of(range(family.examples))
             found["rest",] = scales.one_of(range(family.examples + 1))
@@ -138,6 +140,8 @@ class Space:
         wanted = {name: float(numbers.get(("at", name), 1)) for name in region.free}
         wanted |= {name: float(scales.short(wanted[name] / smoothness)) for name in self.steps}
         found = region.nearest(fixed, wanted)
+        if found is not None and numbers.get(("ease",), 1) != 1:
+            found = region.nearest(fixed, found | {name: found[name] * float(numbers["ease",]) for name in self.steps})
         if found is None or found.get("n", 1) > (LARGEST_COUNTED if not any(self._given) else 16 * LARGEST_SIZE):
             raise ConditionError("No parameters near these meet the conditions.")
         values: dict[str, Any] = {name: float(value) for name, value in region.completed({**fixed, **found}).items()}

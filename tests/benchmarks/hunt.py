@@ -1,6 +1,6 @@
 """Runs `falsify` over statements and seeds: how soon the false ones fall, and how tight the others are.
 
-python tests/benchmarks/hunt.py {false,standing,ID...} [--seconds 60] [--seeds 1] [--workers N]
+python tests/benchmarks/hunt.py {false,standing,open,ID...} [--seconds 60] [--seeds 1] [--workers N]
 """
 
 import argparse
@@ -8,6 +8,13 @@ import sys
 from pathlib import Path
 
 import boundkit as bk
+from boundkit.notation import alpha, alpha_coord, eta
+
+
+def open_range(name):
+    """The printed statement for 2/L < η ≤ 1/L̃, which neither its witness nor its repair covers."""
+    printed = bk.theorem(name)
+    return printed.replace(id=f"{name}, open range", where=[*printed.where, eta > 2 / alpha, eta <= 1 / alpha_coord])
 
 
 def statements(names):
@@ -18,6 +25,7 @@ def statements(names):
     groups = {
         "false": [*FALSE, *(each for each in checkable if each.witness)],
         "standing": [each for each in checkable if not each.witness],
+        "open": [open_range(name) for name in ("rcd-7", "rcd-8", "rcd-9a", "rcd-9b")],
         **{each.id: [each] for each in FALSE},
     }
     return [each for name in names for each in groups.get(name) or [bk.theorem(name)]]
