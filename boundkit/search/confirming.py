@@ -11,6 +11,7 @@ from boundkit.checking import conditions
 from boundkit.checking.check import check, result_of
 from boundkit.checking.choosing import region_of
 from boundkit.checking.exactly import decide
+from boundkit.checking.result import Result
 from boundkit.checking.setting import Setting
 from boundkit.engines.exact import solve
 from boundkit.engines.instance import Instance
@@ -23,7 +24,7 @@ from boundkit.search.space import Candidate, Space
 from boundkit.search.witness import Witness
 
 _SAMPLING_PER_UNIT = 5_000  # multiplications that take about as long as one unit of exact work
-_FEWEST_RUNS, _MOST_RUNS = 512, 1 << 16
+_FEWEST_RUNS, _MOST_RUNS = 256, 1 << 16
 
 
 def confirm(space: Space, candidate: Candidate, allowed: float, seed: int) -> Witness | None:
@@ -40,29 +41,26 @@ def confirm(space: Space, candidate: Candidate, allowed: float, seed: int) -> Wi
         result = result_of(setting, decide(setting, instance, allowed), 0)
     except ConditionError:
         return None
-    except InputError:
-        scopes = instance.plan.scopes
-        runs = min(
-            allowed * _SAMPLING_PER_UNIT // max(sum(effort(instance, scope).work for scope in scopes), 1), _MOST_RUNS
-        )
-        if all(instance.settled(each, scope) for scope in scopes for each in scope.quantities):
-            runs = 1
-        elif runs < _FEWEST_RUNS:
-            return None
-        result = check(
-            space.theorem,
-            problem,
-            setting.reported(),
-            setting.sample,
-            setting.ghost,
-            False,
-            1 << int(runs).bit_length() - 1,
-            seed,
-            1,
-        )
-        if result.verdict == "violated" and result.runs == 1:
-            return None  # what is not random must be confirmed exactly
-    return Witness.of(space.theorem, problem, result) if result.verdict in ("holds", "violated") else None
+    except InputError:  # too large
+        return _sampled(setting, instance, allowed, seed)
+    return _if_decided(setting, result)
+
+
+def _sampled(setting: Setting, instance: Instance, allowed: float, seed: int) -> Witness | None:
+    scopes = instance.plan.scopes
+    settled = all(instance.settled(each, scope) for scope in scopes for each in scope.quantities)
+    affordable = allowed * _SAMPLING_PER_UNIT // max(sum(effort(instance, scope).work for scope in scopes), 1)
+    if not settled and affordable < _FEWEST_RUNS:
+        return None
+    runs = 1 if settled else 2 ** int(math.log2(min(affordable, _MOST_RUNS)))
+    where = setting.problem, setting.reported(), setting.sample, setting.ghost
+    result = check(setting.theorem, *where, exact=False, runs=runs, seed=seed, workers=1)
+    # What is not random refutes only when it is exact.
+    return None if settled and result.verdict == "violated" else _if_decided(setting, result)
+
+
+def _if_decided(setting: Setting, result: Result) -> Witness | None:
+    return Witness.of(setting.theorem, setting.problem, result) if result.verdict in ("holds", "violated") else None
 
 
 def _exact_setting(space: Space, problem: Problem, candidate: Candidate, rough: Instance) -> tuple[Setting, Instance]:
@@ -73,13 +71,8 @@ def _exact_setting(space: Space, problem: Problem, candidate: Candidate, rough: 
     for rounding in _roundings():
         for name in region_of(theorem).free:
             value = rough.values[name]
-            at[name] = (
-                [*map(rounding, value)]
-                if isinstance(value, list)
-                else int(value)
-                if theorem.parameters[name].is_integer
-                else rounding(value)
-            )
+            exactly: Any = int if theorem.parameters[name].is_integer else rounding
+            at[name] = [*map(exactly, value)] if isinstance(value, list) else exactly(value)
         setting = Setting(theorem, problem, {**at, **rough.points}, rough.sample, rough.ghost)
         try:
             return setting, setting.instance(0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -44,11 +45,11 @@ class Task:
     deadline: float  # by the wall clock, which processes share
 
 
-@dataclass
+@dataclass(frozen=True)
 class Report:
-    leads: list[Lead] = field(default_factory=list)
-    witnesses: list[Witness] = field(default_factory=list)  # of violations, the simplest first
-    scored: Counter[Family] = field(default_factory=Counter)
+    leads: list[Lead]  # the best of each niche, in order
+    scored: Counter[Family]
+    witnesses: list[Witness] = field(default_factory=list)
     unconfirmed: bool = False  # the best lead seemed to break the claim, and that could not be confirmed
 
 
@@ -56,48 +57,51 @@ class _Enough(Exception):
     pass
 
 
+class _Progress:
+    """Scores genes, keeps the best of each family, and raises `_Enough` when the task is over."""
+
+    def __init__(self, space: Space, task: Task) -> None:
+        self.scorer = Scorer(space, task.seed, patience=4 if task.seed[-1] % 4 == 3 else 1)
+        self.best: dict[Family, Lead] = {}
+        self.scored: Counter[Family] = Counter()
+        self._space, self._task = space, task
+        self._level, self._stalls_at = HOPELESS, _STALL
+
+    def __call__(self, family: Family, genes: Mapping[Key, float]) -> float:
+        before, score = self.scorer.scored, self.scorer(self._space.candidate(family, genes))
+        self.scored[family] += self.scorer.scored - before
+        if score > (self.best[family].score if family in self.best else HOPELESS):
+            self.best[family] = Lead(family, genes, score)
+        if headway(self._level, score):
+            self._level, self._stalls_at = score, self.scorer.scored + _STALL
+        if self._is_over(score):
+            raise _Enough
+        return score
+
+    def _is_over(self, score: float) -> bool:
+        late, spent, scored = time.time() > self._task.deadline, self.scorer.spent, self.scorer.scored
+        if self._task.lead is None:
+            return spent > _EXPLORING or (late and scored >= 8)  # even the shortest search looks at something
+        return spent > _CLIMBING or late or scored > self._stalls_at or score > _PLENTY
+
+
 def perform(space: Space, task: Task) -> Report:
-    random, report = np.random.default_rng(task.seed), Report()
-    scorer = Scorer(space, task.seed, patience=4 if task.seed[-1] % 4 == 3 else 1)
-    best: dict[Family, Lead] = {}
-    stalls_at, level = _STALL, HOPELESS
-
-    def score(family: Family, genes: Mapping[Key, float]) -> float:
-        nonlocal stalls_at, level
-        before, found = scorer.scored, scorer(space.candidate(family, genes))
-        if headway(level, found):
-            stalls_at, level = scorer.scored + _STALL, found
-        report.scored[family] += scorer.scored - before
-        if found > (best[family].score if family in best else HOPELESS):
-            best[family] = Lead(family, genes, found)
-        if scorer.spent > (_CLIMBING if task.lead else _EXPLORING) or (
-            time.time() > task.deadline and (scorer.scored >= 8 or task.lead)
-        ):
-            raise _Enough
-        if task.lead and (scorer.scored > stalls_at or found > _PLENTY):
-            raise _Enough
-        return found
-
-    try:
+    random, progress = np.random.default_rng(task.seed), _Progress(space, task)
+    with suppress(_Enough):
         while task.lead is None:
             family = Family.draw(random, space.loss)
             for _ in range(4):
-                if score(family, {key: random.random() for key in space.gene_scales(family)}) == HOPELESS:
+                if progress(family, {key: random.random() for key in space.gene_scales(family)}) == HOPELESS:
                     break
         while True:
-            _climb(
-                space,
-                max([task.lead, *best.values()], key=lambda each: each.score) if best else task.lead,
-                score,
-                random,
-            )
-    except _Enough:
-        pass
-    by_niche = {lead.family.niche: lead for lead in sorted(best.values(), key=lambda lead: lead.score)}
-    report.leads = sorted(by_niche.values(), key=lambda lead: -lead.score)
-    if report.leads and report.leads[0].score > min(task.record, 0):
-        _confirm(space, report.leads[0], scorer, report, task, int(random.integers(2**31)))
-    return report
+            start = max([task.lead, *progress.best.values()], key=lambda each: each.score)
+            _climb(space, start, progress, random)
+    by_niche = {lead.family.niche: lead for lead in sorted(progress.best.values(), key=lambda lead: lead.score)}
+    leads = sorted(by_niche.values(), key=lambda lead: -lead.score)
+    if not leads or leads[0].score <= min(task.record, 0):
+        return Report(leads, progress.scored)
+    witnesses = _confirmed(space, leads[0], progress.scorer, task.deadline, int(random.integers(2**31)))
+    return Report(leads, progress.scored, witnesses, leads[0].score > 0 and not any(map(refutes, witnesses)))
 
 
 def headway(before: float, after: float) -> bool:
@@ -137,28 +141,30 @@ def _mutated(genes: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return genes.clip(0, 1)
 
 
-def _confirm(space: Space, lead: Lead, scorer: Scorer, report: Report, task: Task, seed: int) -> None:
+def _confirmed(space: Space, lead: Lead, scorer: Scorer, deadline: float, seed: int) -> list[Witness]:
+    """The simplest first. Shrinking leaves a violation that is barely one, so the large one is kept too."""
     candidate = space.candidate(lead.family, lead.genes)
     if lead.score <= 0:
-        report.witnesses = [each for each in [confirm(space, candidate, _QUICK, seed)] if each]
-        return
+        return [each for each in [confirm(space, candidate, _QUICK, seed)] if each]
 
-    def simpler(start: Candidate, floor: float) -> Candidate:
+    def simpler(floor: float) -> Candidate:
         limit = scorer.spent + _SIMPLIFYING
-        return simplify(
-            space, start, lambda other: scorer.spent < limit and time.time() < task.deadline and scorer(other) > floor
-        )
 
-    # Shrinking leaves a violation that is barely one, so the large one is kept too.
+        def still_fails(other: Candidate) -> bool:
+            return scorer.spent < limit and time.time() < deadline and scorer(other) > floor
+
+        return simplify(space, candidate, still_fails)
+
     largest = confirm(space, candidate, _THOROUGH // 4, seed)
-    if not _violated(largest) and time.time() < task.deadline:
-        candidate = simpler(candidate, lead.score / 2)
+    if not refutes(largest) and time.time() < deadline:
+        candidate = simpler(lead.score / 2)
         largest = confirm(space, candidate, _THOROUGH // 2, seed + 1)
-    simple = simpler(candidate, min(lead.score / 2, 2 * TIGHT))
+    simple = simpler(min(lead.score / 2, 2 * TIGHT))
     simplest = confirm(space, simple, _THOROUGH, seed + 2) if simple is not candidate else None
-    report.witnesses = [each for each in (simplest, largest) if each]
-    report.unconfirmed = not any(map(_violated, report.witnesses))
+    if refutes(largest) and not refutes(simplest) and (simple := simpler(lead.score / 3)) is not candidate:
+        simplest = confirm(space, simple, _THOROUGH, seed + 3)  # the slightest violation was lost in the noise
+    return [each for each in (simplest, largest) if each]
 
 
-def _violated(witness: Witness | None) -> bool:
+def refutes(witness: Witness | None) -> bool:
     return witness is not None and witness.result.verdict == "violated"
