@@ -33,6 +33,7 @@ from .report.plots import plot_bound as plot_bound
 from .report.plots import plot_run as plot_run
 from .report.table import table as table
 from .search.audit import audit as audit
+from .search.falsify import falsify as falsify
 from .search.witness import Witness as Witness
 from .search.witness import replay as replay
 from .statements.assumptions import Assumption as Assumption
@@ -52,4 +53,3 @@ from .statements.catalogue import theorem as theorem
 from .statements.catalogue import theorems as theorems
 from .statements.rate import Rate as Rate
 from .statements.theorem import Theorem as Theorem
-from .search.falsify import falsify as falsify

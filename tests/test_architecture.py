@@ -41,7 +41,8 @@ def test_the_catalogue_uses_the_public_interface_alone():
 
 def test_no_code_knows_a_theorem_by_its_id():
     ids = {each.id for each in boundkit.theorems()}
-    constants = (node for path in SOURCES for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+    general = [path for path in SOURCES if path.name != "papers.py"]  # a figure names the bound that it draws
+    constants = (node for path in general for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
     assert [node.value for node in constants if isinstance(node, ast.Constant) and node.value in ids] == []
 
 

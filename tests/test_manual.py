@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import boundkit as bk
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -44,3 +46,11 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`|\$[^$]*\$", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_findings_quote_each_exact_witness_as_it_replays():
+    page = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
+    witnesses = [bk.Witness.load(each.witness) for each in bk.theorems() if each.witness]
+    stale = [each.theorem.id for each in witnesses if each.runs is None and each._repr_markdown_() not in page]
+    assert witnesses
+    assert stale == []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from typing import Any
 
 import numpy as np

@@ -21,7 +21,7 @@ from boundkit.notation.operators import w_ref, w_S
 _LOOKS = 5
 _HOLDS, _VIOLATED = 0.01 / _LOOKS, 1e-6 / _LOOKS
 _RUNS_TO_REFUTE = 128  # fewer can miss a likely event altogether, far more often than once in a million
-_FIRST_WORK, _MOST_WORK, _BATCH_WORK, _BATCH_MEMORY = 4e8, 2e10, 5e7, 4e6
+_FIRST_WORK, _MOST_WORK, _BATCH_WORK, _BATCH_MEMORY = 4e8, 2e10, 4e8, 4e6
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ COMMANDS = [
     "list",
     "show",
     "check",
+    "falsify",
     "replay",
     "audit",
     "table",

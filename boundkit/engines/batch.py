@@ -22,7 +22,6 @@ from boundkit.problems.objective import Array
 from boundkit.statements.grammar import START
 
 _NUMBERS = 1 << 18  # in one temporary array
-_UNRAVELLED = 8192  # past this many indices, numpy 2.4's unravel_index is wrong on the shape (1, n, 1)
 
 
 class Batch(Allowances):
@@ -133,7 +132,6 @@ class Batch(Allowances):
         drawing = bool(points) and not running and draws_risks(*about)
         summed = bool(points) and body == points[0][0]
         self.stretch = max(_NUMBERS // self.draws.runs, 1) if running or summed else self._records_at_once
-        self.stretch = min(self.stretch, _UNRAVELLED) if len(limits) > 1 else self.stretch
         try:
             for bound in self.index_arrays(limits):
                 self._running, self._drawn = running, drawing * max(map(np.size, bound.values()))

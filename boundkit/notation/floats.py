@@ -231,9 +231,10 @@ class Allowances(Floats):
         counts = [max(self.whole(high) - low + 1, 0) for (_, _, high), low in zip(limits, lows, strict=True)]
         total = reduce(operator.mul, counts)
         for first in range(0, total, self.stretch):
-            flat = np.arange(first, min(first + self.stretch, total)).reshape(1, -1, 1)
+            flat = np.arange(first, min(first + self.stretch, total))
+            # On a long array of several axes, numpy 2.4's unravel_index is wrong.
             offsets = np.unravel_index(flat, counts, order="F") if len(counts) > 1 else [flat]
-            yield {name: low + offset for name, low, offset in zip(names, lows, offsets, strict=True)}
+            yield {name: low + offset[None, :, None] for name, low, offset in zip(names, lows, offsets, strict=True)}
 
 
 def snapped(value: Any) -> Any:

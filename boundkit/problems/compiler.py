@@ -33,11 +33,6 @@ def compiled(function: Any) -> Callable[..., Any]:
         return _compiled(function)
 
 
-def borrowed(value: Any) -> Any:
-    """The value itself, since compiled code counts no references."""
-    return value
-
-
 def allocating(function: Any) -> Any:
     """Marks a function that may make arrays, as may all that it calls."""
     function.allocating = True

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
-from boundkit.problems.compiler import borrowed, compiled
+from boundkit.problems.compiler import compiled
 from boundkit.problems.measures import bends
 from boundkit.problems.objective import Array, Data, slope
 
@@ -134,7 +134,6 @@ def _line_search(
     data: Data, terms: Array, gains: Array, origin: Array, speeds: Array, ridge: Any, noise: float, newton: float
 ) -> float:
     """The least length at which the risk stops falling, or 1 if its rate there is less than `newton` in size."""
-    data = borrowed(data)
     low, high, length = 0.0, math.inf, 1.0
     while low < length < high:
         rate = ridge[0] + length * ridge[1]

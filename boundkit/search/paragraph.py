@@ -91,7 +91,7 @@ def _examples(problem: Problem) -> list[Piece]:
             term += [f", loss {problem.losses.index(loss) + 1}"] if len(problem.losses) > 1 else []
             terms.append(term + ([", weight ", _exactly(weight)] if weight != 1 else []))
         name = "The only example" if problem.size == 1 else f"Example {example + 1}"
-        words += [name, *([", of probability ", _exactly(chance), ","] if problem.size > 1 else [])]
+        words += [name, ", of probability ", _exactly(chance), ","] if problem.size > 1 else [name]
         if len(terms) == 1:
             words += [" is ", *terms[0], ". "]
         else:

@@ -69,3 +69,8 @@ def test_parameters_may_be_arrays():
 )
 def test_an_error_reaches_through_exponents_poles_and_cases(expression, least):
     assert allowed(expression, eta=Rounded(np.float64(0.001), 1.0))[1] >= least
+
+
+def test_a_long_double_sum_visits_every_pair_of_indices():
+    # The sum of k·l over k ≤ 200 and l ≤ 100 is (200·201/2)·(100·101/2).
+    assert Floats({})(Sum(k * l, (k, 1, 200), (l, 1, 100))) == 20100 * 5050

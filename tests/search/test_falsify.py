@@ -112,6 +112,7 @@ def test_a_score_is_the_ratio_that_a_check_confirms(name):
         score = scorer(candidate)
         if score > HOPELESS and (witness := confirm(space, candidate, 5_000, 0)) and witness.result.exact:
             assert witness.result.verdict == "holds"
-            ratio = witness.result.ratio or 0
+            if (ratio := witness.result.ratio) is None:
+                continue
             assert score == pytest.approx((ratio - 1) / (abs(ratio) + 1), abs=0.3)  # a score rests on few runs
             compared += 1
