@@ -55,7 +55,8 @@ class Prices:
 
     def update(self, scope: Scope, sample: Sample) -> float:
         """Of one step from one state."""
-        examples = len(sample.groups) if self._instance.algorithm.sees == "counts" else 2
+        algorithm, sizes = self._instance.algorithm, self._instance.sizes
+        examples = len(sample.groups) if algorithm.sees == "counts" else max(len(algorithm.draws(sizes, 0)), 2)
         return scope.lanes * (1.5 + examples * self._example + self._problem.d / 4)
 
     def job(self, job: Job) -> float:

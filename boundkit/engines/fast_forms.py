@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from boundkit.algorithms.base import Example
 from boundkit.algorithms.rcd import RCD
 from boundkit.algorithms.saga import SAGA, TABLE
 from boundkit.algorithms.sgd import SGD
@@ -30,7 +31,8 @@ def plain_layout(instance: Instance) -> Layout:
     gradients = _every_row(instance) if algorithm.sees == "counts" else _one_row(instance)
     fields = tuple(float(value) for name, value in sizes.items() if name not in ("n", "d"))
     kind: type = type(algorithm)
-    return Layout(plain_form(kind), 100 + 4 * sizes["d"] + gradients, algorithm.rows(sizes), shared=fields)
+    cost = (100 + 4 * sizes["d"] + gradients) * max([*algorithm.draws(sizes, 0)].count(Example()), 1)
+    return Layout(plain_form(kind), cost, algorithm.rows(sizes), shared=fields)
 
 
 def _sparse_layout(instance: Instance) -> Layout:

@@ -13,13 +13,13 @@ from boundkit.checking.choosing import region_of
 from boundkit.checking.exactly import decide
 from boundkit.checking.result import Result
 from boundkit.checking.setting import Setting
-from boundkit.engines.exact import solve
 from boundkit.engines.instance import Instance
 from boundkit.engines.sampled import effort
 from boundkit.errors import ConditionError, InputError
-from boundkit.notation.exact import PRECISIONS, Undecided, ends, precision
+from boundkit.notation.exact import Undecided
 from boundkit.notation.parsing import read_value
 from boundkit.problems.problem import Problem
+from boundkit.search.hull import exact_hull
 from boundkit.search.space import Candidate, Space
 from boundkit.search.witness import Witness
 
@@ -103,12 +103,7 @@ def _roundings() -> Iterator[Callable[[float], Fraction]]:
 def _smallest_box(space: Space, candidate: Candidate, rough: Instance, allowed: float) -> list[list[Any]]:
     """The exact hull of every run, rounded outward to short numbers."""
     wide = rough.problem.with_box((-1, 1))  # it only gives the constants some values
-    setting, instance = _exact_setting(space, wide, candidate, rough)
-    with precision(PRECISIONS[0]):
-        hull = solve(instance, setting.exact_values(), allowed, with_hull=True).hull
-    points = [each for name, each in rough.points.items() if name != "w_ref"]
-    low = [min([ends(value)[0], *(each[at] for each in points)]) for at, value in enumerate(hull[0])]
-    high = [max([ends(value)[1], *(each[at] for each in points)]) for at, value in enumerate(hull[1])]
+    low, high = exact_hull(_exact_setting(space, wide, candidate, rough)[0], allowed)
     unit = Fraction(10) ** (math.floor(math.log10(max(b - a for a, b in zip(low, high, strict=True)) or 1)) - 3)
     return [
         [each if each.denominator <= 100 else outward(each / unit) * unit for each in corner]

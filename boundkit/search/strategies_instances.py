@@ -13,14 +13,14 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from boundkit.checking.setting import Setting
-from boundkit.engines.exact import solve
 from boundkit.engines.instance import Instance
 from boundkit.errors import ConditionError, InputError, LimitError
 from boundkit.notation import operators as op
-from boundkit.notation.exact import PRECISIONS, Undecided, ends, precision
+from boundkit.notation.exact import Undecided
 from boundkit.notation.parameters import d
 from boundkit.problems.losses import Loss
 from boundkit.problems.problem import Problem
+from boundkit.search.hull import exact_hull
 from boundkit.search.strategies_losses import among
 from boundkit.search.strategies_problems import DIMENSIONS, POSITIONS, problems_for, vectors
 from boundkit.search.strategies_values import Wish, candidates, wishes
@@ -150,11 +150,6 @@ def _what_runs(setting: Setting) -> dict[str, Any]:
 
 def _hull(setting: Setting) -> tuple[list[Fraction], list[Fraction]]:
     """The corners of a box that holds every run and free point, in quarters, and has some width."""
-    instance = setting.instance(0)
-    with precision(PRECISIONS[0]):
-        lowest, highest = solve(instance, setting.exact_values(), EXACT_WORK, with_hull=True).hull
-    points = [each for name, each in instance.points.items() if name != op.w_ref.name]
-    lower = [min(column) for column in zip([ends(each)[0] for each in lowest], *points, strict=True)]
-    upper = [max(column) for column in zip([ends(each)[1] for each in highest], *points, strict=True)]
+    lower, upper = exact_hull(setting, EXACT_WORK)
     quarters = [(math.floor(4 * low), math.ceil(4 * high)) for low, high in zip(lower, upper, strict=True)]
     return [Fraction(low, 4) for low, _ in quarters], [Fraction(max(high, low + 1), 4) for low, high in quarters]

@@ -20,6 +20,7 @@ from boundkit.search.witness import Witness
 
 _EXPLORING, _CLIMBING, _SIMPLIFYING = 150, 400, 400  # cheap scores that each may take
 _QUICK, _THOROUGH = 15_000, 200_000  # exact work to confirm a ratio, and a violation
+_GRACE = 3  # seconds for simplifying a violation that was found at the deadline
 _POPULATION = 6
 _PLENTY = 0.3  # a score that ends a climb: a larger violation is mostly harder to confirm
 _STALL = 80  # scores without headway that end a climb
@@ -146,6 +147,8 @@ def _confirmed(space: Space, lead: Lead, scorer: Scorer, deadline: float, seed: 
     candidate = space.candidate(lead.family, lead.genes)
     if lead.score <= 0:
         return [each for each in [confirm(space, candidate, _QUICK, seed)] if each]
+
+    deadline = max(deadline, time.time() + _GRACE)
 
     def simpler(floor: float) -> Candidate:
         limit = scorer.spent + _SIMPLIFYING

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import runpy
 import sys
+import threading
 import traceback
 from contextlib import redirect_stdout
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
 from boundkit.errors import InputError, unknown
 from boundkit.statements.theorem import Theorem
+
+_found: dict[str, Theorem] = {}
+_loading = threading.RLock()
 
 
 def theorems() -> list[Theorem]:
@@ -69,11 +73,23 @@ def from_file(reference: str, kind: type) -> Any:
     return found[name]
 
 
-@cache
 def _registered() -> dict[str, Theorem]:
-    found: dict[str, Theorem] = {}
-    for catalogue in sorted(entry_points(group="boundkit.theorems"), key=lambda entry: entry.name):
-        for each in catalogue.load():
-            if found.setdefault(each.id, each) != each:
-                raise InputError(f"Two catalogues define {each.id}; the second is {catalogue.value}.")
-    return found
+    """While a catalogue loads, it sees those before it, so it can build on the built-in one."""
+    with _loading:
+        while waiting := _waiting():
+            catalogue = waiting.pop(0)
+            try:
+                for each in catalogue.load():
+                    if _found.setdefault(each.id, each) != each:
+                        raise InputError(f"Two catalogues define {each.id}; the second is {catalogue.value}.")
+            except BaseException:
+                waiting.insert(0, catalogue)  # so that the error comes again, not a catalogue with gaps
+                raise
+    return _found
+
+
+@cache
+def _waiting() -> list[EntryPoint]:
+    """The catalogues that are yet to be loaded, the built-in one first."""
+    registered = entry_points(group="boundkit.theorems")
+    return sorted(registered, key=lambda entry: (entry.module != "boundkit_theorems", entry.name))
