@@ -116,8 +116,6 @@ def _read(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> tuple[dict[str,
             given[name] = read_value(value, symbols)
         except InputError as error:
             raise type(error)(f"{name}: {error}") from None
-        if given[name] == ():
-            raise InputError(f"{name}: The list is empty.")
     return symbols, given
 
 

@@ -46,7 +46,7 @@ def test_every_command_takes_json(boundkit, name):
 
 
 def test_ctrl_c_ends_without_a_traceback(boundkit, tmp_path):
-    (tmp_path / "slow.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)\n")
+    (tmp_path / "slow.py").write_text("raise KeyboardInterrupt\n")  # a job in the background ignores the signal itself
     assert boundkit("show slow.py:theorem") == (130, "", "")
 
 

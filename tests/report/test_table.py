@@ -109,7 +109,7 @@ def test_a_title_stays_text_in_markdown_and_csv():
         ("vr-6.1", {"format": "csv", "standalone": True}, "is LaTeX"),
         ("vr-6.1", {"kind": "errata", "at": {"n": 1}}, "takes no values"),
         ("vr-6.1", {"at": {"etta": 1}}, "Did you mean 'eta'"),
-        ("vr-6.1", {"at": {"n": []}}, "n: The list is empty"),
+        ("vr-6.1", {"at": {"n": []}}, "n: A list needs at least one number"),
         ("vr-6.1", {"at": {"n": range(100), "t": range(100)}}, "The size of the grid is 10,000"),
         ("vr-6.1", {"at": {"n": range(10**12)}}, "The size of the grid"),
     ],
