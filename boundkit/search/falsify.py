@@ -97,16 +97,17 @@ def _score(witness: Witness) -> float:
 def _reports(space: Space, tasks: Iterator[Task], workers: int, executor: Executor | None) -> Generator[Report]:
     """The reports in order. A task is made when the report a fixed distance before it is in, whoever runs them."""
     with ExitStack() as stack:
+        pool: Any = None
         if executor is None and workers > 1:
             import loky
 
             # Scoring holds the GIL, so the search needs processes. Ctrl-C is for the caller alone.
             deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-            pool: Any = loky.ProcessPoolExecutor(workers, **deaf)
-            executor = pool
-            stack.callback(pool.shutdown, kill_workers=True)
+            executor = pool = loky.ProcessPoolExecutor(workers, **deaf)
         if executor is not None:
             submit = stack.enter_context(submitting(perform, space, executor))
+        if pool is not None:  # before `submitting` cancels its tasks: loky fails to kill a task that is cancelled
+            stack.callback(pool.shutdown, kill_workers=True)
         pending: deque[Callable[[], Report]] = deque()
         for task in tasks:
             pending.append(submit(task) if executor else partial(perform, space, task))

@@ -29,10 +29,11 @@ _WEIGHTS: dict[str, dict[Any, float]] = {
     "rescaled": {False: 4, True: 1},
     "at_minimiser": {False: 12, True: 1},
     "symmetric": {False: 50, True: 1},
+    "probing": {False: 4, True: 1},
     "loose": {False: 12, True: 1},
     "varying": {False: 12, True: 1},
     "bold": {False: 1, True: 1},
-    "least_steps": {1: 2, 2: 1, 4: 2, 12: 1},
+    "least_steps": {1: 2, 2: 2, 4: 2, 12: 1},
 }
 
 
@@ -47,6 +48,7 @@ class Family:
     rescaled: bool  # rows far from unit length
     at_minimiser: bool
     symmetric: bool  # up to 64 coordinates, all alike: one term on their sum, and one on a single coordinate
+    probing: bool  # three examples: one whose target is 0, and two that differ only in the sign of the target
     loose: bool  # constants worse than the best ones, and a comparison point other than w_S
     varying: bool  # two step sizes in one run
     # Many bounds are met with equality by one step, or by short ones. These two traits keep a climb away from there.
@@ -59,8 +61,8 @@ class Family:
         return family if loss is None else replace(family, loss=loss)
 
     @property
-    def niche(self) -> tuple[bool, ...]:
-        return self.d > 1 or self.symmetric, self.bold, self.least_steps > 2
+    def niche(self) -> tuple[int, ...]:
+        return self.d > 1 or self.symmetric, self.bold, min(self.least_steps, 4)
 
     def relative(self, random: np.random.Generator) -> Family:
         """The same but for one trait, drawn afresh."""
@@ -85,14 +87,14 @@ class Family:
             # Moving the start is moving the targets, unless there is a ridge or the targets are labels.
             moves = self.ridge or self.loss in ("hinge", "logistic") or getattr(self.loss, "binary", False)
             found |= {("start", column): position for column in range(self.d * moves)}
-            for example in range(self.examples):
+            for example in range(2 if self.probing else self.examples):
                 found |= (
                     {("p", example): scales.one_of([1, 1, 2, 4, 16]) if self.lattice else scales.powers(0, 2, 2)}
                     if example
                     else {}
                 )
                 for term in range(self.terms):
-                    found[("y", example, term)] = position
+                    found |= {("y", example, term): position} if example or not self.probing else {}
                     found |= {("x", example, term, column): entry for column in range(self.d)}
         for term in range(2 if self.symmetric else self.terms):
             found |= {(name, term): scale for name, scale in _LOSS_SCALES.get(self.loss, {}).items()}
@@ -107,6 +109,8 @@ class Family:
             label = (1 if target >= 0 else -1) if shapes[at].binary else target
             return Term([entry * length for entry in row], label, shapes[at], weight)
 
+        if self.probing and not self.symmetric:
+            numbers = {**numbers, **_probes(numbers)}
         if self.symmetric:
             d = int(numbers[("columns",)])
             common = term([1] * d, numbers[("y", 0, 0)], 0)
@@ -117,7 +121,7 @@ class Family:
             )
             examples, p, start = [[common, each] for each in own], None, [numbers.get(("start", 0), 0)] * d
         else:
-            columns, everyone = range(self.d), range(self.examples)
+            columns, everyone = range(self.d), range(3 if self.probing else self.examples)
             examples = [
                 [
                     term([numbers[("x", example, at, column)] for column in columns], numbers[("y", example, at)], at)
@@ -169,6 +173,13 @@ def _named_loss(kind: str, *numbers: Number) -> losses.Loss:
         case "nonconvex", [width, bend]:
             return losses.Spline([-2 * width, -width, width, 2 * width], [0, -bend, 1, -bend, 0])
     return {"squares": losses.LeastSquares, "hinge": losses.SmoothedHinge, "logistic": losses.Logistic}[kind]()
+
+
+def _probes(numbers: Numbers) -> dict[Key, Number]:
+    """Example 0 rests at the origin, and example 2 mirrors example 1. Swapping those two moves a run the most."""
+    first = {key: value for key, value in numbers.items() if key[0] in ("x", "y", "p") and key[1] == 1}
+    mirror = {(key[0], 2, *key[2:]): -value if key[0] == "y" else value for key, value in first.items()}
+    return mirror | {("y", 0, key[2]): 0 for key in first if key[0] == "y"}
 
 
 def _pick(random: np.random.Generator, weights: dict[Any, float]) -> Any:

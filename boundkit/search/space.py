@@ -104,7 +104,9 @@ class Space:
                 found["at", name] = scales.within_domain(parameter)
         if family.bold and self.steps:  # a bound may blow up at the very edge of its condition
             found["ease",] = scales.mostly(1, 0.6, scales.powers(0, -0.7, 2))
-        if given and not family.symmetric and family.examples > 1:
+        if given and family.probing and not family.symmetric:
+            found |= {(name,): scales.one_of([row]) for row, name in enumerate(("rest", "first", "ghost"))}
+        elif given and not family.symmetric and family.examples > 1:
             found["first",] = scales.one_of(range(family.examples))
             found["rest",] = scales.one_of(range(family.examples + 1))
             found |= {("ghost",): scales.one_of(range(family.examples + 1))} if ghost else {}
