@@ -68,4 +68,6 @@ class Leads:
 
     def _wait(self, niche: Hashable) -> tuple[float, float]:
         best = max(entry.lead.score for entry in self._niches[niche].values())
-        return self._turns[niche] * (3 if best > -_NEAR else 2 if best < _FAR else 1), -best
+        family = next(iter(self._niches[niche]))
+        tameness = (1 if family.bold else 1.6) * (1 if family.d > 1 else 1.6)  # proofs mostly slip at the other ends
+        return self._turns[niche] * tameness * (3 if best > -_NEAR else 2 if best < _FAR else 1), -best

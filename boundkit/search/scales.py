@@ -59,7 +59,8 @@ def within_domain(parameter: Parameter) -> Scale:
         if gene < 0.05 and "at_least" in closed and low is not None:
             return short(low, 15)
         if high is None:
-            return short(low or 0, 15) + powers(-5, 6)(gene)
+            lean = 2 * gene - 1  # from 1e-6 to 1e6, and mostly near 1
+            return short(low or 0, 15) + short(10 ** (2 * lean + 4 * lean**3))
         if gene > 0.95 and "at_most" in closed:
             return short(high, 15)
         part = near((2 * gene) ** 0.5) if gene < 0.5 else 1 - near((2 - 2 * gene) ** 0.5)

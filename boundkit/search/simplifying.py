@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from boundkit.search.families import FIRST_ODDS, Family, Key
 from boundkit.search.scales import Number, short
@@ -64,7 +65,7 @@ def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]
     columns = {"x": 3, **dict.fromkeys(("start", "u", "v", "w_ref"), 1)}
     terms = {"x": 2, "y": 2, "width": 1}
     for trait, place in (("examples", {"x": 1, "y": 1, "p": 1}), ("d", columns), ("terms", terms)):
-        size = 1 if trait == "examples" and family.probing else getattr(family, trait)
+        size: Any = 1 if trait == "examples" and family.probing else getattr(family, trait)
         for gone in range(size if size > 1 else 0):
             yield moved(replace(family, **{trait: size - 1}), skipping(place, gone))
 
