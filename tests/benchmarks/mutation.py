@@ -40,7 +40,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--every", type=int, default=1, help="take every so-manyth mutant")
     parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--quick", action="store_true", help="four mutants, only to show that it runs")
+    parser.add_argument("--quick", action="store_true", help="a few mutants, only to show that it runs")
     options = parser.parse_args()
     standing = [each for each in bk.theorems() if each.claim is not None and each.witness is None]
     everything = [mutant for theorem in standing for mutant in mutants(theorem)]
