@@ -15,7 +15,6 @@ from boundkit.engines.instance import Instance
 from boundkit.engines.parallel import run_all
 from boundkit.engines.plan import Scope
 from boundkit.engines.sampled import Observations, effort, observe
-from boundkit.notation.operators import w_ref, w_S
 
 # The runs are looked at up to five times, and each look gets a fifth of the error that a verdict may have.
 _LOOKS = 5
@@ -83,8 +82,7 @@ def _observe(instance: Instance, scope: int, runs: int, seed: tuple[int, ...]) -
 
 def _minimiser_work(instance: Instance, scope: Scope) -> int:
     """Each fresh sample has a minimiser of its own."""
-    needed = not scope.given_sample and any(each.body.has(w_S, w_ref) for each in scope.quantities)
-    return needed * (500_000 + 30 * len(instance.problem.y) * instance.problem.d**2)
+    return scope.minimises_each_run * (500_000 + 30 * len(instance.problem.y) * instance.problem.d**2)
 
 
 def _power_of_two(size: float) -> int:

@@ -83,6 +83,11 @@ class Scope:
         return None if self.neighbour is None or len(self.neighbour.args) == 1 else self.neighbour.args[1]
 
     @cached_property
+    def minimises_each_run(self) -> bool:
+        """Whether every run draws a sample, and needs that sample's minimiser."""
+        return not self.given_sample and any(each.body.has(op.w_S, op.w_ref) for each in self.quantities)
+
+    @cached_property
     def on_ghost(self) -> bool:
         return any(each.body.has(op.L_ghost) for each in self.quantities)
 

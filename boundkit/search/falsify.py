@@ -23,6 +23,7 @@ from boundkit.problems.losses import Loss
 from boundkit.search.families import Family
 from boundkit.search.leads import Leads
 from boundkit.search.outcome import Search
+from boundkit.search.scoring import BLANK
 from boundkit.search.space import Space
 from boundkit.search.tasks import Report, Task, perform, refutes
 from boundkit.search.witness import Witness
@@ -90,7 +91,7 @@ def falsify(
 
 def _score(witness: Witness) -> float:
     lhs, rhs = witness.result.lhs.value, witness.result.rhs.value
-    score = (lhs - rhs) / (abs(lhs) + abs(rhs)) if lhs or rhs else -1.9
+    score = (lhs - rhs) / (abs(lhs) + abs(rhs)) if lhs or rhs else BLANK
     return score if math.isfinite(score) else 1.0 if refutes(witness) else -1.0
 
 

@@ -13,11 +13,10 @@ from boundkit.engines.instance import Instance
 from boundkit.engines.sampled import Observations, effort, observe
 from boundkit.errors import ConditionError, LimitError
 from boundkit.notation.evaluator import free_names
-from boundkit.notation.operators import w_ref, w_S
 from boundkit.search.space import Candidate, Space
 
 HOPELESS = -2.0  # the score of a candidate that the theorem does not apply to, or that costs too much
-_BLANK = -1.9  # the score of 0 ≤ 0, which is less of a lead than any noisy ratio
+BLANK = -1.9  # the score of 0 ≤ 0, which is less of a lead than any noisy ratio
 _WORK = 1_000_000  # of one score, about as much as all the rest of it costs
 _MINIMISER = 100_000
 _CAUTION = {1: 0.3, 8: 0.02}  # the chance that noise flatters a score, by the care taken
@@ -63,15 +62,14 @@ class Scorer:
                 observed = self._observe(instance, runs, care, False)
         sides = Sides(instance, observed, trusting=True)
         size = abs(sides.value(0)) + abs(sides.value(1))
-        score = sides.interval(2, _CAUTION[care])[0] / size if size else _BLANK
-        return (max(score, _BLANK) if math.isfinite(size) and not math.isnan(score) else HOPELESS), runs
+        score = sides.interval(2, _CAUTION[care])[0] / size if size else BLANK
+        return (max(score, BLANK) if math.isfinite(size) and not math.isnan(score) else HOPELESS), runs
 
     def _afford(self, instance: Instance, care: int) -> int:
         """How many runs to take. Their cost is booked."""
         scopes, problem = instance.plan.scopes, instance.problem
         work = sum(effort(instance, scope).work for scope in scopes) + 20 * problem.rows.nnz
-        fresh = (each.body for scope in scopes if not scope.given_sample for each in scope.quantities)
-        if problem.size > 1 and any(body.has(w_S, w_ref) for body in fresh):
+        if problem.size > 1 and any(scope.minimises_each_run for scope in scopes):
             work += _MINIMISER * min(instance.n, 16) // 16  # small samples repeat, and share their minimisers
         settled = all(instance.settled(each, scope) for scope in scopes for each in scope.quantities)
         runs = 1 if settled else care * int(min(max(_WORK * self.patience / work, 12), 256 * self.patience))
