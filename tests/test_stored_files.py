@@ -1,5 +1,6 @@
 """Files of every released format version must open. The files in `stored/` are never rewritten."""
 
+import json
 from fractions import Fraction
 from math import cosh, log, tanh
 from pathlib import Path
@@ -27,3 +28,10 @@ def test_a_version_1_result_opens():
     result = bk.Result.load(STORED / "result-1.json")
     assert (result.verdict, result.lhs.fraction, result.rhs.fraction) == ("violated", "1/2", "97/196")
     assert (result.at["n"], result.at["t"], result.at["eta"]) == (49, 3, 2)
+
+
+def test_every_released_statement_keeps_its_digest():
+    """Or a user's witness of it would no longer load."""
+    released = json.loads((STORED / "digests-1.json").read_text(encoding="utf-8"))
+    problem = bk.Problem([[1]], [0], loss=bk.losses.LeastSquares())
+    assert {name: bk.Witness(bk.theorem(name), problem, {}).to_json()["digest"] for name in released} == released
