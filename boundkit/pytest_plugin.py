@@ -27,9 +27,9 @@ def property_test(
     """
     from boundkit.checking.check import require_count
     from boundkit.search.property import trial
-    from boundkit.search.strategies_instances import instances
-    from boundkit.search.witness import Witness
+    from boundkit.search.space.strategies_instances import instances
     from boundkit.statements import catalogue
+    from boundkit.witnesses.witness import Witness
 
     statement = catalogue.theorem(theorem)
     require_count("examples", examples, least=1)
@@ -71,7 +71,7 @@ def _complaints(theorem: Theorem, seen: Trial) -> Iterator[str]:
 
 
 def _wrapped(words: object) -> str:
-    from boundkit.notation.printing_escape import printable
+    from boundkit.notation.printing.escape import printable
 
     return textwrap.fill(printable(str(words)), 100, break_long_words=False, break_on_hyphens=False)
 

@@ -4,11 +4,11 @@ import numpy as np
 
 import boundkit as bk
 from boundkit import limits
+from boundkit.binding.setting import Setting
 from boundkit.checking.exactly import decide
-from boundkit.checking.sampling import sample as sampled
-from boundkit.checking.setting import Setting
-from boundkit.engines.enumerated import Outcomes
-from boundkit.engines.moments import Moments
+from boundkit.checking.statistics.sampling import sample as sampled
+from boundkit.engines.exact.enumerated import Outcomes
+from boundkit.engines.exact.moments import Moments
 
 
 def problem_of(f):

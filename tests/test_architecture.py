@@ -9,8 +9,9 @@ import boundkit
 ROOT = Path(__file__).parents[1]
 # Each part imports only from the parts before it.
 ORDER = [
-    *("errors", "limits", "files", "notation", "statements", "problems", "losses", "algorithms", "engines"),
-    *("checking", "calculus", "search", "strategies", "experiments", "report", "cli", "__main__", "pytest_plugin"),
+    *("errors", "limits", "files", "notation", "arithmetic", "jit", "problems", "losses", "methods", "statements"),
+    *("binding", "parallel", "engines", "checking", "calculus", "witnesses", "search", "strategies", "report", "cli"),
+    *("__main__", "pytest_plugin"),
 ]
 SOURCES = sorted(path for path in (ROOT / "boundkit").rglob("*.py") if path != ROOT / "boundkit" / "__init__.py")
 

@@ -11,7 +11,11 @@ import boundkit as bk
 
 HEADER = """
 import boundkit as bk
-from boundkit.notation import L_S, alpha, grad_norm, n, u
+from boundkit.notation import L_S
+from boundkit.notation import alpha
+from boundkit.notation import grad_norm
+from boundkit.notation import n
+from boundkit.notation import u
 
 true = bk.Theorem("mine", assumes=[bk.Nonnegative(), bk.Smooth(alpha)], claim=grad_norm(u) ** 2 <= 2 * alpha * L_S(u))
 false = true.replace(claim=grad_norm(u) ** 2 <= alpha * L_S(u))

@@ -17,7 +17,7 @@ from boundkit.errors import ConditionError, InputError, LimitError
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed
 from boundkit.notation.printing import text
-from boundkit.notation.printing_order import terms as in_order
+from boundkit.notation.printing.order import terms as in_order
 from boundkit.statements.theorem import Theorem
 
 if TYPE_CHECKING:

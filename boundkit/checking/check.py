@@ -9,19 +9,19 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from boundkit import limits
+from boundkit.binding.instance import Instance
+from boundkit.binding.setting import Setting
 from boundkit.checking.exactly import Fields, decide
 from boundkit.checking.result import Result, Side
-from boundkit.checking.setting import Setting
-from boundkit.engines.instance import Instance
-from boundkit.engines.parallel import worker_count
 from boundkit.errors import ConditionError, InputError
+from boundkit.parallel.executors import worker_count
 from boundkit.problems.problem import Problem
 from boundkit.problems.storage import summary
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 
 if TYPE_CHECKING:
-    from boundkit.checking.sampling import Judgement
+    from boundkit.checking.statistics.sampling import Judgement
 
 # Work that an exact answer may take unasked: at first, and where the runs leave the matter open.
 _CHEAP, _WORTH_A_TRY = 50_000, 400_000
@@ -106,8 +106,8 @@ def _attempt(setting: Setting, instance: Instance, allowed: float) -> Fields | N
 
 
 def _judged(instance: Instance, runs: int | None, how: dict[str, Any]) -> Judgement:
-    from boundkit.checking.doubts import reviewed
-    from boundkit.checking.sampling import sample
+    from boundkit.checking.statistics.doubts import reviewed
+    from boundkit.checking.statistics.sampling import sample
 
     return reviewed(instance, sample(instance, runs, **how), partial(sample, **how))
 

@@ -8,14 +8,14 @@ from typing import Any
 from flint import arb, fmpq
 from flint.utils.flint_exceptions import DomainError
 
-from boundkit.checking.conditions import require_inside_box
+from boundkit.arithmetic.exact import PRECISIONS, Exact, Number, Undecided, compare, precision, to_float
+from boundkit.binding.conditions import require_inside_box
+from boundkit.binding.instance import Instance
+from boundkit.binding.setting import Setting
 from boundkit.checking.result import Side, Verdict
-from boundkit.checking.setting import Setting
-from boundkit.engines.budget import Budget
-from boundkit.engines.exact import Answer, solve
-from boundkit.engines.instance import Instance
+from boundkit.engines.exact.budget import Budget
+from boundkit.engines.exact.walk import Answer, solve
 from boundkit.errors import ConditionError, InputError
-from boundkit.notation.exact import PRECISIONS, Exact, Number, Undecided, compare, precision, to_float
 
 Fields = dict[str, Any]  # of a `Result`
 

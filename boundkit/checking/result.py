@@ -15,7 +15,7 @@ from boundkit.errors import InputError
 from boundkit.files import read_versioned, write_whole
 from boundkit.notation.parameters import Parameter, j
 from boundkit.notation.parsing import fraction, read_value, write_value
-from boundkit.notation.printing_escape import markdown_text
+from boundkit.notation.printing.escape import markdown_text
 
 Verdict = Literal["holds", "violated", "inconclusive", "inapplicable"]
 FORMAT, VERSION = "boundkit-result", 1

@@ -25,7 +25,7 @@ def command(
     The checks are on built-in real data. The table is printed, and saved as audit.tex (a whole document), table.tex
     (a fragment) and audit.json. The exit status is 0 when every statement comes out as the catalogue expects.
     """
-    from boundkit.report import audits, formats, latex
+    from boundkit.report.tables import audits, formats, latex
     from boundkit.search.audit import audit
 
     theorems = [*map(common.theorem, names)] if names else None

@@ -17,7 +17,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.text import Text
 
 from boundkit.errors import InputError
-from boundkit.notation.printing_escape import printable
+from boundkit.notation.printing.escape import printable
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 
@@ -87,7 +87,7 @@ def problem(
         if loss or normalize or ridge or box or split_classes:
             raise InputError("The options that describe a problem need its data: add --data FILE.")
         return None
-    from boundkit.problems import datasets
+    from boundkit.problems.data import datasets
     from boundkit.problems.problem import Problem
 
     if loss is None:
@@ -109,7 +109,7 @@ def problem(
 
 def named_loss(name: str) -> Any:
     """The loss that `--loss` gives."""
-    from boundkit.problems import losses
+    from boundkit.problems.losses import kinds as losses
 
     return catalogue.from_file(name, losses.Loss) if ".py" in name else losses.by_name(name)
 
@@ -118,7 +118,7 @@ def executor(scheduler: str | None) -> AbstractContextManager[Executor | None]:
     """The cluster at this address, or None for the local cores."""
     if scheduler is None:
         return nullcontext()
-    from boundkit.engines.parallel import cluster
+    from boundkit.parallel.executors import cluster
 
     return cluster(scheduler)
 

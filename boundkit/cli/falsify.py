@@ -21,7 +21,7 @@ def command(
     as_json: common.Json = False,
 ) -> None:
     """Hunt for a counterexample. Ctrl-C reports the best so far."""
-    from boundkit.search.falsify import falsify
+    from boundkit.search.falsify.hunt import falsify
 
     statement, only = common.theorem(theorem), None if loss is None else common.named_loss(loss)
     with common.executor(scheduler) as executor, common.progress() as progress:

@@ -1,7 +1,7 @@
 """`boundkit list`."""
 
 from boundkit.cli import common
-from boundkit.report import formats, statements
+from boundkit.report.tables import formats, statements
 from boundkit.statements import catalogue
 
 

@@ -8,7 +8,7 @@ from boundkit.cli import common
 from boundkit.notation.printing import text
 
 if TYPE_CHECKING:
-    from boundkit.calculus.rate import Asymptotics
+    from boundkit.calculus.asymptotics.rate import Asymptotics
 
 
 def command(name: common.TheoremName, values: common.Values = None, json: common.Json = False) -> None:
@@ -16,7 +16,7 @@ def command(name: common.TheoremName, values: common.Values = None, json: common
 
     The statement's own choice of parameters fills in what the schedule leaves out.
     """
-    from boundkit.calculus.rate import rate
+    from boundkit.calculus.asymptotics.rate import rate
 
     theorem = common.theorem(name)
     found = rate(theorem, **common.values(values))

@@ -22,8 +22,8 @@ def command(
 
     It refutes the statement only if the verdict is "violated", and the exit status is then 1.
     """
-    from boundkit.report import formats
-    from boundkit.search.witness import Witness
+    from boundkit.report.tables import formats
+    from boundkit.witnesses.witness import Witness
 
     if source.endswith(".json") or "/" in source.rpartition(".py:")[2] or Path(source).is_file():
         witness = Witness.load(source, theorem)

@@ -28,7 +28,7 @@ def command(
 
     Each figure is a PNG picture, with its numbers beside it in a JSON file.
     """
-    from boundkit.report.figures import reproduce
+    from boundkit.report.figures.reproduce import reproduce
 
     with common.executor(scheduler) as executor, common.progress() as progress:
         results = reproduce(

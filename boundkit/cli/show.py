@@ -1,9 +1,9 @@
 """`boundkit show`."""
 
 from boundkit.cli import common
-from boundkit.notation.printing_prose import Formula, as_text
-from boundkit.report import formats, statements
-from boundkit.report.layout import Cell
+from boundkit.notation.printing.prose import Formula, as_text
+from boundkit.report.tables import formats, statements
+from boundkit.report.tables.layout import Cell
 from boundkit.statements import wording
 
 

@@ -33,7 +33,7 @@ def command(
     With no arguments it holds the whole catalogue. With values it holds the bounds over their grid, and with the .json
     files of checks or of an audit, their results.
     """
-    from boundkit.report.table import is_stored, table
+    from boundkit.report.tables.table import is_stored, table
 
     values = [each for each in arguments or () if "=" in each and not is_stored(each) and ".py:" not in each]
     items = [each if is_stored(each) else common.theorem(each) for each in arguments or () if each not in values]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from boundkit.problems.compiler import compiled
-from boundkit.problems.loss_table import CURVATURE, SLOPE, derivatives
+from boundkit.jit.compiler import compiled
+from boundkit.problems.losses.table import CURVATURE, SLOPE, derivatives
 from boundkit.problems.objective import Array, Data, add_gradient, fit, penalty, risk
 
 

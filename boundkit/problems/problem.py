@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
+from boundkit.arithmetic.exact import rational, to_float
 from boundkit.errors import InputError, LimitError
-from boundkit.notation.exact import rational, to_float
-from boundkit.problems import arrays, datafiles, datasets
-from boundkit.problems.constants import Constants
-from boundkit.problems.losses import NAMED, Loss
+from boundkit.problems.constants.derived import Constants
+from boundkit.problems.data import arrays, datafiles, datasets
+from boundkit.problems.data.unit_rows import unit_entries, unit_rows
+from boundkit.problems.losses.kinds import NAMED, Loss
 from boundkit.problems.objective import Array, Data
-from boundkit.problems.unit_rows import unit_entries, unit_rows
 
 _DERIVED = ("X", "columns", "constants", "data", "exact_data", "magnitudes", "plain")
 
@@ -150,7 +150,7 @@ class Problem:
 
     def minimiser(self) -> Array:
         """w*: of the minimisers of the population risk, the nearest to the start."""
-        from boundkit.problems.minimisers import minimise, require_minimiser
+        from boundkit.problems.minimisers.finding import minimise, require_minimiser
 
         require_minimiser(self, self.p, "w_star")
         point, error = minimise(self, self.p)

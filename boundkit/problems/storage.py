@@ -15,8 +15,8 @@ from boundkit.errors import InputError, unknown
 from boundkit.files import fields, listed
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parsing import build, read_value, write_value
-from boundkit.problems.formulas import r, y, z
-from boundkit.problems.losses import NAMED, Formula, Loss, Spline
+from boundkit.problems.losses.formulas import r, y, z
+from boundkit.problems.losses.kinds import NAMED, Formula, Loss, Spline
 from boundkit.problems.problem import Problem, Term
 
 _LOSSES: dict[str, type[Loss]] = {**NAMED, "spline": Spline, "formula": Formula}

@@ -12,11 +12,11 @@ from boundkit.checking.check import check
 from boundkit.checking.result import Result
 from boundkit.errors import LimitError
 from boundkit.notation.operators import worst
-from boundkit.problems.losses import Huber, LeastSquares, Logistic
+from boundkit.problems.losses.kinds import Huber, LeastSquares, Logistic
 from boundkit.problems.problem import Problem
-from boundkit.search.witness import Witness
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
+from boundkit.witnesses.witness import Witness
 
 Status = Literal["refuted", "no counterexample found", "display only"]
 

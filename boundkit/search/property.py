@@ -14,16 +14,16 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, Unsatisfiable, UnsatisfiedAssumption
 
+from boundkit.binding.setting import Setting
 from boundkit.checking.check import check, result_of
 from boundkit.checking.exactly import decide
 from boundkit.checking.result import Result
-from boundkit.checking.setting import Setting
 from boundkit.errors import ConditionError, InputError
 from boundkit.problems.storage import problem_to_json
-from boundkit.search.strategies_instances import EXACT_WORK, instances
-from boundkit.search.witness import Witness
+from boundkit.search.space.strategies_instances import EXACT_WORK, instances
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
+from boundkit.witnesses.witness import Witness
 
 _RUNS, _CONFIRMING_RUNS = 256, 4_096
 _DRAWS = 3  # for each example that is asked for, at most
@@ -152,7 +152,7 @@ def _checked(theorem: Theorem, instance: dict[str, Any], seed: int) -> Result:
     except InputError:  # too large, or an algorithm that runs on floats alone
         found = {}
     if not found.get("exact"):
-        from boundkit.checking.sampling import sample
+        from boundkit.checking.statistics.sampling import sample
 
         judged = sample(ready, _RUNS, seed, 1, None)
         if judged.verdict == "violated":

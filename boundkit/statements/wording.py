@@ -10,7 +10,7 @@ import sympy as sp
 from boundkit.notation import operators as op
 from boundkit.notation import parameters
 from boundkit.notation.printing import definitions
-from boundkit.notation.printing_prose import Formula, Line, Piece, Typeset, as_latex, as_markdown, listed
+from boundkit.notation.printing.prose import Formula, Line, Piece, Typeset, as_latex, as_markdown, listed
 from boundkit.statements.assumptions import Assumption, Constant
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from measure import Measure, problem_of
 
 import boundkit as bk
-from boundkit.engines.draws import Draws
-from boundkit.engines.sampled import observe
+from boundkit.engines.sampled.draws import Draws
+from boundkit.engines.sampled.observing import observe
 from boundkit.notation import E_A, L, eta, m, neighbour, t, w, x
 
 ALGORITHMS = {

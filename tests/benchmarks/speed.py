@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 from workloads import SHAPES, check, generated
 
 import boundkit as bk
-from boundkit.engines.instance import Instance
-from boundkit.engines.sampled import observe
+from boundkit.binding.instance import Instance
+from boundkit.engines.sampled.observing import observe
 
 EPOCHS = 10
 LANES = 2  # a run of a stability bound is two trajectories

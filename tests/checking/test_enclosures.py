@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sympy as sp
 
-from boundkit.checking.enclosures import Enclosure, Interval
+from boundkit.arithmetic.intervals import Enclosure, Interval
 from boundkit.notation import t
 
 a, b = sp.symbols("a b", real=True)

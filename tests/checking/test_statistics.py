@@ -7,7 +7,7 @@ from measure import Measure, near
 from sympy import Piecewise, Rational
 
 import boundkit as bk
-from boundkit.checking.intervals import Estimate
+from boundkit.checking.statistics.intervals import Estimate
 from boundkit.notation import E_A, L_S, P_A, E, L, Max, Sum, dist, eta, k, neighbour, norm, t, w, worst
 
 SQUARES, SGD = bk.losses.LeastSquares(), bk.SGD(step=eta)

@@ -8,7 +8,7 @@ from known import CASES, TWO_TARGETS, arguments_of
 from sympy import Rational
 
 import boundkit as bk
-from boundkit.engines.budget import Budget
+from boundkit.engines.exact.budget import Budget
 from boundkit.notation import E_A, L_S, E, L, Min, P, Sum, dist, e, eta, exp, k, l, log, norm, sqrt, t, w, w_S
 
 SQUARES, GD, SGD = bk.losses.LeastSquares(), bk.GD(step=eta), bk.SGD(step=eta)

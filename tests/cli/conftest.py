@@ -6,7 +6,10 @@ from boundkit.cli import main
 
 DRAFT = r"""
 import boundkit as bk
-from boundkit.notation import L_S, alpha, grad_norm, u
+from boundkit.notation import L_S
+from boundkit.notation import alpha
+from boundkit.notation import grad_norm
+from boundkit.notation import u
 
 right = bk.Theorem("right", assumes=[bk.Nonnegative(), bk.Smooth(alpha)], claim=grad_norm(u) ** 2 <= 2 * alpha * L_S(u))
 wrong = right.replace(id="wrong", claim=right.lhs <= right.rhs / 1000, title="[red]\x1b[31m a_b")

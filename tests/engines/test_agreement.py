@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from measure import Measure, near
 
 import boundkit as bk
-from boundkit.engines.moments import NotQuadratic
+from boundkit.engines.exact.moments import NotQuadratic
 from boundkit.notation import (
     E_A,
     L_S,

@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundkit as bk
-from boundkit.engines import coordinate_forms, stand_ins
-from boundkit.engines.draws import Draws
-from boundkit.engines.fast_forms import layout_for, plain_layout
-from boundkit.engines.instance import Instance
-from boundkit.engines.kernels import Layout
-from boundkit.engines.sampled import observe
-from boundkit.engines.trace import Trace
+from boundkit.binding.instance import Instance
+from boundkit.engines.compiled.kernels import Layout
+from boundkit.engines.compiled.selection import layout_for, plain_layout
+from boundkit.engines.compiled.sparse import by_column as coordinate_forms
+from boundkit.engines.sampled import stand_ins
+from boundkit.engines.sampled.draws import Draws
+from boundkit.engines.sampled.observing import observe
+from boundkit.engines.sampled.trace import Trace
 from boundkit.notation import E_A, L_S, E, L, L_ghost, Sum, average, dist, eta, j, k, l, m, neighbour, norm, t, w, x
 
 LOSSES = [

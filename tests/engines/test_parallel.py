@@ -19,13 +19,18 @@ from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import boundkit as bk
-from boundkit.engines.parallel import cluster, run_all, stop_if_asked
-from boundkit.engines.shipping import pack
+from boundkit.parallel.executors import cluster, run_all, stop_if_asked
+from boundkit.parallel.shipping import pack
 
 USERS_FILE = """
 from dataclasses import dataclass
 import boundkit as bk
-from boundkit.notation import E, dist, eta, neighbour, t, w
+from boundkit.notation import E
+from boundkit.notation import dist
+from boundkit.notation import eta
+from boundkit.notation import neighbour
+from boundkit.notation import t
+from boundkit.notation import w
 
 def damped(velocity):
     return velocity / 2

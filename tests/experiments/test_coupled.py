@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import boundkit as bk
-from boundkit.experiments.coupled import Coupling, split
-from boundkit.experiments.papers import Curve
 from boundkit.notation import eta, m
+from boundkit.report.figures.coupled import Coupling, split
+from boundkit.report.figures.papers import Curve
 
 SVRG, STEPS = bk.SVRG(step=eta, inner=m), np.array([1, 3, 4, 5, 11, 12, 26])
 

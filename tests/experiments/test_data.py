@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import boundkit as bk
-from boundkit.experiments.data import files_in, load
-from boundkit.experiments.papers import Source
+from boundkit.report.figures.data import files_in, load
+from boundkit.report.figures.papers import Source
 
 ROWS = "0 1:3 2:4\n1 1:2\n2 2:-5\n3 1:1 2:1\n"
 W6A = Source("w6a", ("w6a",), "breast_cancer", stand_ins=("w8a",))

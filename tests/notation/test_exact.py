@@ -4,9 +4,9 @@ import pytest
 import sympy as sp
 from flint import arb, fmpq
 
+from boundkit.arithmetic.exact import PRECISIONS, Exact, Undecided, compare, ends, precision, to_float
 from boundkit.errors import ConditionError
 from boundkit.notation import Max, Min, Product, Sum, ceiling, e, eta, floor, j, k, l, log, n, sqrt, t
-from boundkit.notation.exact import PRECISIONS, Exact, Undecided, compare, ends, precision, to_float
 
 
 def value(expression, **values):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import sympy as sp
 
+from boundkit.arithmetic.floats import Allowances, Floats, Rounded
 from boundkit.notation import Max, Product, Sum, ceiling, eta, exp, floor, j, k, l, log, n, sqrt, t
-from boundkit.notation.floats import Allowances, Floats, Rounded
 
 VALUES = {"n": 49.0, "t": 4.0, "eta": 0.1}
 EXACT = {n: 49, t: 4, eta: sp.Rational(1, 10)}

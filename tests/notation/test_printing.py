@@ -40,8 +40,8 @@ from boundkit.notation import (
 )
 from boundkit.notation.operators import unnamed
 from boundkit.notation.printing import definitions, latex, text
-from boundkit.notation.printing_escape import latex_text, markdown_text, printable
-from boundkit.notation.printing_prose import Number, as_latex, as_text
+from boundkit.notation.printing.escape import latex_text, markdown_text, printable
+from boundkit.notation.printing.prose import Number, as_latex, as_text
 
 M = named("M", 2 * (1 - 2 * alpha * eta))
 steps = Sum(eta[j], (j, 1, t))

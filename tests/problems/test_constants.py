@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundkit as bk
+from boundkit.arithmetic.exact import precision, rational
 from boundkit.losses import Formula, GemanMcClure, Huber, LeastSquares, Logistic, SmoothedHinge, Spline
-from boundkit.notation.exact import precision, rational
 from boundkit.problems import measures, objective
 
 NORMS = (1, 2, math.inf)

@@ -8,7 +8,7 @@ import sympy as sp
 
 import boundkit as bk
 from boundkit.losses import Formula, GemanMcClure, Huber, LeastSquares, Logistic, SmoothedHinge, Spline, r
-from boundkit.problems.losses import by_name
+from boundkit.problems.losses.kinds import by_name
 
 INF = math.inf
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import boundkit as bk
+from boundkit.arithmetic.exact import precision, rational, to_float
 from boundkit.losses import Formula, GemanMcClure, Huber, LeastSquares, Logistic, SmoothedHinge, Spline
-from boundkit.notation.exact import precision, rational, to_float
-from boundkit.problems.exact_minimisers import minimise_exactly
-from boundkit.problems.minimisers import minimise, require_minimiser
+from boundkit.problems.minimisers.exact import minimise_exactly
+from boundkit.problems.minimisers.finding import minimise, require_minimiser
 
 
 def exactly(problem):

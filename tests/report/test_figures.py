@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import boundkit as bk
-from boundkit.report.figures_drawing import draw
+from boundkit.report.figures.drawing import draw
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import sympy as sp
 import boundkit as bk
 from boundkit.checking.result import Side
 from boundkit.notation import E, L, Min, Sum, ceiling, eta, exp, k, log, n, named, sqrt, t, w
-from boundkit.report import audits, latex
+from boundkit.report.tables import audits, latex
 
 LONG = sum(eta**power * t / (n + power) for power in range(1, 16))
 FACTORS = sp.Mul(*(1 + times * eta for times in range(1, 20)))

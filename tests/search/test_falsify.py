@@ -10,10 +10,10 @@ from known import FALSE
 
 import boundkit as bk
 from boundkit.notation import L_S, Eq, alpha, d, eta, grad_norm, n, t, u, w, w_S
-from boundkit.search.confirming import confirm
-from boundkit.search.families import Family
-from boundkit.search.scoring import HOPELESS, Scorer
-from boundkit.search.space import Space
+from boundkit.search.falsify.confirming import confirm
+from boundkit.search.falsify.scoring import HOPELESS, Scorer
+from boundkit.search.space.candidates import Space
+from boundkit.search.space.families import Family
 
 AMPLE = 900
 SMOOTH = [bk.Nonnegative(), bk.Smooth(alpha)]

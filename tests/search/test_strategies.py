@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 import boundkit as bk
-from boundkit.checking.setting import Setting
+from boundkit.binding.setting import Setting
 from boundkit.notation import E_A, G2, L_S, E, Eq, L, alpha, d, dist, eta, j, mu, n, neighbour, t, w, w_S
-from boundkit.problems.losses import Spline
+from boundkit.problems.losses.kinds import Spline
 from boundkit.strategies import instances, losses, problems
 
 GRID = [Fraction(each, 4) for each in (-400, -41, -9, -4, -3, -1, 0, 1, 2, 5, 9, 43, 400)]

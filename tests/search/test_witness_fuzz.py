@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundkit as bk
-from boundkit.search.witness import Witness
+from boundkit.witnesses.witness import Witness
 
 STORED = [bk.theorem(name).witness.read_bytes() for name in ("rcd-5", "rcd-6a", "rcd-A.1")]
 

@@ -1,1 +1,0 @@
-"""The algorithms, each written once for floats and for fractions."""

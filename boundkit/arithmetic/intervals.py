@@ -1,0 +1,117 @@
+"""The arithmetic of a claim, done on an interval for each of its quantities. An interval may be wide, or unbounded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from math import inf, isnan
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from boundkit.arithmetic.floats import EPSILON, RELATIONS, Allowances, numpy_function
+from boundkit.notation.evaluator import Evaluator, free_names
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float = -inf
+    high: float = inf
+
+    @staticmethod
+    def around(values: Iterable[Any]) -> Interval:
+        """It holds these results of one operation, however they were rounded. NaN could be anything."""
+        numbers = [float(np.ravel(each)[0]) for each in values]
+        if any(map(isnan, numbers)):
+            return Interval()
+        low, high = min(numbers), max(numbers)
+        return Interval(min(low * (1 - EPSILON), low * (1 + EPSILON)), max(high * (1 - EPSILON), high * (1 + EPSILON)))
+
+    def __add__(self, other: Interval) -> Interval:
+        return Interval.around([self.low + other.low, self.high + other.high])
+
+    def __sub__(self, other: Interval) -> Interval:
+        return self + Interval(-other.high, -other.low)
+
+    def __mul__(self, other: Interval) -> Interval:
+        return Interval.around(a * b if a and b else 0.0 for a in self.ends for b in other.ends)
+
+    def __abs__(self) -> Interval:
+        return Interval(max(self.low, -self.high, 0.0), max(-self.low, self.high))
+
+    def __and__(self, other: Interval) -> Interval:
+        return Interval(max(self.low, other.low), min(self.high, other.high))
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    def monotone(self, function: Callable[[Any], Any]) -> Interval:
+        return Interval.around(function(np.float64(end)) for end in self.ends)
+
+
+NONNEGATIVE = Interval(0.0)
+
+
+class Enclosure(Evaluator):
+    """Call it under `np.errstate(all="ignore")`. No quantity may stand inside a range, and in a plan none does."""
+
+    def __init__(self, values: dict[str, Any], quantities: dict[str, Interval]) -> None:
+        super().__init__(quantities)
+        self._certain = Allowances(values)
+
+    def __call__(self, node: sp.Basic) -> Any:
+        if isinstance(node, sp.Expr) and free_names(node).isdisjoint(self.values):
+            found = self._certain(node)
+            return Interval.around([found.value - found.error, found.value + found.error])
+        return super().__call__(node)
+
+    def _Pow(self, node: sp.Pow) -> Interval:
+        base = self(node.base)
+        if not node.exp.is_integer or not free_names(node.exp).isdisjoint(self.values):
+            exponents = self(node.exp).ends
+            return Interval.around(np.float64(a) ** b for a in (base & NONNEGATIVE).ends for b in exponents)
+        whole = self._certain.whole(node.exp)
+        if whole % 2 == 0 or base.low >= 0:
+            base = abs(base)
+        elif whole < 0 and base.high >= 0:
+            return Interval()
+        return base.monotone(lambda value: abs(value) ** whole if base.low >= 0 else value**whole)
+
+    def _Function(self, node: sp.Function) -> Interval:
+        argument = self(node.args[0])
+        if isinstance(node, sp.Abs | sp.cosh):
+            argument = abs(argument)
+        elif isinstance(node, sp.log):
+            argument &= NONNEGATIVE
+        found = argument.monotone(numpy_function(node))
+        if isinstance(node, sp.sin | sp.cos):  # their curvature is at most 1
+            bulge = np.square(argument.high - argument.low) / 8
+            return (found + Interval(-bulge, bulge)) & Interval(-1.0, 1.0)
+        return found
+
+    def _Max(self, node: sp.Max) -> Interval:
+        return Interval(*map(max, zip(*(self(each).ends for each in node.args), strict=True)))
+
+    def _Min(self, node: sp.Min) -> Interval:
+        return Interval(*map(min, zip(*(self(each).ends for each in node.args), strict=True)))
+
+    def _Piecewise(self, node: sp.Piecewise) -> Interval:
+        ends: list[float] = []
+        for value, case in node.args:
+            truths = self._truths(case)
+            ends += self(value).ends if True in truths else ()
+            if False not in truths:
+                return Interval.around(ends)
+        return Interval()
+
+    def _truths(self, case: sp.Basic) -> set[bool]:
+        """What the condition may be."""
+        if free_names(case).isdisjoint(self.values):
+            return {bool(self._certain(case))}
+        if isinstance(case, sp.Rel):
+            gap = self(case.lhs) - self(case.rhs)
+            return {RELATIONS[case.rel_op](each, 0) for each in (*gap.ends, min(max(gap.low, 0), gap.high))}
+        join, parts = all if isinstance(case, sp.And) else any, [*map(self._truths, case.args)]
+        return {join(map(min, parts)), join(map(max, parts))}

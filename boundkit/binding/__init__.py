@@ -1,0 +1,1 @@
+"""Binds values, constants and samples to a theorem."""

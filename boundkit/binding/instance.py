@@ -1,0 +1,174 @@
+"""A theorem on one problem, with a value for every parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from boundkit import limits
+from boundkit.arithmetic.floats import Floats, snapped
+from boundkit.binding.plan import Plan, Quantity, Scope, is_linear, moves, moving_parts, plan_for
+from boundkit.errors import ConditionError
+from boundkit.methods.legacy.algorithm import Algorithm
+from boundkit.notation import operators as op
+from boundkit.notation.evaluator import Evaluator
+from boundkit.problems.objective import Array
+from boundkit.problems.problem import Problem
+from boundkit.statements.theorem import Theorem
+
+
+@dataclass(frozen=True)
+class _NoAlgorithm(Algorithm):
+    """Stands in where a claim is about the loss alone."""
+
+    randomized = False
+    sees = "counts"
+
+    def draws(self, sizes: Any, time: Any) -> list[Any]:
+        return []
+
+    @staticmethod
+    def update(*_: Any) -> None:
+        raise NotImplementedError("there are no steps to take")
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    theorem: Theorem
+    problem: Problem
+    values: dict[str, Any]  # floats; a step sequence is a list, or a formula in j
+    sample: Array | None = None
+    ghost: Array | None = None
+    points: dict[str, Any] = field(default_factory=dict)  # the free points' coordinates
+
+    @cached_property
+    def plan(self) -> Plan:
+        return plan_for(self.theorem, self.values)
+
+    @cached_property
+    def algorithm(self) -> Algorithm:
+        return self.theorem.algorithm or _NoAlgorithm(0)
+
+    @property
+    def n(self) -> int:
+        return int(self.values.get("n", 1))
+
+    @cached_property
+    def sizes(self) -> dict[str, Any]:
+        """n, d and the algorithm's fields other than the step."""
+        sizes: dict[str, Any] = {"n": self.n, "d": self.problem.d}
+        for name, formula in self.algorithm.arguments.items():
+            if name != "step":
+                value = float(snapped(Floats(self.values)(formula)))
+                sizes[name] = int(value) if value.is_integer() else value
+        return sizes
+
+    @cached_property
+    def boxed(self) -> bool:
+        """Whether the runs must stay in the problem's box."""
+        return self.problem.box is not None and any(each.on_box for each in self.theorem.assumes)
+
+    def locate(self, point: op.Iterate, evaluator: Evaluator) -> tuple[Any, int]:
+        """After how many steps, and in which row of the state, the run holds the point."""
+        index = [evaluator.whole(each) for each in point.args]
+        time, row = self.algorithm.locate(type(point), index, self.sizes)
+        if np.any(time < 0):
+            first = (np.broadcast_to(each, np.shape(time)).flat[np.argmax(time < 0)] for each in index)
+            raise ConditionError(f"The run has no point {type(point).__name__}({', '.join(map(str, first))}).")
+        return time, row
+
+    def horizon(self, scope: Scope) -> int:
+        """How many steps a run takes."""
+        return max(map(self.steps, scope.quantities))
+
+    def steps(self, quantity: Quantity) -> int:
+        """How far into the run the quantity looks."""
+        return self._steps[quantity.symbol]
+
+    @cached_property
+    def _steps(self) -> dict[sp.Symbol, int]:
+        return {
+            each.symbol: max(self._extreme_times(each.body, self.values), default=0) for each in self.plan.quantities
+        }
+
+    def _extreme_times(self, node: sp.Basic, values: dict[str, Any]) -> Iterator[int]:
+        for part, _ in moving_parts(node):
+            if isinstance(part, op.Iterate):
+                yield int(self.locate(part, Floats(values))[0])
+                continue
+            corners = list(_corners(part, len(part.limits), values))
+            if not corners and isinstance(part, op.average):
+                raise ConditionError(f"{part} is an average of no points here.")
+            for corner in corners:
+                yield from self._extreme_times(part.function, corner)
+
+    def replaced(self, scope: Scope) -> int | None:
+        """The position of the replaced example from 0, unless it is uniform."""
+        if scope.index is None:
+            return None
+        if not 1 <= (index := Floats(self.values).whole(scope.index)) <= self.n:
+            raise ConditionError(f"A neighbour replaces one of the examples 1 to {self.n}, not example {index}.")
+        return int(index) - 1
+
+    def same_neighbour(self, scope: Scope) -> bool:
+        """Whether S^(i) is S in every run."""
+        if not scope.given_sample:
+            return bool(np.count_nonzero(self.problem.p) == 1)
+        same = np.asarray(self.sample == self.ghost)
+        return bool(same.all() if scope.index is None else same[self.replaced(scope)])
+
+    def settled(self, quantity: Quantity, scope: Scope) -> bool:
+        """Whether the quantity is the same in every run, by its structure."""
+        if not quantity.on_sample or (quantity.is_drift and self.same_neighbour(scope)):
+            return True
+        one_row = bool(np.count_nonzero(self.problem.p) == 1)
+        if scope.given_sample:
+            assert self.sample is not None
+            one_row = bool((self.sample == self.sample[0]).all())
+            if quantity.on_neighbour and not self.same_neighbour(scope):
+                alike = one_row and np.ptp(np.asarray(self.ghost)) == 0 and self.algorithm.sees != "order"
+                if scope.index is None and self.n > 1 and not alike:
+                    return False
+                one_row = self.n == 1
+        elif not one_row:
+            return not self.steps(quantity) and self._same_risk_at_start(quantity)
+        return not self.steps(quantity) or self.algorithm.settled(quantity.points, self.sizes, one_row)
+
+    def _same_risk_at_start(self, quantity: Quantity) -> bool:
+        """Whether it takes only risks at the start, where all examples have the same loss."""
+        measurements = quantity.body.atoms(op.Measurement)
+        if not all(
+            isinstance(each, op.L | op.L_S | op.L_ghost) and type(each.args[0]) is op.w for each in measurements
+        ):
+            return False
+        return self.problem.constants.nonnegative and not np.ptp(self.problem.magnitudes[1])
+
+
+def _corners(node: sp.Expr, depth: int, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Values of the `depth` innermost indices, among which the range looks earliest and latest into the run."""
+    if not depth:
+        yield values
+        return
+    index, *ends = node.limits[depth - 1]
+    low, high = map(Floats(values).whole, ends)
+    candidates: Any = range(low, high + 1)
+    if _ends_suffice(node, index):
+        candidates = {low, high} if candidates else ()
+    limits.require("The length of a sum that an inner range depends on", len(candidates), limits.SEPARATE_RANGES)
+    for value in candidates:
+        yield from _corners(node, depth - 1, {**values, index.name: value})
+
+
+@lru_cache(maxsize=1024)
+def _ends_suffice(node: sp.Expr, index: sp.Symbol) -> bool:
+    """Whether the iterates' times are affine in the index, and no range of iterates depends on it."""
+    ranges = [each for each in node.atoms(*op.RANGED) if moves(each)]
+    if any(end.has(index) for each in ranges for limit in each.limits for end in limit[1:]):
+        return False
+    times = (each for point in node.atoms(op.Iterate) for each in point.args)
+    return all(is_linear(each, lambda part: part.has(index)) for each in times)

@@ -1,0 +1,124 @@
+"""Finds parameters inside a theorem's conditions, as near as possible to wanted ones. It works in floats."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from boundkit.arithmetic.floats import Floats
+from boundkit.binding.plan import with_constant_steps
+from boundkit.notation import operators as op
+from boundkit.notation.evaluator import free_names
+from boundkit.statements.theorem import Theorem
+
+_FACTORS = 2.0 ** np.array([side * size for size in np.arange(0.25, 40, 0.25) for side in (-1, 1)])
+_FRACTIONS = np.linspace(0, 1, 257)
+
+
+class Region:
+    """A theorem's conditions. What they measure of the problem, such as L(w(1)), becomes a named value."""
+
+    def __init__(self, theorem: Theorem) -> None:
+        self.theorem = theorem
+        self.measurements = {
+            part: sp.Symbol(str(part)) for each in theorem.where for part in each.atoms(op.Measurement)
+        }
+        self.definitions = {symbol.name: self.named(formula) for symbol, formula in theorem.definitions.items()}
+        self.free = [
+            name
+            for name, each in theorem.parameters.items()
+            if each not in theorem.constants and name not in (*self.definitions, "d")
+        ]
+        self._relations = [*map(self.named, theorem.conditions)]
+
+    def named(self, formula: Any, sequences: Collection[str] = ()) -> Any:
+        """With a symbol for each measurement, and with constant steps apart from these sequences."""
+        if isinstance(formula, sp.Rel):  # sympy must not decide it, so that it can be named when it fails
+            return formula.func(*(self.named(side, sequences) for side in formula.args), evaluate=False)
+        return with_constant_steps(op.unnamed(formula).xreplace(self.measurements), sequences)
+
+    def completed(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """With the defined parameters filled in."""
+        lazily = Floats({**self.definitions, **values})
+        return {**values, **{name: lazily(sp.Symbol(name)) for name in self.definitions if name not in values}}
+
+    def contains(self, values: Mapping[str, Any], margin: float = 0) -> Any:
+        """For each candidate, whether it meets the conditions, with this relative room to spare."""
+        inside: Any = np.True_
+        with np.errstate(all="ignore"):
+            values = self.completed(values)
+            for relation in self._relations:
+                per_step = "j" in free_names(relation) and "j" not in values
+                for bound in ({"j": 1}, {"j": values.get("t", 1)}) if per_step else ({},):
+                    inside = inside & _meets(relation, Floats({**values, **bound}), margin)
+        return inside
+
+    def nearest(
+        self, fixed: Mapping[str, Any], wanted: Mapping[str, float], short: bool = False
+    ) -> dict[str, float] | None:
+        """Values for the names in `wanted`: on the boundary if `wanted` lies outside, or else `short` decimals."""
+        margin = 1e-9 if short else 0
+        point = {name: float(self._snap(name, np.float64(value), short)) for name, value in wanted.items()}
+
+        def inside(changes: Mapping[str, Any]) -> Any:
+            count = len(next(iter(changes.values())))
+            return np.broadcast_to(self.contains({**fixed, **point, **changes}, margin), count)
+
+        if self.contains({**fixed, **point}, margin):
+            return point
+        for name in sorted(point, key=self._reluctance):
+            line = self._snap(name, point[name] * _FACTORS, short)
+            if not (found := inside({name: line})).any():
+                continue
+            good, bad = line[found.argmax()], point[name]
+            for _ in range(1 if short else 5):
+                line = self._snap(name, bad + (good - bad) * _FRACTIONS, short)
+                line[-1] = good
+                first = int(inside({name: line}).argmax())
+                good, bad = line[first], line[max(first - 1, 0)]
+            return {**point, name: float(good)}
+        for spread in (0.5, 1.5, 4, 8) if len(point) > 1 else ():
+            moves = _scatter(len(point)) * spread
+            cloud = {
+                name: self._snap(name, point[name] * np.exp(move), short)
+                for name, move in zip(point, moves, strict=True)
+            }
+            if (found := inside(cloud)).any():
+                best = np.where(found, (moves**2).sum(axis=0), np.inf).argmin()
+                return {name: float(values[best]) for name, values in cloud.items()}
+        return None
+
+    def _reluctance(self, name: str) -> int:
+        """The step size gives way first, and the sizes last."""
+        if self.theorem.parameters[name].is_integer:
+            return 3 if name == "n" else 2
+        return 0 if self.theorem.algorithm and name in free_names(self.theorem.algorithm.step_size) else 1
+
+    def _snap(self, name: str, values: Any, short: bool) -> Any:
+        if self.theorem.parameters[name].is_integer:
+            return np.round(values)
+        return np.vectorize(lambda value: float(f"{value:.2g}"))(values) if short else values
+
+
+region_of = lru_cache(maxsize=256)(Region)
+
+
+def _meets(relation: Any, evaluate: Floats, margin: float) -> Any:
+    if isinstance(relation, sp.Eq | sp.Ne):
+        equal = np.isclose(evaluate(relation.lhs), evaluate(relation.rhs), rtol=1e-12, atol=0)
+        return equal == isinstance(relation, sp.Eq)
+    if relation.lhs == relation.rhs:  # as `eta[j + 1] <= eta[j]` is for a constant step
+        return "=" in relation.rel_op
+    small, large = evaluate(relation.lts), evaluate(relation.gts)
+    if "=" not in relation.rel_op:
+        return small + 1e-9 * abs(small) < large
+    return (small + margin * abs(small) <= large) | ((small == large) & (small % 1 == 0))
+
+
+@lru_cache(maxsize=16)
+def _scatter(dimension: int) -> Any:
+    return np.random.default_rng(0).standard_normal((dimension, 2048))

@@ -1,0 +1,167 @@
+"""Turns what the user gives into an instance: reads the values, derives the constants, and chooses the rest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from flint import fmpq
+
+from boundkit import limits
+from boundkit.arithmetic.exact import Exact, Undecided, precision, to_float
+from boundkit.binding import conditions
+from boundkit.binding import values as reading
+from boundkit.binding.defaults import choose
+from boundkit.binding.instance import Instance
+from boundkit.binding.region import region_of
+from boundkit.checking.result import plain
+from boundkit.errors import ConditionError, InputError, LimitError, unknown
+from boundkit.notation import operators as op
+from boundkit.problems.problem import Problem
+from boundkit.statements.grammar import STANDARD_CONSTANTS
+from boundkit.statements.theorem import Theorem
+
+
+class Setting:
+    """The values of a check. They are filled in step by step, so that an inapplicable result shows what was known."""
+
+    def __init__(self, theorem: Theorem, problem: Problem, at: Mapping[str, Any], sample: Any, ghost: Any) -> None:
+        self.theorem, self.problem = theorem, problem
+        self.notes: list[str] = []
+        self.chosen: list[str] = []
+        self.values: dict[str, Any] = {}  # sympy numbers and formulas; a tuple for a list of steps
+        self.points: dict[str, Any] = {}
+        self._defined: dict[str, Any] = {}
+        self._region, self._free_points = region_of(theorem), reading.free_points(theorem)
+        for name, value in at.items():
+            self._read(str(name), value)
+        self.sample = reading.read_rows("sample", sample, problem)
+        self.ghost = reading.read_rows("ghost", ghost, problem)
+        for name, rows in (("sample", self.sample), ("ghost", self.ghost)):
+            if rows is not None and "n" not in theorem.parameters:
+                raise InputError(f"{theorem.id} is not about a sample, so it takes no `{name}`.")
+            if rows is not None and self.values.setdefault("n", sp.Integer(len(rows))) != len(rows):
+                raise InputError(f"The {name} has {len(rows)} examples, but n is {self.values['n']}.")
+
+    def _read(self, name: str, value: Any) -> None:
+        known = {*self.theorem.parameters, *self._free_points, "d"}
+        if name not in known:
+            if name not in {each.name for each in STANDARD_CONSTANTS}:
+                raise unknown("parameter", name, known)
+            self.notes.append(f"{name} plays no part in {self.theorem.id}.")
+            return
+        try:
+            if name in self._free_points:
+                self.points[name] = reading.read_point(name, value, self.problem)
+            else:
+                self.values[name] = reading.read_parameter(name, value, self.theorem)
+        except InputError as error:
+            raise type(error)(f"{name}: {error}") from None
+
+    def instance(self, seed: int) -> Instance:
+        """Raises `ConditionError` if the theorem does not apply."""
+        theorem, problem = self.theorem, self.problem
+        if self.values.get("d", problem.d) != problem.d:
+            raise ConditionError(f"d = {self.values['d']} is given, and the problem has {problem.d} columns.")
+        self.values = {**conditions.derived_constants(theorem, problem), **self.values}
+        if "d" in theorem.parameters:
+            self.values["d"] = sp.Integer(problem.d)
+        with precision():
+            self._choose()
+            exact = self.exact_values()
+            floats = {name: _as_floats(name, value) for name, value in exact.items()}
+            limits.require("n", floats.get("n", 1), limits.SAMPLE_SIZE)
+            limits.require("t", floats.get("t", 1), limits.STEPS)
+            self._defined = {name: exact[name] for name in self._region.definitions if name not in self.values}
+            conditions.require_constants(theorem, problem, exact)
+            instance = Instance(theorem, problem, floats, points=self.points)
+            conditions.require_conditions(instance, exact, self._defined)
+        self._draw_samples(instance, seed)
+        instance = replace(instance, sample=self.sample, ghost=self.ghost)
+        conditions.require_minimisers(instance)
+        return instance
+
+    def exact_values(self) -> dict[str, Any]:
+        """At the current precision. A step sequence stays a list, or a formula in j."""
+        measured = conditions.measured(self.theorem, self.problem)
+        values = {"d": self.problem.d, **measured, **self._region.definitions, **self.values}
+        evaluate = Exact(values)
+
+        def exactly(name: str, value: Any) -> Any:
+            if isinstance(value, tuple):
+                return [*map(evaluate, value)]
+            return value if reading.is_sequence(value, self.theorem) else evaluate(sp.Symbol(name))
+
+        try:
+            return {name: exactly(name, value) for name, value in values.items()}
+        except RecursionError:
+            raise InputError("The parameters are defined in terms of each other. Give one of them a number.") from None
+        except (ZeroDivisionError, Undecided, KeyError):
+            raise ConditionError("A parameter that is given by a formula has no finite value here.") from None
+
+    def reported(self) -> dict[str, Any]:
+        """The values as `at` takes them: n first, and the constants last."""
+        values = self.values | {name: sp.Rational(str(each)) for name, each in self._defined.items() if _is_short(each)}
+        constants = {each.name for each in self.theorem.constants}
+        order = sorted(values, key=lambda name: (name in constants, name != "n", name))
+        return {name: plain(values[name]) for name in order} | self.points
+
+    def remarks(self) -> list[str]:
+        remarks = [*self.problem.notes, *self.notes]
+        for name, value in self._defined.items():
+            if not _is_short(value):
+                remarks.append(f"The statement sets {name} = {to_float(value):.6g}.")
+        if declared := sorted({name for loss in self.problem.losses for name in loss.profile.declared}):
+            remarks.append(f"This rests on the loss's declared {' and '.join(declared)}.")
+        return remarks
+
+    def _choose(self) -> None:
+        self.chosen = [name for name in self._region.free if name not in self.values]
+        lengths = [len(value) for value in self.values.values() if isinstance(value, tuple)]
+        if lengths and "t" in self.chosen:
+            self.values["t"] = sp.Integer(min(lengths))
+        if names := [name for name in self.chosen if name not in self.values]:
+            values, inside = choose(names, self.values, self.theorem, self.problem)
+            self.values |= values
+            if not inside:
+                self.notes.append(f"No choice of {', '.join(names)} was found that meets the conditions.")
+        for name, shift in (("u", 0), ("v", 1)):
+            if name in self._free_points and name not in self.points:
+                self.points[name] = [each + shift for each in self.problem.exact_start]
+                self.chosen.append(name)
+
+    def _draw_samples(self, instance: Instance, seed: int) -> None:
+        """S and S′, where the claim is about given ones and the user gave none."""
+        on_sample = [each for each in instance.plan.quantities if each.on_sample]
+        given = [each for each in on_sample if each.given_sample]
+        if on_sample and not given and (self.sample is not None or self.ghost is not None):
+            raise InputError(
+                f"{self.theorem.id} averages over every sample, so it takes no `sample` or `ghost`. Give n instead."
+            )
+
+        def drawn(stream: int) -> Any:
+            return np.random.default_rng([seed, stream]).choice(self.problem.size, instance.n, p=self.problem.p)
+
+        if given and self.sample is None:
+            self.sample = drawn(0)
+        if self.ghost is None and any(each.body.has(op.neighbour, op.L_ghost) for each in given):
+            self.ghost = drawn(1)
+
+
+def _is_short(number: Any) -> bool:
+    return isinstance(number, fmpq) and number.height_bits() < 200
+
+
+def _as_floats(name: str, value: Any) -> Any:
+    if isinstance(value, list | sp.Basic):
+        return [_as_floats(name, each) for each in value] if isinstance(value, list) else value
+    number = to_float(value)
+    if math.isnan(number):
+        raise ConditionError(f"{name} has no real value here.")
+    if math.isinf(number) or (number == 0 and value != 0):
+        raise LimitError(f"{name} must lie between 1e-300 and 1e300 in size.")
+    return number

@@ -1,0 +1,1 @@
+"""The order of a bound as n grows."""

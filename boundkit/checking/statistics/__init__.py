@@ -1,0 +1,1 @@
+"""From sampled runs to intervals and a verdict."""

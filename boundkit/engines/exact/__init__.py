@@ -1,0 +1,1 @@
+"""Expectations in exact arithmetic."""

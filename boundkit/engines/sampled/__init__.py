@@ -1,0 +1,1 @@
+"""Expectations from batches of compiled runs."""

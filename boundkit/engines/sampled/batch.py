@@ -1,0 +1,237 @@
+"""Evaluates the notation on a batch of compiled runs, with allowances for rounding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from boundkit.arithmetic.floats import EPSILON, Allowances, Floats, Rounded
+from boundkit.binding.instance import Instance
+from boundkit.binding.plan import Quantity, RunningRisk, Scope, moving_parts
+from boundkit.engines.compiled.selection import layout_for
+from boundkit.engines.sampled.draws import Draws
+from boundkit.engines.sampled.stand_ins import draws_risks, runs_along
+from boundkit.engines.sampled.trace import Trace
+from boundkit.notation import operators as op
+from boundkit.problems import measures
+from boundkit.problems.minimisers.finding import minimise
+from boundkit.problems.objective import Array
+from boundkit.statements.grammar import START
+
+_NUMBERS = 1 << 18  # in one temporary array
+
+
+class Batch(Allowances):
+    """Values have the axes (run, index, coordinate). What is the same along an axis has length 1 there."""
+
+    def __init__(self, instance: Instance, scope: Scope, runs: int, seed: tuple[int, ...]) -> None:
+        super().__init__(instance.values)
+        self._instance, self._problem, self._scope = instance, instance.problem, scope
+        self._horizon, self._lane = instance.horizon(scope), 0
+        self.draws = Draws(instance, scope, runs, seed)
+        self._trace = Trace(instance, self.draws, layout_for(instance, self._horizon), self._horizon)
+        self._recorded: dict[tuple[sp.Basic, int], Rounded] | None = None  # the points of the current stretch
+        self._quantity, self._test_points = scope.quantities[0], np.zeros((1, 1), dtype=np.int64)
+        self._running, self._drawn = False, 0  # what stands in for a risk in the current stretch: see `stand_ins`
+        self._singles: dict[tuple[sp.Basic, int], Rounded] = {}
+        curvatures, at_start = self._problem.magnitudes
+        self._curvature, self._force = curvatures.max(), np.sqrt(2 * curvatures * at_start).max()
+        self._start_size = abs(self._problem.start).max()
+        parts = dict.fromkeys(part for each in scope.quantities for part, _ in moving_parts(each.body))
+        self._places = {part: self._place(part) for part in parts if isinstance(part, op.Iterate)}
+        self._trace.pin(self._places.values())
+        self._records_at_once = max(_NUMBERS // (runs * scope.lanes * self._problem.d), 1)
+
+    def measure(self, quantity: Quantity) -> Rounded:
+        self._quantity = quantity
+        if quantity.kind == "probability":
+            gap = self(quantity.body.gts) - self(quantity.body.lts)
+            happened = gap.value >= 0 if "=" in quantity.body.rel_op else gap.value > 0
+            return Rounded(np.where(np.isfinite(gap.value), happened, np.nan), 1.0 * (abs(gap.value) <= gap.error))
+        if not quantity.on_test_point:
+            return self(quantity.body)
+        largest = Rounded(-np.inf)
+        # Inside a range, the axis of indices is taken.
+        ranged = any(each.has(op.loss) for each in quantity.body.atoms(*op.RANGED))
+        at_once = 1 if ranged else max(_NUMBERS // self.draws.runs, 1)
+        for first in range(0, self._problem.size, at_once):
+            self._test_points = np.arange(first, min(first + at_once, self._problem.size))[None]
+            part = self(quantity.body)
+            value, error = (np.max(each, axis=1, keepdims=True) for each in np.broadcast_arrays(part.value, part.error))
+            largest = Rounded(np.maximum(largest.value, value), np.maximum(largest.error, error))
+        return largest
+
+    def hull(self) -> Array:
+        low = high = self._problem.start
+        for first in range(1, self._horizon + 1, self._records_at_once):
+            times = np.arange(first, min(first + self._records_at_once, self._horizon + 1))
+            columns = self._trace.records(times, [0]).reshape(-1, self._problem.d).T.copy()
+            low, high = np.minimum(low, columns.min(axis=1)), np.maximum(high, columns.max(axis=1))
+        return np.array([low, high])
+
+    # Points
+
+    def _place(self, point: op.Iterate) -> tuple[int, int]:
+        time, row = self._instance.locate(point, Floats(self.values))
+        return int(time), row
+
+    def _visited(self, points: Array, sizes: Array, count: int = 1) -> Rounded:
+        """Iterates, or sums of `count` of them. A step may round by a share of the largest number that it handles."""
+        handled = sizes[..., None] + count * (self._start_size + self._trace.largest_step * self._force)
+        return Rounded(points, EPSILON * (3 + count + self._horizon) * handled)
+
+    def _Iterate(self, node: op.Iterate) -> Rounded:
+        if node == START:
+            return _known(self._problem.start)
+        if self._recorded is not None:
+            return self._recorded[node, self._lane]
+        points = self._trace.pinned(*self._places[node])[self._lane]
+        return self._visited(points, abs(points).max(axis=-1))
+
+    def _Point(self, node: op.Point) -> Rounded:
+        if node.name in self._instance.points:
+            return _known(np.array(self._instance.points[node.name], dtype=float))
+        lane = self._lane if node == op.w_S else 0
+        if (node, lane) not in self._singles:
+            shares = self._problem.p[None] if node == op.w_star else self._shares()
+            found = [minimise(self._problem, each) for each in (shares[:1] if (shares == shares[0]).all() else shares)]
+            points, errors = (np.array(each).reshape(len(found), 1, -1) for each in zip(*found, strict=True))
+            self._singles[node, lane] = Rounded(points, errors)
+        return self._singles[node, lane]
+
+    def _shares(self) -> Array:
+        """Of each row in the current lane's sample."""
+        return self.draws.shares[: 1 if self._scope.given_sample and not self._lane else None, self._lane]
+
+    def _neighbour(self, node: op.neighbour) -> Rounded:
+        outer, self._lane = self._lane, 1
+        try:
+            return self(node.args[0])
+        finally:
+            self._lane = outer
+
+    def _grad(self, node: sp.Expr) -> Rounded:
+        point = self(node.args[0])
+        value = measures.gradients(self._problem.data, self._shares(), point.value)
+        rounding = EPSILON * (self._problem.size + 4) * (self._force + abs(value).max(axis=-1, keepdims=True))
+        return Rounded(value, self._curvature * _reach(point) + rounding)
+
+    def _along(self, node: op.along) -> Rounded:
+        return self(node.args[0]) * Rounded(1.0 * (np.arange(1, self._problem.d + 1) == self.whole(node.args[1])))
+
+    # Ranges
+
+    def stretches(self, body: sp.Expr, limits: Sequence[sp.Tuple]) -> Iterator[Rounded]:
+        outer = self._recorded, self._running, self._drawn, self.stretch
+        points = [(part, lane) for part, lane in moving_parts(body, self._lane) if isinstance(part, op.Iterate)]
+        about = self._instance, self._scope, self._quantity, body, limits, self.values
+        running = bool(points) and runs_along(*about)
+        drawing = bool(points) and not running and draws_risks(*about)
+        summed = bool(points) and body == points[0][0]
+        self.stretch = max(_NUMBERS // self.draws.runs, 1) if running or summed else self._records_at_once
+        try:
+            for bound in self.index_arrays(limits):
+                self._running, self._drawn = running, drawing * max(map(np.size, bound.values()))
+                if summed and (total := self._total(body, bound)):
+                    yield total
+                else:
+                    self._recorded = {} if running else self._record(points, bound)
+                    yield self.terms(body, bound)
+        finally:
+            self._recorded, self._running, self._drawn, self.stretch = outer
+
+    def _total(self, point: op.Iterate, bound: dict[str, Any]) -> Rounded | None:
+        """The sum of an iterate over a stretch, which the kernel takes if each term has a time of its own."""
+        every, row = self._instance.locate(point, Floats({**self.values, **bound}))
+        times, _ = _distinct(every)
+        if len(times) < max(map(np.size, bound.values())):
+            return None
+        points, sizes = self._trace.total(times, row, self._lane + 1)
+        return self._visited(points[0, self._lane], sizes[0, self._lane], len(times))
+
+    def _record(self, points: list[tuple[sp.Basic, int]], bound: dict[str, Any]) -> dict[tuple[sp.Basic, int], Rounded]:
+        if not points:
+            return {}
+        places = [self._instance.locate(point, Floats({**self.values, **bound})) for point, _ in points]
+        times, order = _distinct(np.concatenate([np.ravel(time) for time, _ in places]))
+        rows = sorted({row for _, row in places})
+        records, found = self._trace.visit(times, rows, 1 + max(lane for _, lane in points)), {}
+        for (point, lane), (time, row) in zip(points, places, strict=True):
+            own = order if len(points) == 1 else times.searchsorted(np.ravel(time))
+            found[point, lane] = self._visited(*(each[rows.index(row), lane][:, own] for each in records))
+        return found
+
+    # Measurements
+
+    def _risk(self, values: Array, point: Rounded) -> Rounded:
+        reach = _reach(point)
+        carried = np.sqrt(2 * self._curvature * abs(values)) * reach + self._curvature * reach**2
+        return Rounded(values, carried + self._problem.cancellation + EPSILON * (self._problem.size + 8) * abs(values))
+
+    def _risk_under(self, shares: Array, node: sp.Expr) -> Rounded:
+        point = self(node.args[0])
+        if self._drawn and isinstance(node.args[0], op.Iterate) and node.args[0] != START:
+            examples = self.draws.examples(shares, self._drawn)
+            return self._risk(measures.losses(self._problem.data, examples, point.value), point)
+        return self._risk(measures.risks(self._problem.data, shares, point.value), point)
+
+    def _L(self, node: op.L) -> Rounded:
+        return self._risk_under(self._problem.p[None], node)
+
+    def _L_S(self, node: op.L_S) -> Rounded:
+        return self._risk_under(self._shares(), node)
+
+    def _L_ghost(self, node: op.L_ghost) -> Rounded:
+        return self._risk_under(self.draws.ghost, node)
+
+    def _RunningRisk(self, node: RunningRisk) -> Rounded:
+        if not self._running:
+            return self._L_S(node)
+        times, places = _distinct(self._instance.locate(node.args[0], Floats(self.values))[0])
+        return Rounded(self._trace.losses(times)[:, places, None])  # its spread dwarfs any rounding
+
+    def _loss(self, node: op.loss) -> Rounded:
+        point = self(node.args[0])
+        return self._risk(measures.losses(self._problem.data, self._test_points, point.value), point)
+
+    def _dist(self, node: op.dist) -> Rounded:
+        return _length(self(node.args[0]) - self(node.args[1]))
+
+    def _norm(self, node: op.norm) -> Rounded:
+        return _length(self(node.args[0]))
+
+    def _grad_norm(self, node: op.grad_norm) -> Rounded:
+        return _length(self._grad(node))
+
+    def _max_norm(self, node: op.max_norm) -> Rounded:
+        point = self(node.args[0])
+        return Rounded(abs(point.value).max(axis=-1, keepdims=True), _reach(point))
+
+    def _inner(self, node: op.inner) -> Rounded:
+        products = self(node.args[0]) * self(node.args[1])
+        error = products.error + EPSILON * self._problem.d * abs(products.value)
+        return Rounded(products.value.sum(axis=-1, keepdims=True), error.sum(axis=-1, keepdims=True))
+
+
+def _distinct(times: Array) -> tuple[Array, Any]:
+    """The times in increasing order, and the index that restores them."""
+    times = np.ravel(times)
+    return (times, slice(None)) if (times[1:] > times[:-1]).all() else np.unique(times, return_inverse=True)
+
+
+def _known(point: Array) -> Rounded:
+    return Rounded(point[None, None], np.full((1, 1, 1), EPSILON * abs(point).max()))
+
+
+def _reach(point: Rounded) -> Array:
+    """How far the true point may be."""
+    error = np.asarray(point.error)
+    return (error.max(axis=-1, keepdims=True) if error.shape[-1:] > (1,) else error) * np.sqrt(point.value.shape[-1])
+
+
+def _length(point: Rounded) -> Rounded:
+    value = np.sqrt(np.einsum("...d,...d->...", point.value, point.value))[..., None]
+    return Rounded(value, _reach(point) + EPSILON * point.value.shape[-1] * value)

@@ -1,0 +1,164 @@
+"""The randomness of a batch of runs: the samples, the replaced example, and the algorithm's choices.
+
+Some events are rare and decide the result: a row of small probability or of huge size, one of few positions where S
+and S′ differ, a run that touches the replaced example when t is much less than n. Some runs are made to meet them,
+and every run carries the likelihood ratio of that mixture as its weight.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from boundkit.binding.instance import Instance
+from boundkit.binding.plan import Scope
+from boundkit.methods.legacy.algorithm import Chance, Example
+from boundkit.problems.objective import Array
+
+_RARE = 10  # a row is planted if that makes it this many times as likely
+_BLOCK = 1 << 18  # choices drawn at once
+_MANY = 100  # rows, from which it is quicker to draw examples than counts
+
+
+class Draws:
+    """`samples` and `shares` have the axes (run, lane); `ghost` holds the shares of S′."""
+
+    def __init__(self, instance: Instance, scope: Scope, runs: int, seed: tuple[int, ...]) -> None:
+        self._instance, self._seed, self.runs = instance, seed, runs
+        self._random = random = np.random.default_rng([*seed, 0])
+        self._density = np.ones(runs)
+        n, sees = instance.n, instance.algorithm.sees
+        if scope.index is not None:
+            self._replaced = np.full(runs, instance.replaced(scope))
+        else:
+            self._replaced = random.integers(n, size=runs)
+        counts, old, new = (self._given if scope.given_sample else self._fresh)(scope)
+        every = np.arange(runs)
+        counts = np.repeat(counts[:, None], scope.lanes, axis=1)
+        self.samples = np.repeat(self._sample[:, None], scope.lanes, axis=1).astype(np.int32)
+        if scope.lanes == 2:
+            counts[every, 1, old] -= 1
+            counts[every, 1, new] += 1
+            if sees != "counts":
+                self.samples[every, 1, self._replaced] = new
+        self.shares = counts / n
+
+        first_draws = instance.algorithm.draws(instance.sizes, 0)
+        self._slots = [at for at, draw in enumerate(first_draws) if isinstance(draw, Example)]
+        self.block_length = max(_BLOCK // (runs * max(len(first_draws), 1)), 16)
+        self._horizon, self._counted = instance.horizon(scope), 0
+        self._last: tuple[int, Array] = -1, None
+        self._touches: Array = None
+        if scope.lanes == 2 and 0 < self._horizon * len(self._slots) < n:
+            self._touches = np.zeros(runs)
+            self._forced_time = np.where(every % 2, random.integers(self._horizon, size=runs), -1)
+            self._forced_slot = np.array(self._slots)[random.integers(len(self._slots), size=runs)]
+
+    def weights(self) -> Array:
+        """How much each run counts."""
+        if self._touches is None:
+            return 1 / self._density
+        while self._counted * self.block_length < self._horizon:
+            self.choices(self._counted)
+        return 2 / (self._density * (1 + self._touches * self._instance.n / (self._horizon * len(self._slots))))
+
+    def choices(self, block: int) -> Array:
+        """The choices of one block of steps, by (run, step, draw). The same block is the same every time."""
+        if self._last[0] == block:
+            return self._last[1]
+        random = np.random.default_rng([*self._seed, 1 + block])
+        first = block * self.block_length
+        # One more step than the horizon, for the loss at the last iterate.
+        times = np.arange(first, min(first + self.block_length, self._horizon + 1))
+        draws = self._instance.algorithm.draws(self._instance.sizes, times)
+        choices = np.empty((self.runs, len(times), len(draws)), dtype=np.int64)
+        for slot, draw in enumerate(draws):
+            if isinstance(draw, Chance):
+                choices[..., slot] = random.random(choices.shape[:2]) < 1 / draw.one_in
+            else:
+                size = self._instance.n if isinstance(draw, Example) else draw.size
+                choices[..., slot] = random.integers(size, size=choices.shape[:2])
+        if self._touches is not None:
+            forced = np.flatnonzero((self._forced_time >= first) & (self._forced_time <= times[-1]))
+            choices[forced, self._forced_time[forced] - first, self._forced_slot[forced]] = self._replaced[forced]
+            if block == self._counted:
+                drawn = choices[:, : self._horizon - first, self._slots]
+                self._touches += (drawn == self._replaced[:, None, None]).sum(axis=(1, 2))
+                self._counted += 1
+        self._last = block, choices
+        return choices
+
+    def examples(self, shares: Array, count: int) -> Array:
+        """Rows drawn by these shares, by (run, index), independently of all that the runs do."""
+        totals = shares.cumsum(axis=1)
+        totals /= totals[:, -1:]
+        levels = self._random.random((self.runs, count))
+        return np.array([totals[run % len(totals)].searchsorted(each, side="right") for run, each in enumerate(levels)])
+
+    def _given(self, scope: Scope) -> tuple[Array, Any, Any]:
+        instance, runs = self._instance, self.runs
+        sample = np.zeros(instance.n, dtype=int) if instance.sample is None else instance.sample
+        ghost = sample if instance.ghost is None else instance.ghost
+        differ = np.flatnonzero(sample != ghost)
+        if scope.lanes == 2 and scope.index is None and 0 < len(differ) < instance.n / 4:
+            planted = self._random.random(runs) < 0.5
+            self._replaced[planted] = self._random.choice(differ, planted.sum())
+            self._density *= (1 + (sample != ghost)[self._replaced] * instance.n / len(differ)) / 2
+        self._sample = np.tile(sample[: 0 if instance.algorithm.sees == "counts" else None], (runs, 1))
+        self.ghost = np.bincount(ghost, minlength=instance.problem.size)[None] / instance.n
+        counts = np.tile(np.bincount(sample, minlength=instance.problem.size), (runs, 1))
+        return counts, sample[self._replaced], ghost[self._replaced]
+
+    def _fresh(self, scope: Scope) -> tuple[Array, Any, Any]:
+        """Three examples are drawn one by one: z_i, z′_i, and one more of S. The rest of S is drawn as counts."""
+        instance, random, runs = self._instance, self._random, self.runs
+        n, p, every = instance.n, instance.problem.p, np.arange(runs)
+        old, new, other = singles = _rows(random, p, (3, runs))
+        tilt = rare_rows(instance.problem)
+        if tilt is not None:
+            which = random.integers(4, size=runs)
+            singles[which[which < 3], every[which < 3]] = _rows(random, tilt * p, (which < 3).sum())
+        counts = _counts(random, p, max(n - 2, 0), runs)
+        counts[every, other] += n > 1
+        if tilt is not None:
+            self._density *= (1 + tilt[old] + tilt[new] + (counts @ tilt / (n - 1) if n > 1 else 1)) / 4
+        self._sample = np.zeros((runs, 0), dtype=np.int32)
+        if instance.algorithm.sees != "counts":
+            rest = np.repeat(np.tile(np.arange(len(p), dtype=np.int32), runs), counts.ravel()).reshape(runs, n - 1)
+            if instance.algorithm.sees == "order":
+                rest = random.permuted(rest, axis=1)
+            else:
+                self._replaced[:] = 0
+            self._sample = np.concatenate([old[:, None].astype(np.int32), rest], axis=1)
+            self._sample[every, 0], self._sample[every, self._replaced] = self._sample[every, self._replaced], old
+        counts[every, old] += 1
+        if scope.on_ghost:
+            self.ghost = _counts(random, p, n - 1, runs) / n
+            self.ghost[every, new] += 1 / n
+        return counts, old, new
+
+
+def _rows(random: np.random.Generator, p: Array, shape: Any) -> Array:
+    """`random.choice`, without its checks."""
+    totals = p.cumsum()
+    return (totals / totals[-1]).searchsorted(random.random(shape), side="right")
+
+
+def _counts(random: np.random.Generator, p: Array, n: int, runs: int) -> Array:
+    """How often each row occurs among n, by (run, row)."""
+    if len(p) < _MANY or n > 4 * len(p) or np.ptp(p):
+        return random.multinomial(n, p, size=runs)
+    places = random.integers(len(p), size=(runs, n)) + len(p) * np.arange(runs)[:, None]
+    return np.bincount(places.ravel(), minlength=runs * len(p)).reshape(runs, -1)
+
+
+def rare_rows(problem: Any) -> Array | None:
+    """How much likelier each row is when one is planted, or None if no row is rare."""
+    p = problem.p
+    if p.min() * _RARE >= 1:
+        return None
+    parts = [np.divide(1, p * np.count_nonzero(p), out=np.zeros(len(p)), where=p > 0)]
+    parts += [size / (p @ size) for size in problem.magnitudes if 0 < p @ size < np.inf]
+    tilt = sum(parts[1:], parts[0]) / len(parts)
+    return tilt if tilt.max() > _RARE else None

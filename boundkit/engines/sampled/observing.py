@@ -1,0 +1,88 @@
+"""The sampling engine: the value of every quantity of a scope in each of a batch of compiled runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import sympy as sp
+
+from boundkit import limits
+from boundkit.binding.instance import Instance
+from boundkit.binding.plan import Quantity, Scope, moving_parts
+from boundkit.engines.compiled.selection import layout_for
+from boundkit.engines.sampled.batch import Batch
+from boundkit.engines.sampled.stand_ins import draws_risks, runs_along, terms_in
+from boundkit.notation import operators as op
+from boundkit.problems.objective import Array
+
+
+@dataclass(frozen=True)
+class Observations:
+    """`values` and their rounding `errors` have the axes (quantity, run)."""
+
+    values: Array
+    errors: Array
+    weights: Array
+    hull: Array | None  # the lowest and the highest value of each coordinate
+
+    @staticmethod
+    def join(parts: Sequence[Observations]) -> Observations:
+        hulls = np.array([part.hull for part in parts])
+        hull = None if parts[0].hull is None else np.array([hulls[:, 0].min(axis=0), hulls[:, 1].max(axis=0)])
+        values, errors, weights = (
+            np.concatenate([getattr(part, name) for part in parts], axis=-1) for name in ("values", "errors", "weights")
+        )
+        return Observations(values, errors, weights, hull)
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What one run takes."""
+
+    work: int  # roughly, multiplications
+    memory: int  # numbers
+
+
+def effort(instance: Instance, scope: Scope) -> Effort:
+    problem, steps = instance.problem, instance.horizon(scope)
+    limits.require("The number of steps", steps, limits.STEPS)
+    layout = layout_for(instance, steps)
+    listed = 0 if instance.algorithm.sees == "counts" else instance.n
+    lane = layout.rows * problem.d + listed + 2 * problem.size
+    memory = scope.lanes * lane + 2 * layout.extra + 4 * layout.cells
+    limits.require("The count of numbers in one run's state", memory, limits.RUN_NUMBERS)
+    in_ranges = sum(_range_work(instance, scope, each, part) for each in scope.quantities for part in _ranges(each))
+    return Effort(
+        1_000 + 10 * memory + 4 * len(problem.data.entries) + steps * layout.cost * scope.lanes + in_ranges, memory
+    )
+
+
+def _ranges(quantity: Quantity) -> list[sp.Expr]:
+    return [part for part, _ in moving_parts(quantity.body) if isinstance(part, op.RANGED)]
+
+
+def _range_work(instance: Instance, scope: Scope, quantity: Quantity, node: sp.Expr) -> int:
+    problem, entries = instance.problem, len(instance.problem.data.entries)
+    about = instance, scope, quantity, node.function, node.limits, instance.values
+    if isinstance(node.function, op.Iterate) or runs_along(*about):
+        each_term = 10 + 3 * problem.d * isinstance(node.function, op.Iterate)
+    else:
+        risk = 100 + entries // problem.size if draws_risks(*about) else entries + 20 * problem.size
+        each_term = 50 + 6 * problem.d + risk * len(node.function.atoms(op.Measurement))
+    return terms_in(node.limits, instance.values) * each_term
+
+
+def observe(
+    instance: Instance, scope: Scope, runs: int, seed: tuple[int, ...], with_hull: bool = False
+) -> Observations:
+    """Simulate one batch. Overflow shows as values that are not finite."""
+    values, errors = np.empty((2, len(scope.quantities), runs))
+    with np.errstate(all="ignore"):
+        batch = Batch(instance, scope, runs, seed)
+        # Ranges come first: they take the runs past the single points.
+        for at, quantity in sorted(enumerate(scope.quantities), key=lambda each: not _ranges(each[1])):
+            found = batch.measure(quantity)
+            values[at], errors[at] = np.ravel(found.value), np.ravel(found.error)
+        return Observations(values, errors, batch.draws.weights(), batch.hull() if with_hull else None)

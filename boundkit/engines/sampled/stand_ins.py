@@ -1,0 +1,80 @@
+"""When the loss on one example may stand in for a risk, which costs as much as all the examples.
+
+In a long sum that enters a mean linearly, the loss on an example that is independent of the iterate is an unbiased
+estimate of each term. The example that the algorithm draws next is one, and comes nearly free. Otherwise one
+is drawn for the purpose.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+
+from boundkit.arithmetic.floats import Floats
+from boundkit.binding.instance import Instance
+from boundkit.binding.plan import Quantity, RunningRisk, Scope, is_linear, moves
+from boundkit.engines.sampled.draws import rare_rows
+from boundkit.methods.legacy.algorithm import Example
+from boundkit.notation import operators as op
+
+_LONG_SUM = 256  # terms
+_FEW_ROWS = 16  # on which a risk is cheap enough
+
+Limits = Sequence[sp.Tuple]
+
+
+def runs_along(
+    instance: Instance, scope: Scope, quantity: Quantity, body: sp.Expr, limits: Limits, values: dict[str, Any]
+) -> bool:
+    """Whether all that a sum of this body needs of the run is the loss on each step's own example."""
+    point = _running_point(body)
+    if point is None or not _pays(instance, scope, quantity, limits, values):
+        return False
+    _, row = instance.algorithm.locate(type(point), [2] * len(point.args), instance.sizes)
+    return row == 0 and [*instance.algorithm.draws(instance.sizes, 0)][:1] == [Example()]
+
+
+def draws_risks(
+    instance: Instance, scope: Scope, quantity: Quantity, body: sp.Expr, limits: Limits, values: dict[str, Any]
+) -> bool:
+    """Whether each risk of an iterate in a sum of this body may be taken on one example that is drawn afresh."""
+    if not _risks_of_iterates(body) or not _linear_in_risks(quantity):
+        return False
+    return _pays(instance, scope, quantity, limits, values) and rare_rows(instance.problem) is None
+
+
+def terms_in(limits: Limits, values: dict[str, Any]) -> int:
+    """About how many terms a range has. An inner range that depends on an outer index counts at its longer end."""
+    if not limits:
+        return 1
+    index, *ends = limits[-1]
+    low, high = (int(Floats(values)(each)) for each in ends)
+    return max(high - low + 1, 0) * max(terms_in(limits[:-1], {**values, index.name: each}) for each in (low, high))
+
+
+def _pays(instance: Instance, scope: Scope, quantity: Quantity, limits: Limits, values: dict[str, Any]) -> bool:
+    """A quantity that is the same in every run is taken from one run, so it must be exact."""
+    many = instance.problem.size > _FEW_ROWS and terms_in(limits, values) >= _LONG_SUM
+    return many and not instance.settled(quantity, scope)
+
+
+@lru_cache(maxsize=1024)
+def _running_point(body: sp.Expr) -> op.Iterate | None:
+    risks = body.atoms(RunningRisk)
+    alone = len(risks) == 1 and not moves(body.xreplace(dict.fromkeys(risks, sp.Dummy())))
+    return risks.pop().args[0] if alone else None
+
+
+@lru_cache(maxsize=1024)
+def _risks_of_iterates(node: sp.Basic) -> frozenset[sp.Expr]:
+    risks = node.atoms(op.L, op.L_S, op.L_ghost)
+    return frozenset(each for each in risks if isinstance(each.args[0], op.Iterate) and moves(each))
+
+
+@lru_cache(maxsize=1024)
+def _linear_in_risks(quantity: Quantity) -> bool:
+    marks = {each: sp.Dummy() for each in _risks_of_iterates(quantity.body)}
+    return quantity.kind == "mean" and is_linear(quantity.body.xreplace(marks), lambda part: part.has(*marks.values()))

@@ -1,0 +1,157 @@
+"""Gives the iterates of a batch of runs at any times, without storing the runs."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numba.core.errors import NumbaError
+
+from boundkit.arithmetic.floats import Floats
+from boundkit.binding.instance import Instance
+from boundkit.engines.compiled.kernels import Block, Layout, Records, Run, kernel
+from boundkit.engines.sampled.draws import Draws
+from boundkit.errors import InputError
+from boundkit.notation.evaluator import free_names
+from boundkit.parallel.executors import stop_if_asked
+from boundkit.problems.objective import Array
+
+_WORK_PER_CALL = 1 << 27  # multiplications between two looks at Ctrl-C
+_NEVER = np.zeros(0, dtype=np.int64)
+
+
+class Trace:
+    """Runs forward as far as it is asked, and repeats steps when it is asked for the past.
+
+    The states at the `pinned` times are kept as the runs pass them.
+    """
+
+    def __init__(self, instance: Instance, draws: Draws, layout: Layout, horizon: int) -> None:
+        self._instance, self._draws, self._layout, self._horizon = instance, draws, layout, horizon
+        self._step = instance.algorithm.step_size
+        self._due: set[int] = set()
+        self._pinned: dict[int, Array] = {}
+        self._pinned_rows: list[int] = []
+        self._checkpoint: tuple[int, list[Array]] | None = None
+        self._runs: Run | None = None
+        self._time, self._fresh, self._looks_back, self.largest_step = 0, True, False, 0.0
+        self._longest_call = max(_WORK_PER_CALL // (draws.runs * layout.cost), 1)
+
+    def pin(self, places: Iterable[tuple[int, int]]) -> None:
+        """Keep these (time, row) for `pinned`."""
+        for time, row in places:
+            self._due.add(time)
+            self._pinned_rows += [row] * (row not in self._pinned_rows)
+
+    def pinned(self, time: int, row: int) -> Array:
+        """By (lane, run, 1, coordinate)."""
+        if time in self._due:
+            deque(self._cover(time, time), maxlen=0)
+        return self._pinned[time][:, :, self._pinned_rows.index(row), None].swapaxes(0, 1)
+
+    def records(self, times: Array, rows: list[int]) -> Array:
+        """These rows at increasing times, by (row, lane, run, time, coordinate)."""
+        return self.visit(times, rows, self._draws.shares.shape[1]).points
+
+    def visit(self, times: Array, rows: list[int], lanes: int) -> Records:
+        """The same for the first lanes, with the sizes."""
+        parts = [records for _, records, _ in self._cover(times[0], times[-1], times, rows, lanes)]
+        return Records(*(np.concatenate(each, axis=3) for each in zip(*parts, strict=True))) if parts[1:] else parts[0]
+
+    def total(self, times: Array, row: int, lanes: int) -> Records:
+        """The sum of this row over increasing times, and the sum of its sizes."""
+        total = self._room(1, lanes, 1)
+        for _, records, _ in self._cover(times[0], times[-1], times, [row], lanes, summed=True):
+            total = Records(total.points + records.points, total.sizes + records.sizes)
+        return total
+
+    def losses(self, times: Array) -> Array:
+        """At increasing times, the loss at the iterate on the example drawn next: by (run, time)."""
+        parts = []
+        for first, _, losses in self._cover(times[0], times[-1] + 1, with_losses=True):
+            places = times[slice(*times.searchsorted([first, first + losses.shape[1]]))]
+            parts.append(losses if len(places) == losses.shape[1] else losses.take(places - first, axis=1))
+        return np.concatenate(parts, axis=1) if parts[1:] else parts[0]
+
+    def _cover(
+        self,
+        first: int,
+        last: int,
+        times: Array = _NEVER,
+        rows: Sequence[int] = (),
+        lanes: int = 0,
+        summed: bool = False,
+        with_losses: bool = False,
+    ) -> Iterator[tuple[int, Records, Array]]:
+        """For each call of the kernel on the way from `first` to `last`: the time before it, and what it found."""
+        runs, length = self._rewound(first), self._draws.block_length
+        while True:
+            before = self._time
+            due = [time for time in self._due if time >= before]
+            until = int(min(last, (before // length + 1) * length, before + self._longest_call, *due))
+            passed = times.searchsorted(until, side="right")
+            marks, times = times[:passed] - before, times[passed:]
+            records = self._room(len(rows), lanes, 1 if summed else len(marks))
+            losses = np.empty((self._draws.runs, until - before if with_losses and until > first else 0))
+            self._advance(runs, until, losses, marks, np.array(rows, dtype=np.int64), records)
+            if until in self._due:
+                self._due.remove(until)
+                self._pinned[until] = runs.states[:, :, self._pinned_rows]
+            yield before, records, losses
+            if until == last:
+                return
+
+    def _room(self, rows: int, lanes: int, marks: int) -> Records:
+        shape = rows, lanes, self._draws.runs, marks
+        return Records(np.zeros((*shape, self._instance.problem.d)), np.zeros(shape))
+
+    def _rewound(self, time: int) -> Run:
+        """The runs at this time or before it."""
+        if self._runs is not None and time < self._time:
+            self._looks_back = True
+            if self._checkpoint is not None and self._checkpoint[0] <= time:
+                self._time, (self._runs.states[:], self._runs.extras[:], self._runs.cells[:]) = self._checkpoint
+            else:
+                self._runs = None
+        if self._runs is None:
+            self._runs, self._time, self._fresh = self._at_start(), 0, True
+        elif self._looks_back:
+            self._checkpoint = self._time, [self._runs.states.copy(), self._runs.extras.copy(), self._runs.cells.copy()]
+        return self._runs
+
+    def _at_start(self) -> Run:
+        draws, layout, problem = self._draws, self._layout, self._instance.problem
+        runs, lanes = draws.shares.shape[:2]
+        states = np.zeros((runs, lanes, layout.rows, problem.d))
+        states[:, :, 0] = problem.start
+        room = np.zeros(4 * (runs * layout.cells + 1))
+        skip = -room.ctypes.data % 32 // 8  # so that no column's cells lie across two cache lines
+        cells = room[skip : skip - 4].reshape(runs, layout.cells, 4)
+        return Run(self._instance.n, draws.samples, draws.shares, states, np.zeros((runs, 2 * layout.extra)), cells)
+
+    def _advance(self, runs: Run, until: int, losses: Array, marks: Array, rows: Array, records: Records) -> None:
+        stop_if_asked()
+        instance, time = self._instance, self._time
+        number, offset = divmod(time, self._draws.block_length)
+        block = Block(time, self._draws.choices(number), self._step_sizes(until), losses)
+        advance, data = kernel(self._layout.form), instance.problem.data
+        try:
+            advance(data, runs, self._layout.shared, self._fresh, block, offset, marks, rows, records)
+        except (NumbaError, IndexError) as error:
+            lines = (line for line in str(error).splitlines() if line.strip() and not line.startswith("Failed in"))
+            cause = next(lines, "")
+            raise InputError(f"{type(instance.algorithm).__name__} does not run under numba: {cause}") from error
+        self._time, self._fresh = until, False
+
+    def _step_sizes(self, until: int) -> Array:
+        steps, values = np.empty(until - self._time), self._instance.values
+        if len(steps):
+            if "j" in free_names(self._step) or not all(
+                isinstance(values[each], float) for each in free_names(self._step)
+            ):
+                # The step after the last is taken only for the loss that it sees.
+                values = {**values, "j": np.minimum(np.arange(self._time + 1, until + 1), max(self._horizon, 1))}
+            steps[:] = Floats(values)(self._step)
+            self.largest_step = max(self.largest_step, steps.max())
+        return steps

@@ -1,0 +1,1 @@
+"""Compiling with numba. All use of its private interface is here."""

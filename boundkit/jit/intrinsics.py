@@ -1,0 +1,92 @@
+"""The few instructions that compiled code needs and Python cannot spell.
+
+None of them fuses or reorders arithmetic as the processor pleases, so every machine rounds alike.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, type_callable
+
+from boundkit.problems.losses.table import scratch
+
+_FOUR = ir.VectorType(ir.DoubleType(), 4)
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start to load `array[index]` into the processor's cache. An index past the end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(_memory(context, builder, array, arguments[0]), [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        load = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(load, [builder.bitcast(address, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))])
+
+    return numba.void(array, numba.int64), generate
+
+
+@type_callable(scratch)
+def _scratch_type(typing_context: Any) -> Any:
+    return lambda size: numba.types.CPointer(numba.float64)
+
+
+@lower_builtin(scratch, numba.int64)
+def _scratch_on_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    builder.function.attributes.discard("alwaysinline")
+    builder.function.attributes.add("noinline")
+    return builder.alloca(ir.DoubleType(), arguments[0])
+
+
+@intrinsic
+def row_times(typing_context: Any, entries: Any, columns: Any, first: Any, last: Any, cells: Any) -> Any:
+    """`entries[first:last] @ cells[columns[first:last]]`, for a contiguous matrix `cells` with four columns."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # Two totals take turns, so that an addition need not wait for the one before it.
+        this, other = (cgutils.alloca_once_value(builder, _FOUR([0.0] * 4)) for _ in range(2))
+        for entry, cell in _along_row(context, builder, signature, arguments):
+            grown = builder.fadd(builder.load(this), builder.fmul(entry, builder.load(cell, align=8)))
+            builder.store(builder.load(other), this)
+            builder.store(grown, other)
+        total = builder.fadd(builder.load(this), builder.load(other))
+        sums = [builder.extract_element(total, cgutils.int32_t(at)) for at in range(4)]
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    return numba.types.UniTuple(numba.float64, 4)(entries, columns, numba.int64, numba.int64, cells), generate
+
+
+@intrinsic
+def add_row_times(typing_context: Any, entries: Any, columns: Any, first: Any, last: Any, cells: Any, four: Any) -> Any:
+    """`cells[columns[first:last]] += outer(entries[first:last], four)`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        factors = _vector(builder, cgutils.unpack_tuple(builder, arguments[5]))
+        for entry, cell in _along_row(context, builder, signature, arguments):
+            builder.store(builder.fadd(builder.load(cell, align=8), builder.fmul(entry, factors)), cell, align=8)
+
+    return numba.void(entries, columns, numba.int64, numba.int64, cells, four), generate
+
+
+def _along_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Yields once, inside the loop that it writes: four copies of an entry, and the address of its column's cells."""
+    entries, columns, cells = (_memory(context, builder, signature.args[at], arguments[at]) for at in (0, 1, 4))
+    with cgutils.for_range(builder, arguments[3], start=arguments[2]) as loop:
+        entry, column = (builder.load(builder.gep(each, [loop.index])) for each in (entries, columns))
+        cell = builder.gep(builder.bitcast(cells, _FOUR.as_pointer()), [builder.zext(column, ir.IntType(64))])
+        yield _vector(builder, [entry] * 4), cell
+
+
+def _vector(builder: Any, parts: list[Any]) -> Any:
+    vector = _FOUR(None)
+    for at, part in enumerate(parts):
+        vector = builder.insert_element(vector, part, cgutils.int32_t(at))
+    return vector
+
+
+def _memory(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return context.make_array(kind)(context, builder, array).data

@@ -1,0 +1,1 @@
+"""`bk.Algorithm`, the protocol in which a step changes a matrix in place."""

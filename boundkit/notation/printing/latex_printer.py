@@ -1,0 +1,314 @@
+"""Formulas as LaTeX. Brackets have fixed sizes and fractions are short, so that TeX can break any formula."""
+
+from __future__ import annotations
+
+import copy
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+
+import sympy as sp
+
+from boundkit.notation import operators as op
+from boundkit.notation.parameters import Indexed
+from boundkit.notation.printing.escape import GREEK, latex_text
+from boundkit.notation.printing.order import (
+    Printer,
+    decimal,
+    is_measured,
+    is_negative,
+    is_word,
+    quotient,
+    size,
+    terms,
+    was_multiplied_out,
+)
+
+_LETTERS = {
+    "alpha_coord": r"\widetilde{\alpha}",
+    "mu_coord": r"\widetilde{\mu}",
+    "G_coord": r"\widetilde{G}",
+    "w": r"\mathbf{w}",
+    "x": r"\mathbf{x}",
+    "u": r"\mathbf{u}",
+    "v": r"\mathbf{v}",
+    "w_S": r"\mathbf{w}_{S}",
+    "w_star": r"\mathbf{w}^{*}",
+    "w_ref": r"\mathbf{w}",
+    "L_ghost": "L_{S'}",
+    "loss": r"\ell",
+    "E": r"\mathbb{E}",
+    "E_A": r"\mathbb{E}_{A}",
+    "P": r"\mathbb{P}",
+    "P_A": r"\mathbb{P}_{A}",
+    "worst": r"\sup\nolimits_{A,z}",
+}
+_RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "<": "<", ">": ">"}
+_SHORT = 14  # the largest `size` of a bracket that goes above a fraction's line
+_WIDE = 30  # the largest `size` of a piece that cannot break
+
+
+class LatexPrinter(Printer):
+    """With `flat`, fractions print with a slash, as they do in an index or in another fraction."""
+
+    # What stands where a line may end: before a relation, before a term and between factors.
+    before_relation = before_term = between_factors = " "
+
+    def __init__(self, letters: Mapping[str, str] | None = None, flat: bool = False) -> None:
+        super().__init__(letters)
+        self.flat = flat
+
+    def letter(self, name: str) -> str:
+        """The LaTeX for a name: `eta`, `G1` and `beta_max` become η, G₁ and β with the subscript max."""
+        if name in self.letters or name in _LETTERS:
+            return self.letters.get(name) or _LETTERS[name]
+        parts = re.fullmatch(r"([^\W\d_]+)(?:_(.+)|(\d+))", name)
+        return f"{_word(parts[1])}_{{{_word(parts[2] or parts[3])}}}" if parts else _word(name)
+
+    def bracket(self, inside: str, left: str = "(", right: str = ")") -> str:
+        if self.flat or not re.search(r"[(\[|]|\\(frac|sum|prod)", inside):
+            return f"{left} {inside} {right}" if left[-1].isalpha() else f"{left}{inside}{right}"
+        big = (
+            "bigg"
+            if re.search(r"\\(sum|prod|bigg)", inside)
+            else "Big"
+            if re.search(r"\\(frac|Big)", inside)
+            else "big"
+        )
+        return f"\\{big}l{left} {inside} \\{big}r{right}"
+
+    def _flat(self, node: sp.Basic) -> str:
+        return self._flattened()(node)
+
+    def _flattened(self) -> LatexPrinter:
+        return LatexPrinter(self.letters, flat=True)
+
+    # Numbers and letters
+
+    def _Basic(self, node: sp.Basic) -> str:
+        return sp.latex(node)
+
+    def _Rational(self, node: sp.Rational) -> str:
+        return str(node) if node.q == 1 else decimal(node) or self._Mul(node)
+
+    def _Symbol(self, node: sp.Symbol) -> str:
+        return self.letter(node.name)
+
+    def _Named(self, node: sp.Expr) -> str:
+        return self(node.args[0])
+
+    def _Indexed(self, node: sp.Expr) -> str:
+        return _script(self(node.args[0]), "_", self._flat(node.args[1]))
+
+    # Arithmetic
+
+    def _Relational(self, node: sp.Rel) -> str:
+        return f"{self(node.lhs)}{self.before_relation}{_RELATIONS[node.rel_op]} {self(node.rhs)}"
+
+    def _And(self, node: sp.Basic) -> str:
+        word = rf" \text{{ {type(node).__name__.lower()} }} "
+        return word.join(self(each) if each.is_Relational else self.bracket(self(each)) for each in node.args)
+
+    _Or = _And
+
+    def _Add(self, node: sp.Add) -> str:
+        if was_multiplied_out(node):
+            return self._Mul(node)
+        (minus, first), *rest = [
+            (minus, self._factor(term) if term.is_Add else self(term)) for minus, term in terms(node)
+        ]
+        return (
+            "-" * minus + first + "".join(f"{self.before_term}{'-' if minus else '+'} {term}" for minus, term in rest)
+        )
+
+    def _Mul(self, node: sp.Expr) -> str:
+        negative, above, below = quotient(node)
+        return "-" * negative + (self._fraction(above, below) if below else self._product(above))
+
+    def _fraction(self, above: list[sp.Expr], below: list[sp.Expr]) -> str:
+        if self.flat or sum(map(size, below)) > _WIDE:
+            bottom = self._product(below)
+            alone = len(below) == 1 and not isinstance(below[0], op.RANGED)
+            slash = "/" + self.between_factors.lstrip()
+            return self._product(above, last=False) + slash + (bottom if alone else self.bracket(bottom))
+        top = [factor for factor in above if not (is_measured(factor) or is_word(factor)) and size(factor) <= _SHORT]
+        if sum(map(size, above)) <= _SHORT and not any(isinstance(factor, op.RANGED) for factor in above):
+            top = top if top and any(each.has(op.Vector, op.Point) or is_word(each) for each in above) else above
+        while sum(map(size, top)) > _WIDE:
+            top.pop()
+        flat = self._flattened()
+        upper, lower = (flat(part[0]) if len(part) == 1 else flat._product(part) for part in (top, below))
+        beside = [factor for factor in above if factor not in top]
+        return rf"\frac{{{upper}}}{{{lower}}}" + (self.between_factors + self._product(beside) if beside else "")
+
+    def _product(self, factors: Sequence[sp.Expr], last: bool = True) -> str:
+        """A sum takes in all that follows it, so it is bracketed unless it comes last."""
+        result = ""
+        for place, factor in enumerate(factors, 1):
+            open_ended = isinstance(factor, op.RANGED) and not (last and place == len(factors))
+            printed = self.bracket(self(factor)) if open_ended else self._factor(factor)
+            gap = r" \cdot " if printed[0].isdigit() else self.between_factors if size(factor) > 3 else " "
+            spaced = is_word(factor) or is_word(factors[place - 2])
+            result += (r"\," * spaced + gap if result else "") + printed
+        return result or "1"
+
+    def _factor(self, node: sp.Expr) -> str:
+        return self._bracketed(node) if node.is_Add or node.is_Mul else self(node)
+
+    def _bracketed(self, node: sp.Expr) -> str:
+        flatten = not self.flat and size(node) <= _SHORT and not is_measured(node)
+        return self.bracket(self._flat(node) if flatten else self(node))
+
+    def _Pow(self, node: sp.Pow) -> str:
+        base, exponent = node.args
+        if is_negative(exponent):
+            return self._Mul(node)
+        if exponent == sp.S.Half and size(base) <= _WIDE:
+            return rf"\sqrt{{{self._flat(base) if size(base) <= _SHORT else self(base)}}}"
+        if size(exponent) > _WIDE:
+            return rf"{self._bracketed(base)} \mathbin{{\hat{{}}}} {self._bracketed(exponent)}"
+        power = str(exponent) if exponent.is_Rational else self._flat(exponent)
+        if isinstance(base, op.dist | op.norm | op.max_norm | op.grad_norm | op.inner | sp.Abs):
+            return f"{self(base)}^{{{power}}}"
+        if isinstance(base, sp.log):
+            return rf"\log^{{{power}}}{self._bracketed(base.args[0])}"
+        plain = isinstance(base, sp.Symbol | sp.NumberSymbol | op.Named | Indexed) or (base.is_Integer and base > 0)
+        return _script(self(base), "^", power) if plain else f"{self._bracketed(base)}^{{{power}}}"
+
+    # Functions
+
+    def _Function(self, node: sp.Expr) -> str:
+        return rf"\operatorname{{{latex_text(type(node).__name__)}}}{self.bracket(self._listed(node.args))}"
+
+    def _log(self, node: sp.Expr) -> str:
+        return rf"\{type(node).__name__}{self._bracketed(node.args[0])}"
+
+    def _exp(self, node: sp.Expr) -> str:
+        return f"e^{{{self._flat(node.args[0])}}}" if size(node) <= 4 else self._log(node)
+
+    def _MinMaxBase(self, node: sp.Expr) -> str:
+        return "\\" + type(node).__name__.lower() + self.bracket(self._listed(node.args), r"\{", r"\}")
+
+    def _Abs(self, node: sp.Expr) -> str:
+        return self.bracket(self(node.args[0]), r"\lvert", r"\rvert")
+
+    def _floor(self, node: sp.Expr) -> str:
+        return self.bracket(self(node.args[0]), r"\lfloor", r"\rfloor")
+
+    def _ceiling(self, node: sp.Expr) -> str:
+        return self.bracket(self(node.args[0]), r"\lceil", r"\rceil")
+
+    def _Piecewise(self, node: sp.Piecewise) -> str:
+        wide = max(map(size, node.args)) > _WIDE
+        show = self if wide else self._flat
+        cases = [
+            (show(value), r"\text{otherwise}" if condition is sp.true else rf"\text{{if }} {show(condition)}")
+            for value, condition in node.args
+        ]
+        if wide:
+            return self.bracket(rf";{self.before_term}\ ".join(rf"{value}\ {when}" for value, when in cases))
+        return r"\begin{cases} " + r" \\ ".join(f"{value} & {when}" for value, when in cases) + r" \end{cases}"
+
+    def _listed(self, nodes: Sequence[sp.Basic]) -> str:
+        return f",{self.between_factors}".join(map(self, nodes))
+
+    def _Sum(self, node: sp.Expr, sign: str = r"\sum") -> str:
+        signs = "".join("{}_{{{}={}}}^{{{}}} ".format(sign, *map(self._flat, limit)) for limit in reversed(node.limits))
+        body = node.function
+        return signs + (self._bracketed(body) if body.is_Add or self(body).startswith("-") else self(body))
+
+    def _Product(self, node: sp.Expr) -> str:
+        return self._Sum(node, r"\prod")
+
+    def _average(self, node: op.average) -> str:
+        _, above, below = quotient(1 / sp.Mul(*(high - low + 1 for _, low, high in node.limits)))
+        weight = self._fraction(above, below) if below else ""
+        return f"{self.bracket(weight) if self.flat and weight else weight} {self._Sum(node)}".lstrip()
+
+    # The notation
+
+    def _Statistic(self, node: sp.Expr) -> str:
+        return self.letter(type(node).__name__) + self.bracket(self(node.args[0]), "[", "]")
+
+    def _Measurement(self, node: sp.Expr) -> str:
+        test_point = "; z" if isinstance(node, op.loss) else ""
+        return self.letter(type(node).__name__) + self.bracket(self._listed(node.args) + test_point)
+
+    def _dist(self, node: sp.Expr) -> str:
+        first, second = node.args
+        return self._length(f"{self(first)} - {self._bracketed(second) if _is_signed(second) else self(second)}")
+
+    def _norm(self, node: sp.Expr) -> str:
+        return self._length(self(node.args[0]))
+
+    def _max_norm(self, node: sp.Expr) -> str:
+        return self._norm(node) + r"_{\infty}"
+
+    def _grad_norm(self, node: sp.Expr) -> str:
+        return self._length(self._grad(node))
+
+    def _length(self, vector: str) -> str:
+        return self.bracket(vector, r"\|", r"\|") if re.search(r"\\(frac|sum|big)", vector) else rf"\|{vector}\|"
+
+    def _inner(self, node: sp.Expr) -> str:
+        return self.bracket(self._listed(node.args), r"\langle", r"\rangle")
+
+    def _grad(self, node: sp.Expr, coordinate: str = "") -> str:
+        return rf"\nabla{coordinate} {self.letter('L_S')}{self.bracket(self(node.args[0]))}"
+
+    def _along(self, node: sp.Expr) -> str:
+        vector, index = node.args[0], f"_{{{self._flat(node.args[1])}}}"
+        entry = (
+            self._grad(vector, index) if isinstance(vector, op.grad) else self.bracket(self(vector), "[", "]") + index
+        )
+        return rf"{entry} \mathbf{{e}}{index}"
+
+    def _Iterate(self, node: sp.Expr, *marks: str) -> str:
+        letter = self.letter(type(node).__name__)
+        *above, below = map(self._flat, node.args)
+        point = _script(letter, "_", below)
+        if size(node) > _WIDE:  # a subscript cannot break
+            above, point = [], letter + self.bracket(self._listed(node.args))
+        return _script(point, "^", ",".join([*above, *marks])) if above or marks else point
+
+    def _neighbour(self, node: sp.Expr) -> str:
+        point, mark = node.args[0], f"({self._flat(node.args[1]) if len(node.args) > 1 else self.letter('i')})"
+        if isinstance(point, op.Iterate):
+            return self._Iterate(point, mark)
+        return _script(self(point), "^", mark) if point.is_Symbol else f"{self._bracketed(point)}^{{{mark}}}"
+
+
+class BreakingPrinter(LatexPrinter):
+    """For a formula in a ragged paragraph: tells TeX where a line may end, and that outer places are better."""
+
+    depth = 0
+
+    def __call__(self, node: sp.Basic) -> str:
+        inner = copy.copy(self)
+        inner.depth += not node.is_Relational
+        cost = min(200 * self.depth, 1500) + 800 * self.flat  # a formula among words should stay whole
+        inner.before_relation, inner.before_term, inner.between_factors = (
+            rf" \penalty{cost + more} " for more in (0, 50, 150)
+        )
+        return LatexPrinter.__call__(inner, node)
+
+    def _Integer(self, node: sp.Integer) -> str:
+        return self.between_factors.join(textwrap.wrap(str(node), 15))
+
+
+def _word(name: str) -> str:
+    name = GREEK.get(name, name)
+    if name in GREEK.values():
+        return f"\\{name}"
+    if name.isascii() and name.isalnum():
+        return name if len(name) == 1 or name.isdigit() else rf"\mathrm{{{name}}}"
+    return rf"\text{{{latex_text(name)}}}"
+
+
+def _script(letter: str, mark: str, script: str) -> str:
+    """A subscript or a superscript on a letter that may have one already."""
+    return f"{{{letter}}}{mark}{{{script}}}" if mark in letter else f"{letter}{mark}{{{script}}}"
+
+
+def _is_signed(node: sp.Expr) -> bool:
+    return bool(node.is_Add or node.could_extract_minus_sign())

@@ -1,0 +1,1 @@
+"""Constants of a problem that certainly hold."""

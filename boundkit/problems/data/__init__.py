@@ -1,0 +1,1 @@
+"""Reading arrays, files and data sets."""

@@ -1,0 +1,1 @@
+"""The losses of one term, and their form in compiled code."""

@@ -1,0 +1,1 @@
+"""Minimisers of a risk, exactly and in floats."""

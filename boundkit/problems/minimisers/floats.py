@@ -1,0 +1,225 @@
+"""Newton's method for the minimiser that is nearest to the start, with a bound on its error.
+
+It works in coordinates in which the risk's largest possible Hessian is the identity, so that neither the units of the
+loss nor the conditioning of the rows matter. They span the rows alone, for so does the way to the nearest minimiser.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from boundkit.jit.compiler import compiled
+from boundkit.problems.measures import bends
+from boundkit.problems.objective import Array, Data, slope
+
+_ROUNDING = 2.0**-50
+_FLAT = 1e-13  # a curvature below this share of the largest counts as none
+
+
+class _Model(NamedTuple):
+    """The risk near one place, along the axes of its Hessian."""
+
+    axes: Array
+    speeds: Array  # of each row's prediction along each axis
+    curvature: Array
+    flat: Array
+    tilt: float  # the angle by which the flat axes may be off
+    gradient: Array
+    noise: Array  # how much of the gradient may be rounding
+
+
+class _Risk:
+    """Σ share·loss(⟨row, w⟩) at w = start + basis·place. The ridge is one more row for each column."""
+
+    def __init__(self, problem: Any, terms: Array, shares: Array) -> None:
+        self.data, self.losses, self.start = problem.data, problem.losses, problem.start
+        self.terms, self.shares = terms, shares
+        rows, offsets = problem.dense_rows(terms), abs(problem.y[terms])
+        steepest = np.array([float(loss.profile.curvature[1]) for loss in self.losses])[self.data.shape[terms]]
+        stiffness = shares * np.where((steepest > 0) & (steepest < math.inf), steepest, 1)
+        if self.data.ridge:
+            rows, offsets = np.vstack([rows, np.eye(problem.d)]), np.append(offsets, np.zeros(problem.d))
+            stiffness = np.append(stiffness, np.full(problem.d, self.data.ridge))
+        self.basis, self.tilt = _whitening(rows * np.sqrt(stiffness)[:, None])
+        self.speeds, self.speed_sizes = rows @ self.basis, abs(rows) @ abs(self.basis)
+        self.origin, self.origin_sizes = rows @ self.start, abs(rows) @ abs(self.start) + offsets
+
+    def predictions(self, place: Array) -> tuple[Array, Array]:
+        """Of each row, and their rounding errors."""
+        return self.origin + self.speeds @ place, _ROUNDING * (self.origin_sizes + self.speed_sizes @ abs(place))
+
+    def derivatives(self, predictions: Array) -> Array:
+        """The weighted slope and curvature of each row."""
+        count, found = len(self.terms), np.full((2, len(predictions)), self.data.ridge)
+        found[:, :count] = bends(self.data, self.terms, predictions[:count]) * self.shares
+        found[0, count:] *= predictions[count:]
+        return found
+
+    def model(self, slopes: Array, curvatures: Array, slope_errors: Array) -> _Model:
+        curvature, axes = np.linalg.eigh((self.speeds.T * curvatures) @ self.speeds)
+        speeds, flat = self.speeds @ axes, curvature <= _FLAT * curvature[-1]
+        tilt = 4 * _ROUNDING * (1 if flat[-1] else curvature[-1] / curvature[flat.argmin()])
+        gradient = slopes @ speeds
+        noise = slope_errors @ abs(speeds) + _ROUNDING * (abs(slopes) @ self.speed_sizes) @ abs(axes)
+        return _Model(axes, speeds, curvature, flat, tilt, gradient, noise + flat * (tilt * _length(gradient)))
+
+
+def nearest_minimiser(problem: Any, terms: Array, shares: Array) -> tuple[Array, float]:
+    """The point, and how far from it the true one may lie. That is infinite where floats cannot tell."""
+    with np.errstate(all="ignore"):
+        try:
+            risk = _Risk(problem, terms, shares)
+            if not risk.basis.size:
+                return problem.start, 0.0 if risk.tilt < math.inf else math.inf
+            place, error = _certified(risk, _descend(risk))
+        except (np.linalg.LinAlgError, RuntimeError):  # an overflow, or a projection that does not converge
+            return problem.start, math.inf
+        way = risk.basis @ place
+        error += risk.tilt * _length(way) + _ROUNDING * _length(abs(risk.start) + abs(risk.basis) @ abs(place))
+        return (risk.start + way, error) if error < math.inf else (problem.start, math.inf)
+
+
+def _whitening(rows: Array) -> tuple[Array, float]:
+    """A basis B of the rows' span with orthonormal rows·B, and the angle by which it may miss that span."""
+    units = abs(rows).max(axis=0)
+    used = units > 0
+    if not used.any():
+        return np.zeros((len(units), 0)), 0.0
+    rows, units = rows[:, used] / units[used], units[used, None]
+    _, sizes, axes = np.linalg.svd(np.linalg.qr(rows, mode="r") if len(rows) > 100 else rows)
+    rank = np.count_nonzero(sizes > _FLAT * sizes[0])
+    spanning, tilt = axes[:rank].T / sizes[:rank] / units, 0.0
+    if rank < len(axes):
+        blur = 4 * _ROUNDING * sizes[0] / sizes[rank - 1]
+        unseen, stretches, _ = np.linalg.svd(axes[rank:].T / units, full_matrices=False)
+        for _ in range(2):  # the first time may cancel most digits
+            spanning -= unseen @ (unseen.T @ spanning)
+        lost_a_row = (abs(rows @ axes[rank:].T).max(axis=1) > min(blur, 1e-9) * abs(rows).sum(axis=1)).any()
+        tilt = math.inf if lost_a_row else float(blur / units.min() / stretches[-1])
+    basis = np.zeros((len(used), rank))
+    basis[used] = spanning
+    return basis, tilt
+
+
+def _descend(risk: _Risk) -> Array:
+    """Some minimiser: a place at which the gradient is lost in rounding."""
+    place, count, line_search = np.zeros(risk.basis.shape[1]), len(risk.terms), compiled(_line_search)
+    for _ in range(100 + 20 * len(place)):
+        predictions, blur = risk.predictions(place)
+        slopes, curvatures = risk.derivatives(predictions)
+        model = risk.model(slopes, curvatures, abs(curvatures) * blur)
+        pulls = abs(model.gradient) > model.noise
+        if not pulls.any():
+            break
+        downhill = pulls & model.flat  # follow these to the next bend, and only then take Newton's step
+        straight = downhill.any()
+        step = -np.where(downhill if straight else pulls, model.gradient / (1 if straight else model.curvature), 0)
+        speeds, noise = model.speeds @ step, model.noise @ abs(step)
+        ridge = slopes[count:] @ speeds[count:], curvatures[count:] @ speeds[count:] ** 2
+        newton = 0.0 if straight else -1e-3 * (model.gradient @ step)
+        length = line_search(
+            risk.data, risk.terms, risk.shares * speeds[:count], predictions, speeds, ridge, noise, newton
+        )
+        place, before = place + model.axes @ step * length, place
+        if (place == before).all():
+            break
+    return place
+
+
+def _line_search(
+    data: Data, terms: Array, gains: Array, origin: Array, speeds: Array, ridge: Any, noise: float, newton: float
+) -> float:
+    """The least length at which the risk stops falling, or 1 if its rate there is less than `newton` in size."""
+    low, high, length = 0.0, math.inf, 1.0
+    while low < length < high:
+        rate = ridge[0] + length * ridge[1]
+        for at, term in enumerate(terms):
+            rate += gains[at] * slope(
+                data.losses, data.shape[term], origin[at] + length * speeds[at], data.targets[term]
+            )
+        if length == 1 and abs(rate) < newton:
+            return 1.0
+        low, high = (length, high) if rate < -noise / 2 else (low, length)
+        length = 4 * low if high == math.inf else (low + high) / 2
+    return high
+
+
+def _certified(risk: _Risk, place: Array) -> tuple[Array, float]:
+    """Bounds the error by the least curvature within reach, and widens that reach until it holds the error."""
+    predictions, blur = risk.predictions(place)
+    reach = 8 * blur
+    slopes, curvatures = risk.derivatives(predictions)
+    for _ in range(8):
+        around = np.array([curvatures, *(risk.derivatives(predictions + side * reach)[1] for side in (-1, 1))])
+        model = risk.model(slopes, around.min(axis=0), abs(around).max(axis=0) * blur)
+        doubt = np.where(model.flat, 0, (abs(model.gradient) + model.noise) / model.curvature)
+        needed = abs(model.speeds) @ doubt + blur
+        if (needed <= reach).all():
+            error = 2 * _length(abs(risk.basis @ model.axes) @ doubt)
+            if model.flat.any():
+                place, slide_error = _slide(risk, place, model, around.min(axis=0) == 0, reach)
+                error += slide_error
+            return place, error
+        reach = np.maximum(reach, 4 * needed)
+    return place, math.inf
+
+
+def _slide(risk: _Risk, place: Array, model: _Model, loose: Array, reach: Array) -> tuple[Array, float]:
+    """Of many minimisers, the nearest. They are the points at which each loose row stays on its straight piece."""
+    predictions, _ = risk.predictions(place)
+    slopes, curvatures = risk.derivatives(predictions)
+    lows, highs, straight_slopes = _straight_pieces(risk, predictions, reach)
+    slopes = np.where(loose, straight_slopes, slopes)
+    axes, speeds, row_sizes = model.axes[:, model.flat], model.speeds[:, model.flat], risk.speed_sizes.sum(axis=1)
+    noise = (~loose * abs(curvatures) * reach) @ abs(speeds) + 4 * _ROUNDING * abs(slopes) @ row_sizes
+    level = (abs(slopes @ speeds) <= noise).all()
+    if not level or (abs(speeds).max(axis=1) > model.tilt * row_sizes)[~loose].any():
+        return place, math.inf
+
+    # In orthonormal coordinates of the flat directions the start is at 0, and this minimiser at `here`.
+    directions, triangle = np.linalg.qr(risk.basis @ axes)
+    back = np.linalg.inv(triangle)
+    here, rates = directions.T @ (risk.basis @ place), speeds[loose] @ back
+    drift = model.tilt * (_length(place) + _length(back @ here))
+    at_start, slack = predictions[loose] - rates @ here, (reach + drift * row_sizes)[loose]
+    sides, bounds = np.vstack([rates, -rates]), np.append(lows[loose] - at_start, at_start - highs[loose])
+    # Pieces that meet in one point need some slack, and what more slack changes shows the error.
+    near, nearer = (_shortest(sides, bounds - times * np.tile(slack, 2), _length(here)) for times in (1, 10))
+    if (sides @ near < bounds - 4 * np.tile(slack, 2)).any():
+        return place, math.inf
+    drift += model.tilt * _length(back) * _length(risk.basis @ place)
+    return place + axes @ back @ (near - here), _length(near - nearer) + drift * _length(risk.basis)
+
+
+def _straight_pieces(risk: _Risk, predictions: Array, reach: Array) -> Array:
+    """The ends and the weighted slope of the straight piece within reach of each prediction, or NaN."""
+    found, count = np.full((3, len(predictions)), np.nan), len(risk.terms)
+    targets, shapes = risk.data.targets[risk.terms], risk.data.shape[risk.terms]
+    for shape, loss in enumerate(risk.losses):
+        sign, shift = (targets, 0) if loss.binary else (1, targets)
+        for low, high, rate in loss.straight_pieces:
+            low, high = np.sort([shift + sign * low, shift + sign * high], axis=0)
+            near = (shapes == shape) & (
+                np.maximum(low - predictions[:count], predictions[:count] - high) <= 2 * reach[:count]
+            )
+            np.copyto(found[:, :count], [low, high, risk.shares * sign * rate], where=near)
+    return found
+
+
+def _shortest(sides: Array, bounds: Array, scale: float) -> Array:
+    """The shortest v with sides·v ≥ bounds, by Lawson and Hanson's reduction. Some v of length `scale` meets them."""
+    if not (bounds > 0).any():
+        return np.zeros(sides.shape[1])
+    lengths = np.linalg.norm(sides, axis=1)
+    binding = bounds > -scale * lengths
+    system = (np.column_stack([sides, bounds / scale])[binding] / lengths[binding, None]).T
+    active = system[:, nnls(system, np.eye(len(system))[-1], maxiter=100 + 10 * system.size)[0] > 0]
+    return scale * np.linalg.lstsq(active[:-1].T, active[-1])[0]
+
+
+def _length(vector: Array) -> float:
+    return math.hypot(*vector.ravel().tolist())

@@ -1,0 +1,160 @@
+"""Plots for any theorem: its two sides along a run, and its bound against a parameter."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from boundkit import limits
+from boundkit.calculus.evaluate import evaluate
+from boundkit.calculus.values import read, shown
+from boundkit.checking.check import check, require_count
+from boundkit.checking.result import Result, brief
+from boundkit.errors import ConditionError, InputError
+from boundkit.notation.printing import text
+from boundkit.problems.problem import Problem
+from boundkit.report.figures.measuring import evenly
+from boundkit.report.plots.style import Picture, banded
+from boundkit.statements import catalogue
+from boundkit.statements.theorem import Theorem
+
+_WIDE = 100  # an axis whose values span this factor is logarithmic
+
+
+def plot_run(
+    theorem: Theorem | str, problem: Problem, at: Mapping[str, Any] | None = None, points: int = 10, **options: Any
+) -> Figure:
+    """The measured quantity and its bound, in their 99% bands, at `points` values of t up to the one in `at`.
+
+    Each point is one `check`, which takes `options`. What `at` leaves out is chosen for the last t, and then held.
+    """
+    statement = catalogue.theorem(theorem)
+    if statement.claim is not None and "t" not in statement.parameters:
+        raise InputError(f"{statement.id} does not depend on t, so it has no run to follow. Use plot_bound.")
+    require_count("points", points, least=2)
+    limits.require("The number of points", points, limits.PLOT_POINTS)
+    last = check(statement, problem, at, **options)
+    if last.verdict == "inapplicable":
+        raise ConditionError(last.reason)
+    held = {**(at or {}), **{name: last.at[name] for name in last.chosen}}
+    times = evenly(_length(last), points).tolist()
+    results = {t: check(statement, problem, {**held, "t": t}, **options) for t in times[:-1]} | {times[-1]: last}
+
+    picture = Picture(7, 5)
+    axes = picture.subplots()
+    for side, label, line in (("rhs", "bound", "--"), ("lhs", "measured", "-")):
+        found = (getattr(each, side) for each in results.values())
+        value, low, high = np.array([(each.value, each.low, each.high) for each in found]).T
+        banded(axes, times, value, low, high, label=label, linestyle=line, marker=".", color=f"C{int(side == 'rhs')}")
+    if broken := {t: each.lhs.value for t, each in results.items() if each.verdict == "violated"}:
+        axes.plot([*broken], [*broken.values()], "x", color="red", markersize=9, label="violated")
+    _finish(axes, "t")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    values = ", ".join(f"{name} = {brief(value)}" for name, value in last.at.items())
+    notes = [f"Measured: {text(statement.lhs)}.", f"{last.problem}. At the end, {values}.", *_remarks(results)]
+    picture.caption(_title(statement), [*_refutation(statement), *notes])
+    return picture
+
+
+def plot_bound(
+    theorem: Theorem | str, name: str, grid: Iterable[Any], /, problem: Problem | None = None, **values: Any
+) -> Figure:
+    """The bound as the parameter `name` takes the values of `grid`. The other arguments are those of `evaluate`.
+
+    The line stops where a condition fails, and a note names the condition.
+    """
+    statement = catalogue.theorem(theorem)
+    if name in values:
+        raise InputError(f"{name} is the axis of the plot. Leave {name}= out.")
+    places, bounds, failures = _places(name, grid), [], []
+    for place in places:
+        try:
+            bounds.append(_number(evaluate(statement, problem, **{name: place}, **values)))
+        except ConditionError as error:
+            bounds.append(math.nan)
+            failures.append(error)
+    if len(failures) == len(places):
+        raise failures[0]
+
+    picture = Picture(7, 5)
+    axes = picture.subplots()
+    x, outside = np.array(places, dtype=float), np.isnan(bounds)
+    axes.set_xscale(_scale(x))
+    axes.plot(x, bounds, marker=".", markersize=4, label="bound")
+    notes = [] if problem is None else [f"{problem}."]
+    if values:
+        notes.append(
+            ", ".join(f"{key} = {value if isinstance(value, str) else shown(value)}" for key, value in values.items())
+            + "."
+        )
+    if failures:
+        axes.fill_between(
+            x, 0, 1, where=outside, color="0.9", transform=axes.get_xaxis_transform(), label="a condition fails"
+        )
+        notes.append(str(failures[0]))
+    _finish(axes, name)
+    picture.caption(_title(statement), [*_refutation(statement), *notes])
+    return picture
+
+
+def _length(result: Result) -> int:
+    if not isinstance(result.at.get("t"), int):
+        raise InputError("A plot along the run needs its length as a number, as in at={'t': 100}.")
+    return result.at["t"]
+
+
+def _places(name: str, grid: Any) -> list[Any]:
+    numbers = read(name, grid, {})
+    if np.ndim(numbers) != 1 or len(numbers) < 2:
+        raise InputError(f"The grid of {name} is a list of at least two numbers, such as numpy.linspace(0.01, 1, 50).")
+    limits.require("The number of points", len(numbers), limits.PLOT_POINTS)
+    return sorted(numbers.tolist())
+
+
+def _number(bound: Any) -> float:
+    if np.ndim(bound):
+        raise InputError("A plot varies one parameter. Give each of the others one value.")
+    if missing := sorted(map(str, getattr(bound, "free_symbols", ()))):
+        raise InputError(f"For a plot, every name needs a value. Give {', '.join(missing)}.")
+    return float(bound)
+
+
+def _scale(values: Any) -> str:
+    finite = values[np.isfinite(values)]
+    return "log" if finite.size and 0 < finite.min() <= finite.max() / _WIDE else "linear"
+
+
+def _finish(axes: Axes, name: str) -> None:
+    axes.set_yscale(_scale(np.concatenate([np.array(line.get_ydata(), dtype=float) for line in axes.lines])))
+    axes.set_xlabel(name, parse_math=False)
+    axes.grid(alpha=0.3)
+    axes.legend(fontsize="small")
+
+
+def _title(statement: Theorem) -> str:
+    heading = f"{statement.id}: {statement.title}" if statement.title else statement.id
+    return heading + " (false as printed)" * (statement.witness is not None)
+
+
+def _refutation(statement: Theorem) -> list[str]:
+    if statement.witness is None:
+        return []
+    repair = catalogue.repair_of(statement)
+    return [f"A stored counterexample refutes {statement.id}." + (f" Its repair is {repair.id}." if repair else "")]
+
+
+def _remarks(results: dict[int, Result]) -> list[str]:
+    """How the points were found, and why any is missing or undecided."""
+    sampled = any(each.runs for each in results.values())
+    remarks = ["Bands are 99% intervals, for each t alone." if sampled else "The values are exact."]
+    for verdict in ("inapplicable", "inconclusive"):
+        if times := [t for t, each in results.items() if each.verdict == verdict]:
+            first = times[0]
+            remarks.append(f"{len(times)} of {len(results)} points {verdict}; at t = {first}: {results[first].reason}")
+    return remarks

@@ -1,0 +1,112 @@
+"""An audit as a table, and as a file from which the table can be made again."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from boundkit.checking.result import Result
+from boundkit.errors import InputError
+from boundkit.files import read_versioned
+from boundkit.report.tables.layout import Cell, Column, Table, cell
+from boundkit.report.tables.results import EVIDENCE, SIDES, sides
+from boundkit.search.audit import Finding
+
+FORMAT, VERSION = "boundkit-audit", 1
+_ORDER = ("no counterexample found", "display only", "refuted")  # what matters most stays on the screen
+_CHECKS = ("check", "replay")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a file keeps of a finding."""
+
+    theorem: str
+    status: str
+    repair: str | None
+    expected: bool
+    stand_in: bool
+    check: Result | None
+    replay: Result | None
+
+    @classmethod
+    def of(cls, finding: Finding) -> Entry:
+        return cls(finding.theorem.id, *(getattr(finding, each.name) for each in fields(cls)[1:]))
+
+
+def to_json(entries: Sequence[Entry]) -> dict[str, Any]:
+    findings = [
+        {name: value.to_json() if isinstance(value, Result) else value for name, value in vars(each).items()}
+        for each in entries
+    ]
+    return {"format": FORMAT, "version": VERSION, "findings": findings}
+
+
+def load(path: str | os.PathLike[str]) -> list[Entry]:
+    content = read_versioned(path, FORMAT, VERSION)
+    try:
+        if not content["findings"]:
+            raise ValueError("it holds no finding")
+        return [
+            Entry(
+                str(each["theorem"]),
+                _ORDER[_ORDER.index(each["status"])],
+                each["repair"] and str(each["repair"]),
+                bool(each["expected"]),
+                bool(each["stand_in"]),
+                *(None if each[name] is None else Result.from_json(each[name]) for name in _CHECKS),
+            )
+            for each in content["findings"]
+        ]
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is not a whole audit: {type(error).__name__}: {error}") from error
+
+
+def audit(entries: Sequence[Entry]) -> Table:
+    """A row for each check. Problems go by number, so that the table fits in 80 columns."""
+    columns = [Column("Status", splits=True), Column("Statement"), Column("Problem"), *SIDES]
+    columns += [Column("Verdict"), Column("Repair")]
+    problems: dict[str, int] = {}
+    rows: list[list[Cell]] = []
+    for entry in sorted(entries, key=lambda each: _ORDER.index(each.status)):
+        checks = [("witness", entry.replay)] if entry.replay else []
+        if entry.check is not None:
+            number = problems.setdefault(_described(entry, entry.check), len(problems) + 1)
+            checks.append((f"{'stand-in' if entry.stand_in else 'data'} {number}", entry.check))
+        measured = [[cell(problem), *sides(result, digits=3), cell(result.verdict)] for problem, result in checks]
+        repair = cell(entry.repair if entry.status == "refuted" else None)
+        for cells in measured or [[cell()] * 5]:
+            rows.append([cell(entry.status.capitalize()), cell(entry.theorem), *cells, repair])
+            repair = cell()
+    legend = [f"Problem {number}: {problem}" for problem, number in problems.items()]
+    return Table("Audit", columns, rows, [*legend, *_remarks(entries)])
+
+
+def _described(entry: Entry, check: Result) -> str:
+    why = ". No real data set meets the assumptions, so this small problem stands in"
+    return f"{check.problem}{why * entry.stand_in}."
+
+
+def _remarks(entries: Sequence[Entry]) -> list[str]:
+    def ids(some: Sequence[Entry]) -> str:
+        return ", ".join(each.theorem for each in some)
+
+    counts = Counter(each.status for each in entries)
+    sampled = [each for each in entries if each.replay and not each.replay.exact]
+    surprises = [each for each in entries if not each.expected]
+    remarks = [EVIDENCE]
+    if any(each.replay for each in entries):
+        how = "exactly" + f" (by sampling for {ids(sampled)})" * bool(sampled)
+        remarks.append(
+            f"A witness is a stored counterexample, replayed here {how}. "
+            "If it violates a statement, the statement is false, even though its bound holds on the data."
+        )
+    for each in surprises:
+        result = each.replay or each.check
+        remarks += [f"{each.theorem}: {result.reason}"] if result and result.reason else []
+    summary = ", ".join(f"{counts[status]} {status}" for status in reversed(_ORDER) if counts[status])
+    outcome = f"Not as the catalogue expects: {ids(surprises)}." if surprises else "All as the catalogue expects."
+    return [*remarks, f"In all: {summary}. {outcome}"]

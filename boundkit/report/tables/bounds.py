@@ -1,0 +1,149 @@
+"""Tables of what the bounds come to: their values over a grid, and their rates."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence, Sized
+from typing import Any
+
+import sympy as sp
+
+from boundkit import limits
+from boundkit.calculus.asymptotics.rate import Asymptotics, rate
+from boundkit.calculus.bound import Bound
+from boundkit.calculus.evaluate import evaluate
+from boundkit.calculus.quantities import FIXED
+from boundkit.errors import ConditionError, InputError, unknown
+from boundkit.notation.parsing import read_value
+from boundkit.notation.printing.latex_printer import LatexPrinter
+from boundkit.notation.printing.prose import Formula, Line, Number, Piece, listed
+from boundkit.report.tables import statements
+from boundkit.report.tables.layout import Cell, Column, Table, cell
+from boundkit.statements import wording
+from boundkit.statements.theorem import Theorem
+
+_SIDE_BY_SIDE = 6  # columns; with more, each statement gets rows of its own
+
+
+def values(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> Table:
+    """The right sides at every combination of the values that are lists."""
+    symbols, given = _read(theorems, at)
+    axes = {name: value for name, value in given.items() if isinstance(value, tuple)}
+    limits.require("The size of the grid", len(theorems) * math.prod(map(len, axes.values())), limits.TABLE_VALUES)
+    points = [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
+    letters = _shared_letters(theorems)
+    failures: dict[str, str] = {}
+
+    def bound(theorem: Theorem, point: Mapping[str, Any]) -> Cell:
+        try:
+            value = evaluate(theorem, **_known_to(theorem, {**given, **point}))
+        except ConditionError as error:
+            failures.setdefault(theorem.id, f"n/a: {error}")
+            return cell("n/a")
+        # A formula has free names, or is a number that no float holds.
+        return cell([Number(value) if isinstance(value, float) else Formula(value.evalf(4), _letters(theorem))])
+
+    columns = [Column([Formula(symbols[name], letters)], numeric=True) for name in axes]
+    places = [[cell([_exactly(value)]) for value in point.values()] for point in points]
+    grid = list(zip(places, points, strict=True))
+    if axes and len(axes) + len(theorems) <= _SIDE_BY_SIDE:
+        columns += [Column(each.id, numeric=True) for each in theorems]
+        rows = [[*place, *(bound(each, point) for each in theorems)] for place, point in grid]
+    else:
+        columns = [Column("Statement"), *columns, Column("Bound", numeric=True)]
+        rows = [[cell(each.id), *place, bound(each, point)] for each in theorems for place, point in grid]
+    fixed = [
+        [Formula(symbols[name], letters), " = ", _exactly(given[name], letters)] for name in given if name not in axes
+    ]
+    notes: list[Line] = [["At ", *listed(fixed), "."]] if fixed else []
+    return Table("Values of the bounds", columns, rows, [*notes, *failures.values(), *statements.warnings(theorems)])
+
+
+def comparison(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> Table:
+    """The order in n of each bound, under its own choice of parameters or the schedule `at`."""
+    _, schedule = _read(theorems, at)
+    columns = [
+        Column("Statement"),
+        Column("Standing", under=True),
+        Column("Method", banner="Setting"),
+        Column("Loss", under=True, label="The loss is "),
+        Column("Schedule", under=True, label="Schedule: "),
+        Column("Remark", under=True),
+        Column("Derived order", banner="Order in n"),
+        Column("Announced order", under=True, label="announced: "),
+    ]
+    rows = []
+    for theorem in theorems:
+        found, parts = rate(theorem, **_known_to(theorem, schedule)), wording.parts(theorem)
+        letters = _letters(theorem)
+        derived = cell("none" if found.failed else [Formula(found.order, letters)])
+        printed = cell(None if found.announced is None else [Formula(found.announced, letters)])
+        setting = parts["Method"], parts["Loss"], cell(_schedule(theorem, found.schedule)), _remarks(theorem, found)
+        rows.append([cell(theorem.id), cell(statements.standing(theorem)), *setting, derived, printed])
+    about = "The order is derived from the explicit bound. It takes whatever the schedule leaves out as a constant."
+    return Table("Methods and rates", columns, rows, [about])
+
+
+def _schedule(theorem: Theorem, schedule: Mapping[str, sp.Expr]) -> Line:
+    equations = [sp.Eq(sp.Symbol(name), value, evaluate=False) for name, value in schedule.items()]
+    return listed([Formula(each, _letters(theorem))] for each in equations)
+
+
+def _remarks(theorem: Theorem, found: Asymptotics) -> Cell:
+    remarks: list[Line] = []
+    for words, conditions in (("Provided that ", found.provided), ("For large n this fails ", found.failed)):
+        if conditions:
+            remarks.append([words, *listed([Formula(each, _letters(theorem))] for each in conditions)])
+    if found.attained is False:
+        remarks.append("This schedule does not give the announced rate")
+    if found.literal is not None and not found.literal.attained:
+        changed = {name: value for name, value in found.literal.schedule.items() if value != found.schedule.get(name)}
+        remarks.append(["The printed choice ", *_schedule(theorem, changed), " does not give the announced rate"])
+    return remarks
+
+
+def _read(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> tuple[dict[str, sp.Symbol], dict[str, Any]]:
+    """The symbols of all the theorems, and the values as formulas in them or as tuples."""
+    symbols = {name: symbol for each in theorems for name, symbol in _symbols(each).items()}
+    given = {}
+    for name, value in at.items():
+        if name not in symbols:
+            raise unknown("parameter", name, symbols)
+        if isinstance(value, Sized) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0:
+            limits.require("The size of the grid", len(value), limits.TABLE_VALUES)
+        try:
+            given[name] = read_value(value, symbols)
+        except InputError as error:
+            raise type(error)(f"{name}: {error}") from None
+    return symbols, given
+
+
+def _known_to(theorem: Theorem, given: Mapping[str, Any]) -> dict[str, Any]:
+    symbols = _symbols(theorem)
+    return {name: value for name, value in given.items() if name in symbols}
+
+
+def _symbols(theorem: Theorem) -> dict[str, sp.Symbol]:
+    return Bound(theorem, None, {}, side=theorem.rate.bound if theorem.rate else None).symbols
+
+
+def _letters(theorem: Theorem) -> dict[str, str]:
+    """The paper's letters, and for a quantity such as initial_risk what it stands for in this bound."""
+    printer = LatexPrinter(theorem.letters)
+    used = [each for each in FIXED if theorem.claim is not None and theorem.rhs.has(each)]
+    meanings = {FIXED[each].name: printer(each) for each in reversed(used)}
+    along_the_path = {"train_risk": "L_S", "ghost_risk": "L_ghost"}
+    meanings |= {name: rf"\mathbb{{E}}[{printer.letter(risk)}]" for name, risk in along_the_path.items()}
+    return {**meanings, **theorem.letters}
+
+
+def _shared_letters(theorems: Sequence[Theorem]) -> dict[str, str]:
+    return dict(set.intersection(*(set(_letters(each).items()) for each in theorems)))
+
+
+def _exactly(value: sp.Expr, letters: Mapping[str, str] | None = None) -> Piece:
+    """A value as it was typed: a number where a few digits give it exactly, and otherwise a formula."""
+    if value.is_Rational and sp.Rational(f"{float(value):.7g}".replace("inf", "0")) == value:
+        return Number(int(value) if value.is_Integer else float(value), digits=7)
+    return Formula(value, letters or {})

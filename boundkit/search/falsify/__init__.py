@@ -1,0 +1,1 @@
+"""The climb towards a counterexample."""

@@ -1,0 +1,118 @@
+"""Hunts for a counterexample. It reads the claim and its conditions, never an id or a stored witness."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import signal
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from boundkit.checking.check import require_count
+from boundkit.errors import InputError
+from boundkit.parallel.executors import submitting, worker_count
+from boundkit.problems.losses.kinds import Loss
+from boundkit.search.falsify.leads import Leads
+from boundkit.search.falsify.outcome import Search
+from boundkit.search.falsify.scoring import BLANK
+from boundkit.search.falsify.tasks import Report, Task, perform, refutes
+from boundkit.search.space.candidates import Space
+from boundkit.search.space.families import Family
+from boundkit.statements import catalogue
+from boundkit.statements.theorem import Theorem
+from boundkit.witnesses.witness import Witness
+
+_IN_FLIGHT = 4  # tasks at least; with up to this many workers, a seed always takes the same path
+
+
+def falsify(
+    theorem: Theorem | str,
+    seconds: float = 60,
+    seed: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    *,
+    loss: Loss | None = None,
+    progress: Callable[[float, float, str], None] | None = None,
+) -> Search:
+    """Maximise the violation over losses, data, start, samples, sizes and parameters, until one is confirmed.
+
+    `loss` keeps the search to one loss. Ctrl-C ends the search early, with the best so far.
+    """
+    statement = catalogue.theorem(theorem)
+    if statement.claim is None:
+        raise InputError(f"{statement.id} is for display only: it has no explicit constants to refute.")
+    if not isinstance(seconds, numbers.Real) or not 0 < float(seconds) < math.inf:
+        raise InputError(f"`seconds` is a positive number, not {seconds!r}.")
+    if loss is not None and not isinstance(loss, Loss):
+        raise InputError(f"{loss!r} is not a loss. Write one such as loss=bk.losses.Logistic().")
+    require_count("seed", seed, least=0)
+    started, leads = time.time(), Leads(np.random.default_rng(seed))
+    deadline = started + seconds - min(seconds / 20, 2)
+    found: list[Witness] = []
+    scored: Counter[Family] = Counter()
+    interrupted = False
+
+    def tasks() -> Iterator[Task]:
+        for number in count():
+            if time.time() > deadline and number:
+                return
+            yield Task((seed, number), leads.next(number), max(map(_score, found), default=-math.inf), deadline)
+
+    try:
+        with closing(_reports(Space(statement, loss), tasks(), worker_count(workers), executor)) as reports:
+            for report in reports:
+                leads.learn(report)
+                scored += report.scored
+                found += [Witness.of(statement, each.problem, each.result) for each in report.witnesses]
+                if any(map(refutes, found)):
+                    break
+                found = sorted(found, key=_score)[-1:]
+                if progress:
+                    ratio = found[0].result.ratio if found else None
+                    label = "searching" if ratio is None else f"largest ratio {ratio:.4g}"
+                    progress(min(time.time() - started, seconds), seconds, label)
+    except KeyboardInterrupt:
+        interrupted = True
+    if not scored and not interrupted:
+        raise InputError(f"No instance that was tried meets the conditions of {statement.id}, so nothing was searched.")
+    violations = [*filter(refutes, found)]
+    simplest, largest = next(iter(violations), None), max(violations or found, key=_score, default=None)
+    return Search(statement, simplest, largest, scored, time.time() - started, seed, interrupted)
+
+
+def _score(witness: Witness) -> float:
+    lhs, rhs = witness.result.lhs.value, witness.result.rhs.value
+    score = (lhs - rhs) / (abs(lhs) + abs(rhs)) if lhs or rhs else BLANK
+    return score if math.isfinite(score) else 1.0 if refutes(witness) else -1.0
+
+
+def _reports(space: Space, tasks: Iterator[Task], workers: int, executor: Executor | None) -> Generator[Report]:
+    """The reports in order. A task is made when the report a fixed distance before it is in, whoever runs them."""
+    with ExitStack() as stack:
+        pool: Any = None
+        if executor is None and workers > 1:
+            import loky
+
+            # Scoring holds the GIL, so the search needs processes. Ctrl-C is for the caller alone.
+            deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+            executor = pool = loky.ProcessPoolExecutor(workers, **deaf)
+        if executor is not None:
+            submit = stack.enter_context(submitting(perform, space, executor))
+        if pool is not None:  # before `submitting` cancels its tasks: loky fails to kill a task that is cancelled
+            stack.callback(pool.shutdown, kill_workers=True)
+        pending: deque[Callable[[], Report]] = deque()
+        for task in tasks:
+            pending.append(submit(task) if executor else partial(perform, space, task))
+            if len(pending) >= max(workers, _IN_FLIGHT):
+                yield pending.popleft()()
+        while pending:
+            yield pending.popleft()()

@@ -1,0 +1,1 @@
+"""The instances that are searched, by `falsify` and by random testing."""

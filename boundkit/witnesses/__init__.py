@@ -1,0 +1,1 @@
+"""Counterexamples as files, and in words."""

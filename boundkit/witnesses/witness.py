@@ -1,0 +1,159 @@
+"""A counterexample as a small file. It stores no verdict: replaying it computes one."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import sympy as sp
+
+from boundkit.checking.check import check
+from boundkit.checking.result import Result
+from boundkit.errors import InputError
+from boundkit.files import read_versioned, write_whole
+from boundkit.notation.operators import unnamed
+from boundkit.notation.parameters import d, j
+from boundkit.notation.parsing import read_value, write_value
+from boundkit.notation.printing import text
+from boundkit.notation.printing.prose import Line, as_latex, as_markdown, as_text
+from boundkit.problems.problem import Problem
+from boundkit.problems.storage import problem_from_json, problem_to_json
+from boundkit.statements import catalogue
+from boundkit.statements.theorem import Theorem
+from boundkit.witnesses.paragraph import paragraph
+
+FORMAT, VERSION = "boundkit-witness", 1
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    """A problem and parameters at which a theorem is said to fail. It is checked exactly unless it has `runs`."""
+
+    theorem: Theorem
+    problem: Problem
+    at: dict[str, Any]
+    sample: tuple[int, ...] | None = field(default=None, repr=False)
+    ghost: tuple[int, ...] | None = field(default=None, repr=False)
+    runs: int | None = None
+    seed: int = 0
+    about: str = ""  # the examples in words, where they are too many to list
+
+    @classmethod
+    def of(cls, theorem: Theorem | str, problem: Problem, result: Result) -> Witness:
+        """The witness that repeats a result of `check`."""
+        witness = cls(
+            catalogue.theorem(theorem), problem, result.at, result.sample, result.ghost, result.runs, result.seed
+        )
+        vars(witness)["result"] = result
+        return witness
+
+    @cached_property
+    def result(self) -> Result:
+        """The verdict, computed on first use."""
+        return self.replay()
+
+    def replay(self, workers: int | None = None, executor: Executor | None = None) -> Result:
+        where = self.problem, self.at, self.sample, self.ghost
+        return check(self.theorem, *where, self.runs is None, self.runs, self.seed, workers, executor)
+
+    def paragraph(self) -> Line:
+        """All that a reader needs to verify it without boundkit."""
+        return paragraph(self.theorem, self.problem, self.result, self.about)
+
+    def __str__(self) -> str:
+        return as_text(self.paragraph())
+
+    def latex(self) -> str:
+        return as_latex(self.paragraph())
+
+    def _repr_markdown_(self) -> str:
+        return as_markdown(self.paragraph())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "theorem": self.theorem.id,
+            "claim": text(self.theorem.claim),
+            "digest": _digest(self.theorem),
+            "about": self.about,
+            "problem": problem_to_json(self.problem),
+            "at": {name: write_value(value) for name, value in self.at.items()},
+            "sample": self.sample and [*map(int, self.sample)],
+            "ghost": self.ghost and [*map(int, self.ghost)],
+            "runs": self.runs,
+            "seed": self.seed,
+        }
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        spread = json.dumps(self.to_json(), indent=1)
+        # A list of numbers stays on one line. No JSON string holds a raw line break, so none is touched.
+        return write_whole(path, re.sub(r"\[\n[^][{}]*\]", lambda found: re.sub(r"\n *", "", found[0]), spread) + "\n")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], theorem: Theorem | str | None = None) -> Witness:
+        """Read a file. This never runs code, so a theorem outside the catalogue must be passed."""
+        content = read_versioned(path, FORMAT, VERSION)
+        statement = catalogue.theorem(theorem) if theorem is not None else None
+        try:
+            statement = statement or _from_catalogue(content["theorem"])
+            if content["digest"] != _digest(statement):
+                raise InputError(
+                    f"It was made for a different claim or algorithm than that of {statement.id}: "
+                    f"{str(content['theorem'])[:60]}, which says {str(content['claim'])[:300]}."
+                )
+            sample, ghost = (None if content[name] is None else tuple(content[name]) for name in ("sample", "ghost"))
+            problem, at = problem_from_json(content["problem"]), _readable(content["at"], statement)
+            return cls(statement, problem, at, sample, ghost, content["runs"], content["seed"], str(content["about"]))
+        except InputError as error:
+            raise type(error)(f"{path}: {error}") from None
+        except KeyError as error:
+            raise InputError(f"{path} is not a whole witness: it lacks {error}.") from error
+        except (TypeError, ValueError, AttributeError, IndexError, RecursionError) as error:
+            raise InputError(f"{path} is not a well-formed witness: {error}.") from error
+
+
+def replay(path: str | os.PathLike[str], theorem: Theorem | str | None = None) -> Result:
+    """Check a stored witness again. It refutes the theorem only if the verdict is "violated"."""
+    return Witness.load(path, theorem).result
+
+
+def _from_catalogue(name: Any) -> Theorem:
+    """By id alone: a name in a file must never make boundkit run `file.py:name`."""
+    found = next((each for each in catalogue.theorems() if each.id == name), None)
+    if found is None:
+        raise InputError(f"{str(name)[:60]!r} is not in the catalogue. Pass theorem=, or --theorem file.py:name.")
+    return found
+
+
+def _readable(at: Any, theorem: Theorem) -> dict[str, Any]:
+    if not isinstance(at, dict):
+        raise TypeError(f'"at" maps names to values, and is {at!r:.60}')
+    for name, value in at.items():
+        try:
+            read_value(value, {**theorem.parameters, "d": d, "j": j})
+        except InputError as error:
+            raise type(error)(f"{name:.60}: {error}") from None
+    return at
+
+
+def _digest(theorem: Theorem) -> str:
+    """Identifies the claim and the algorithm, in whatever order sympy lists terms. Stored files depend on it."""
+
+    def spelled(node: sp.Basic) -> str:
+        parts = [*map(spelled, node.args)]
+        if node.is_Add or node.is_Mul or isinstance(node, sp.Min | sp.Max):
+            parts.sort()
+        return f"{type(node).__name__}({','.join(parts)})" if parts else str(node)
+
+    arguments = theorem.algorithm.arguments.values() if theorem.algorithm else ()
+    parts = [spelled(unnamed(each)) for each in (theorem.lhs, theorem.rhs, *arguments)]
+    strict = "=" not in theorem.claim.rel_op
+    return hashlib.sha256(f"{type(theorem.algorithm).__name__} {strict} {' '.join(parts)}".encode()).hexdigest()[:16]
