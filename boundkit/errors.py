@@ -16,6 +16,14 @@ class LimitError(InputError):
     """The request is past one of the limits in `boundkit.limits`."""
 
 
+class NotExact(InputError):
+    """A user's `Algorithm` cannot run on exact numbers, though it may be sampled."""
+
+
+class StepError(InputError):
+    """The method divides by zero, or has no value, at some step. The verdict is then inconclusive."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = sorted(known)

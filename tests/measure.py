@@ -5,7 +5,7 @@ import numpy as np
 import boundkit as bk
 from boundkit import limits
 from boundkit.binding.setting import Setting
-from boundkit.checking.exactly import decide
+from boundkit.checking.exactly import decide_exactly
 from boundkit.checking.statistics.sampling import sample as sampled
 from boundkit.engines.exact.enumerated import Outcomes
 from boundkit.engines.exact.moments import Moments
@@ -25,10 +25,10 @@ class Measure:
         self.instance = self._setting.instance(0)
 
     def by_enumeration(self):
-        return decide(self._setting, self.instance, limits.EXACT_WORK, [Outcomes])["lhs"].value
+        return decide_exactly(self._setting, self.instance, limits.EXACT_WORK, [Outcomes]).lhs.value
 
     def by_moments(self):
-        return decide(self._setting, self.instance, limits.EXACT_WORK, [Moments])["lhs"].value
+        return decide_exactly(self._setting, self.instance, limits.EXACT_WORK, [Moments]).lhs.value
 
     def by_sampling(self, runs=2048, seed=0):
         return sampled(self.instance, runs, seed, 1, None).lhs

@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from dataclasses import fields
+from typing import Any
 
 from boundkit import limits
-from boundkit.binding.instance import Instance
 from boundkit.binding.setting import Setting
-from boundkit.checking.exactly import Fields, decide
-from boundkit.checking.result import Result, Side
+from boundkit.checking.decide import Policy, Unanswered, decide
+from boundkit.checking.result import Outcome, Result
 from boundkit.errors import ConditionError, InputError
 from boundkit.parallel.executors import worker_count
 from boundkit.problems.problem import Problem
 from boundkit.problems.storage import summary
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
-
-if TYPE_CHECKING:
-    from boundkit.checking.statistics.sampling import Judgement
 
 # Work that an exact answer may take unasked: at first, and where the runs leave the matter open.
 _CHEAP, _WORTH_A_TRY = 50_000, 400_000
@@ -58,23 +54,19 @@ def check(
         limits.require("The number of runs", runs, limits.RUNS)
     if exact not in (None, True, False):
         raise InputError(f"`exact` is True, False or None, not {str(exact)[:40]!r}.")
-    how = {"seed": seed, "workers": worker_count(workers), "executor": executor}
+    work = limits.EXACT_WORK if exact else _CHEAP if exact is None else 0
+    policy = Policy(work, 0 if exact else runs, _WORTH_A_TRY, seed, worker_count(workers), executor)
     setting = Setting(statement, problem, at or {}, sample, ghost)
     try:
-        instance = setting.instance(seed)
-        attempt = partial(_attempt, setting, instance)
-        if exact:
-            found = decide(setting, instance, limits.EXACT_WORK)
-        elif exact is None:
-            found = attempt(_CHEAP) or _preferring_exact(_judged(instance, runs, how), attempt)
-        else:
-            found = _breaking_ties(_judged(instance, runs, how), attempt)
+        outcome = decide(setting, setting.instance(seed), policy)
     except ConditionError as error:
-        found = {"verdict": "inapplicable", "reason": str(error)}
-    return result_of(setting, found, seed)
+        outcome = Outcome("inapplicable", str(error))
+    if isinstance(outcome, Unanswered) and outcome.refusal:
+        raise outcome.refusal
+    return result_of(setting, outcome, seed)
 
 
-def result_of(setting: Setting, found: Fields, seed: int) -> Result:
+def result_of(setting: Setting, outcome: Outcome, seed: int) -> Result:
     sample, ghost = (None if rows is None else tuple(rows.tolist()) for rows in (setting.sample, setting.ghost))
     return Result(
         setting.theorem.id,
@@ -86,44 +78,10 @@ def result_of(setting: Setting, found: Fields, seed: int) -> Result:
         seed=int(seed),
         notes=tuple(setting.remarks()),
         setup=summary(setting.problem),
-        **found,
+        **{each.name: getattr(outcome, each.name) for each in fields(Outcome)},
     )
 
 
 def require_count(name: str, value: Any, least: int) -> None:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
         raise InputError(f"`{name}` is a whole number from {least}, not {str(value)[:40]}.")
-
-
-def _attempt(setting: Setting, instance: Instance, allowed: float) -> Fields | None:
-    try:
-        found = decide(setting, instance, allowed)
-    except ConditionError:
-        raise
-    except InputError:  # too large, or an algorithm that runs on floats alone
-        return None
-    return found if found.get("exact") else None
-
-
-def _judged(instance: Instance, runs: int | None, how: dict[str, Any]) -> Judgement:
-    from boundkit.checking.statistics.doubts import reviewed
-    from boundkit.checking.statistics.sampling import sample
-
-    return reviewed(instance, sample(instance, runs, **how), partial(sample, **how))
-
-
-def _preferring_exact(judged: Judgement, attempt: Callable[[float], Fields | None]) -> Fields:
-    """An open question and a refutation are both worth more work."""
-    return (judged.verdict != "holds" and attempt(_WORTH_A_TRY)) or judged.fields()
-
-
-def _breaking_ties(judged: Judgement, attempt: Callable[[float], Fields | None]) -> Fields:
-    """Where no number of runs could give a verdict, a small exact answer may."""
-    found = judged.fields()
-    if not judged.tie or not (settled := attempt(_WORTH_A_TRY)) or settled["verdict"] == "inconclusive":
-        return found
-    for name in ("lhs", "rhs"):
-        sampled, side = found[name].value, settled[name]
-        found[name] = Side(side.value, min(sampled, side.low), max(sampled, side.high))
-    reason = "The runs could not tell the sides apart, so exact arithmetic gave the values and the verdict."
-    return found | {"verdict": settled["verdict"], "ratio": settled["ratio"], "reason": reason, "more_runs": None}

@@ -12,18 +12,16 @@ from boundkit.arithmetic.exact import PRECISIONS, Exact, Number, Undecided, comp
 from boundkit.binding.conditions import require_inside_box
 from boundkit.binding.instance import Instance
 from boundkit.binding.setting import Setting
-from boundkit.checking.result import Side, Verdict
+from boundkit.checking.result import Outcome, Side, Verdict
 from boundkit.engines.exact.budget import Budget
 from boundkit.engines.exact.walk import Answer, solve
-from boundkit.errors import ConditionError, InputError
-
-Fields = dict[str, Any]  # of a `Result`
+from boundkit.errors import ConditionError, NotExact
 
 _TERMS = 300_000  # of the sums and products in a bound, outside its expectations
 
 
-def decide(setting: Setting, instance: Instance, allowed: float, laws: Any = None) -> Fields:
-    """The precision rises until the balls are narrow enough to tell."""
+def decide_exactly(setting: Setting, instance: Instance, allowed: float, laws: Any = None) -> Outcome:
+    """Raises `LimitError` past the allowed work. The precision rises until the balls are narrow enough to tell."""
     for bits in PRECISIONS:
         with precision(bits):
             try:
@@ -33,10 +31,10 @@ def decide(setting: Setting, instance: Instance, allowed: float, laws: Any = Non
             except ZeroDivisionError:
                 raise ConditionError("The claim divides by zero here.") from None
     reason = "The claim has no value here, or rounding grows too fast along these runs for an exact answer."
-    return {"verdict": "inconclusive", "reason": reason}
+    return Outcome("inconclusive", reason)
 
 
-def _decide(setting: Setting, instance: Instance, allowed: float, laws: Any, last: bool) -> Fields:
+def _decide(setting: Setting, instance: Instance, allowed: float, laws: Any, last: bool) -> Outcome:
     values = setting.exact_values()
     answer = _solved(instance, values, allowed, laws)
     if instance.boxed:
@@ -51,15 +49,15 @@ def _decide(setting: Setting, instance: Instance, allowed: float, laws: Any, las
             verdict if verdict == "violated" else "inconclusive",
             "The runs diverge past the range of floats.",
         )
-    sides = {"lhs": _side(lhs), "rhs": _side(rhs), "ratio": to_float(lhs / rhs) if rhs > 0 else None}
-    return {"verdict": verdict, "reason": reason, **sides, "exact": True, "engine": answer.engine}
+    ratio = to_float(lhs / rhs) if rhs > 0 else None
+    return Outcome(verdict, reason, _side(lhs), _side(rhs), ratio, exact=True, engine=answer.engine)
 
 
 def _solved(instance: Instance, values: dict[str, Any], allowed: float, laws: Any) -> Answer:
     try:
         return solve(instance, values, allowed, laws, with_hull=instance.boxed)
     except (TypeError, IndexError, AttributeError, DomainError) as error:
-        raise InputError(
+        raise NotExact(
             f"{type(instance.algorithm).__name__} does not run on fractions ({error}). Write its step with + - * / "
             "and no float literal, or pass exact=False."
         ) from error

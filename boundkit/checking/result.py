@@ -46,6 +46,21 @@ class Side:
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What an engine found. A `Result` adds the theorem, the problem and the values."""
+
+    verdict: Verdict
+    reason: str = ""
+    lhs: Side = Side()
+    rhs: Side = Side()
+    ratio: float | None = None
+    exact: bool = False
+    engine: str | None = None
+    runs: int | None = None
+    more_runs: int | None = None
+
+
+@dataclass(frozen=True)
 class Result:
     """A verdict at one point. "holds" is evidence, never a proof.
 

@@ -16,9 +16,8 @@ from hypothesis.errors import Flaky, Unsatisfiable, UnsatisfiedAssumption
 
 from boundkit.binding.setting import Setting
 from boundkit.checking.check import check, result_of
-from boundkit.checking.exactly import decide
+from boundkit.checking.decide import Policy, decide
 from boundkit.checking.result import Result
-from boundkit.errors import ConditionError, InputError
 from boundkit.problems.storage import problem_to_json
 from boundkit.search.space.strategies_instances import EXACT_WORK, instances
 from boundkit.statements import catalogue
@@ -144,18 +143,7 @@ def random_test(
 def _checked(theorem: Theorem, instance: dict[str, Any], seed: int) -> Result:
     """Like `check`, but with less patience. A sampled violation must come again on fresh runs."""
     setting = Setting(theorem, **instance)
-    ready = setting.instance(seed)
-    try:
-        found = decide(setting, ready, EXACT_WORK)
-    except ConditionError as error:
-        return result_of(setting, {"verdict": "inapplicable", "reason": str(error)}, seed)
-    except InputError:  # too large, or an algorithm that runs on floats alone
-        found = {}
-    if not found.get("exact"):
-        from boundkit.checking.statistics.sampling import sample
-
-        judged = sample(ready, _RUNS, seed, 1, None)
-        if judged.verdict == "violated":
-            return check(theorem, **instance, runs=_CONFIRMING_RUNS, seed=seed + 1, workers=1)
-        found = {"verdict": judged.verdict, "reason": judged.reason}
-    return result_of(setting, found, seed)
+    outcome = decide(setting, setting.instance(seed), Policy(EXACT_WORK, _RUNS, seed=seed))
+    if outcome.verdict == "violated" and not outcome.exact:
+        return check(theorem, **instance, runs=_CONFIRMING_RUNS, seed=seed + 1, workers=1)
+    return result_of(setting, outcome, seed)

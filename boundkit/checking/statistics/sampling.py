@@ -38,12 +38,6 @@ class Judgement:
     def gap(self) -> float:
         return self.lhs.value - self.rhs.value
 
-    def fields(self) -> dict[str, Any]:
-        """Those of a `Result`."""
-        ratio = self.lhs.value / self.rhs.value if self.rhs.value > 0 else math.nan
-        found = {name: getattr(self, name) for name in ("verdict", "reason", "lhs", "rhs", "runs", "more_runs")}
-        return {**found, "ratio": None if math.isnan(ratio) else ratio, "engine": "sampling"}
-
 
 def sample(
     instance: Instance, runs: int | None, seed: int, workers: int | None, executor: Executor | None

@@ -13,7 +13,7 @@ from boundkit.binding.instance import Instance
 from boundkit.binding.region import region_of
 from boundkit.binding.setting import Setting
 from boundkit.checking.check import check, result_of
-from boundkit.checking.exactly import decide
+from boundkit.checking.decide import Policy, Unanswered, decide
 from boundkit.checking.result import Result
 from boundkit.engines.sampled.observing import effort
 from boundkit.errors import ConditionError, InputError
@@ -37,13 +37,10 @@ def confirm(space: Space, candidate: Candidate, allowed: float, seed: int) -> Wi
         setting, instance = _exact_setting(space, problem, candidate, rough)
     except (InputError, Undecided, TypeError):  # the last: an algorithm that runs on floats alone has no exact box
         return None
-    try:
-        result = result_of(setting, decide(setting, instance, allowed), 0)
-    except ConditionError:
-        return None
-    except InputError:  # too large
+    outcome = decide(setting, instance, Policy(allowed, runs=0))
+    if isinstance(outcome, Unanswered):
         return _sampled(setting, instance, allowed, seed)
-    return _if_decided(setting, result)
+    return _if_decided(setting, result_of(setting, outcome, 0))
 
 
 def _sampled(setting: Setting, instance: Instance, allowed: float, seed: int) -> Witness | None:
