@@ -4,12 +4,15 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from boundkit import limits
 from boundkit.errors import InputError, unknown
+
+JSON = Mapping[str, "JSON"] | Sequence["JSON"] | str | float | None
+T = TypeVar("T")
 
 
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> Path:
@@ -66,8 +69,8 @@ def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dic
     return content
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _without_repeats(pairs: list[tuple[str, JSON]]) -> dict[str, JSON]:
+    found: dict[str, JSON] = {}
     for key, value in pairs:
         if key in found:
             raise KeyError(key)
@@ -75,7 +78,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def fields(what: str, content: Any, names: Sequence[str]) -> list[Any]:
+def fields(what: str, content: JSON, names: Sequence[str]) -> list[JSON]:
     """The values of a JSON object that has just these keys."""
     if not isinstance(content, dict):
         raise InputError(f"{what} must be an object with the keys {', '.join(names)}, not {content!r:.60}.")
@@ -86,8 +89,9 @@ def fields(what: str, content: Any, names: Sequence[str]) -> list[Any]:
     return [content[name] for name in names]
 
 
-def listed(what: str, content: Any) -> list[Any]:
-    """A JSON list."""
-    if not isinstance(content, list):
-        raise InputError(f"{what} must be a list, not {content!r:.60}.")
+def typed(what: str, content: JSON, kind: type[T]) -> T:
+    """The content, which must be of this kind: `list`, `dict`, `str`, `int` or `bool`."""
+    if not isinstance(content, kind) or type(content) is not kind:
+        words = {"list": "a list", "dict": "an object", "str": "a text", "int": "a whole number"}
+        raise InputError(f"{what} must be {words.get(kind.__name__, 'true or false')}, not {content!r:.60}.")
     return content

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from boundkit import limits
 from boundkit.errors import InputError, unknown
-from boundkit.files import fields, listed
+from boundkit.files import fields, typed
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parsing import build, read_value, write_value
 from boundkit.problems.losses.formulas import r, y, z
@@ -45,9 +45,10 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
 def problem_from_json(content: Any) -> Problem:
     names = "examples", "losses", "ridge", "p", "start", "box"
     examples, stored_losses, ridge, p, start, box = fields("The problem", content, names)
-    losses = [_loss_from_json(each) for each in listed("losses", stored_losses)]
+    losses = [_loss_from_json(each) for each in typed("losses", stored_losses, list)]
     terms = [
-        [_term(each, losses) for each in listed("An example", example)] for example in listed("examples", examples)
+        [_term(each, losses) for each in typed("An example", example, list)]
+        for example in typed("examples", examples, list)
     ]
     return Problem.from_terms(terms, ridge, p, start, box)
 

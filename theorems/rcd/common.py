@@ -1,7 +1,8 @@
 """What the statements of this paper share."""
 
 from pathlib import Path
-from typing import Any
+
+import sympy as sp
 
 import boundkit as bk
 from boundkit.notation import G1, G2, G_coord, Product, Sum, alpha, alpha_coord, eta, j, k, mu_coord, t
@@ -42,6 +43,6 @@ def cite(result: str) -> str:
     return f'{result} of "Stability and Generalization for Randomized Coordinate Descent"'
 
 
-def compounded_steps(growth: Any) -> Any:
+def compounded_steps(growth: sp.Expr) -> sp.Expr:
     """The sum of the steps, each times 1 + growth·η_k for every later step k."""
     return Sum(eta[j] * Product(1 + growth * eta[k], (k, j + 1, t)), (j, 1, t))

@@ -1,6 +1,6 @@
 """What the statements of this paper share."""
 
-from typing import Any
+import sympy as sp
 
 import boundkit as bk
 from boundkit.notation import E, L, Min, alpha, dist, eta, gamma, m, mu, named, w, w_S, w_star
@@ -20,6 +20,6 @@ def cite(result: str) -> str:
     return f'{result} of "Learning Theory of the SVRG: Generalization and Convergence Analysis"'
 
 
-def excess_risk_bound(optimization: Any, stability: Any) -> Any:
+def excess_risk_bound(optimization: sp.Expr, stability: sp.Expr) -> sp.Expr:
     """Lemma 3.5, given bounds on the optimization error and on the squared distance to the neighbour."""
     return alpha / gamma * (L(w_star) + optimization) + optimization + (alpha + gamma) * stability / 2
