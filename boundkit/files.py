@@ -45,12 +45,11 @@ def _require_replaceable(target: Path) -> None:
         raise OSError("it is read-only")
 
 
-def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dict[str, Any]:
-    """A JSON file whose "format" is `kind`, and whose "version" is at most this one."""
+def read_json(path: str | os.PathLike[str]) -> JSON:
+    """The content of a JSON file. A decimal comes back as the text that was typed."""
     try:
         limits.require(f"The size of {path} in bytes", os.stat(path).st_size, limits.STORED_BYTES)
-        # A decimal stays exactly as it was typed.
-        content = json.loads(Path(path).read_bytes(), parse_float=str, object_pairs_hook=_without_repeats)
+        return json.loads(Path(path).read_bytes(), parse_float=str, object_pairs_hook=_without_repeats)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except KeyError as error:
@@ -59,6 +58,11 @@ def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dic
         raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not whole JSON; it may be truncated: {error}.") from error
+
+
+def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dict[str, JSON]:
+    """The content of a JSON file whose "format" is `kind`, and whose "version" is at most this one."""
+    content = read_json(path)
     if not isinstance(content, dict) or content.get("format") != kind or type(content.get("version")) is not int:
         raise InputError(f'{path} is not a {kind} file: it needs "format": "{kind}" and a whole "version".')
     if not 1 <= content["version"] <= version:

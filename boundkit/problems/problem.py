@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from boundkit.problems.data.arrays import Bounds
 import hashlib
 import os
 from collections.abc import Sequence
@@ -9,18 +10,21 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import TypedDict, Unpack
 
 import numpy as np
 import scipy.sparse
 
-from boundkit.arithmetic.exact import rational, to_float
+from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.arithmetic.exact import rational
 from boundkit.errors import InputError, LimitError
 from boundkit.problems.constants.derived import Constants
 from boundkit.problems.data import arrays, datafiles, datasets
+from boundkit.problems.data.arrays import Real, Reals, Rows
 from boundkit.problems.data.unit_rows import unit_entries, unit_rows
 from boundkit.problems.losses.kinds import NAMED, Loss
-from boundkit.problems.objective import Array, Data
+from boundkit.problems.objective import Data
 
 _DERIVED = ("X", "columns", "constants", "data", "exact_data", "magnitudes", "plain")
 
@@ -29,10 +33,18 @@ _DERIVED = ("X", "columns", "constants", "data", "exact_data", "magnitudes", "pl
 class Term:
     """`weight` times the loss of the row x at the target y."""
 
-    x: Sequence[Any]
-    y: Any
+    x: Reals
+    y: Real
     loss: Loss
-    weight: Any = 1
+    weight: Real = 1
+
+
+class Options(TypedDict, total=False):
+    ridge: Real
+    p: Reals | None
+    start: Reals | None
+    box: Bounds | None
+    split_classes: bool
 
 
 class Problem:
@@ -43,13 +55,13 @@ class Problem:
 
     def __init__(
         self,
-        X: Any,
-        y: Any,
+        X: Rows,
+        y: Reals,
         loss: Loss,
-        ridge: Any = 0,
-        p: Any = None,
-        start: Any = None,
-        box: Any = None,
+        ridge: Real = 0,
+        p: Reals | None = None,
+        start: Reals | None = None,
+        box: Bounds | None = None,
         *,
         normalize: bool = False,
         split_classes: bool = False,
@@ -70,7 +82,12 @@ class Problem:
 
     @classmethod
     def from_terms(
-        cls, examples: Sequence[Sequence[Term]], ridge: Any = 0, p: Any = None, start: Any = None, box: Any = None
+        cls,
+        examples: Sequence[Sequence[Term]],
+        ridge: Real = 0,
+        p: Reals | None = None,
+        start: Reals | None = None,
+        box: Bounds | None = None,
     ) -> Problem:
         """A problem whose examples are weighted sums of terms. `X` and `y` then have one row for each term."""
         if not _is_list_of(examples, list | tuple) or not all(_is_list_of(each, Term) for each in examples):
@@ -92,43 +109,44 @@ class Problem:
         return self
 
     @classmethod
-    def from_file(cls, path: str | os.PathLike[str], loss: Loss, normalize: bool = False, **options: Any) -> Problem:
+    def from_file(
+        cls, path: str | os.PathLike[str], loss: Loss, normalize: bool = False, **options: Unpack[Options]
+    ) -> Problem:
         """The uniform distribution on the rows of a LIBSVM or `.npz` file. `options` are those of `Problem`."""
-        X, y = datafiles.read(Path(path))
-        return cls._named(Path(path).name, X, y, loss=loss, normalize=normalize, **options)
+        return cls._named(Path(path).name, *datafiles.read(Path(path)), loss, normalize, options)
 
     @classmethod
-    def from_dataset(cls, name: str, loss: Loss, normalize: bool = False, **options: Any) -> Problem:
+    def from_dataset(cls, name: str, loss: Loss, normalize: bool = False, **options: Unpack[Options]) -> Problem:
         """The same for the built-in data: "breast_cancer", "diabetes" or "digits"."""
-        return cls._named(name, *datasets.load(name), loss=loss, normalize=normalize, **options)
+        return cls._named(name, *datasets.load(name), loss, normalize, options)
 
     @classmethod
-    def _named(cls, name: str, X: Any, y: Any, **options: Any) -> Problem:
+    def _named(cls, name: str, X: Rows, y: Reals, loss: Loss, normalize: bool, options: Options) -> Problem:
         try:
-            problem = cls(X, y, **options)
+            problem = cls(X, y, loss, normalize=normalize, **options)
         except InputError as error:
             raise type(error)(f"{name}: {error}") from None
         problem.name = name
         return problem
 
-    def _finish(self, ridge: Any, p: Any, start: Any, box: Any) -> None:
+    def _finish(self, ridge: Real, p: Reals | None, start: Reals | None, box: Bounds | None) -> None:
         self.size, self.d = len(self._first) - 1, self.rows.shape[1]
         self.ridge = arrays.number("ridge", ridge)
         if self.ridge < 0:
             raise InputError(f"The ridge must not be negative, and is {float(self.ridge):g}.")
-        self._p = None if p is None else _read_probabilities(p, self.size)
+        self._p = None if p is None else arrays.probabilities(p, self.size)
         self.p = np.full(self.size, 1 / self.size) if self._p is None else np.array(self._p, dtype=float)
         self._start = arrays.vector("start", np.zeros(self.d) if start is None else start, self.d, "columns")
         self.start = self._start.floats
-        self.box = None if box is None else _read_box(box, self.d)
+        self.box = None if box is None else arrays.corners(box, self.d)
 
     @cached_property
-    def X(self) -> Any:
+    def X(self) -> FloatArray | scipy.sparse.csr_matrix:
         """The rows as floats: sparse if they were given so."""
         return scipy.sparse.csr_matrix(self.rows) if self._sparse else self.rows.toarray()
 
     @property
-    def y(self) -> Array:
+    def y(self) -> FloatArray:
         return self._targets.floats
 
     @cached_property
@@ -141,14 +159,14 @@ class Problem:
     def constants(self) -> Constants:
         return Constants(self)
 
-    def risk(self, point: Any) -> float:
+    def risk(self, point: Reals) -> float:
         """The population risk at a point."""
         from boundkit.problems.measures import risks
 
         coordinates = arrays.vector("The point", point, self.d, "columns").floats
         return float(risks(self.data, self.p[None], coordinates[None, None])[0, 0, 0])
 
-    def minimiser(self) -> Array:
+    def minimiser(self) -> FloatArray:
         """w*: of the minimisers of the population risk, the nearest to the start."""
         from boundkit.problems.minimisers.finding import minimise, require_minimiser
 
@@ -160,10 +178,10 @@ class Problem:
             )
         return point
 
-    def with_box(self, box: Any) -> Problem:
+    def with_box(self, box: Bounds | None) -> Problem:
         """The same problem on another box, or on none."""
         other = type(self).__new__(type(self))
-        vars(other).update(self.__getstate__(), box=None if box is None else _read_box(box, self.d))
+        vars(other).update(self.__getstate__(), box=None if box is None else arrays.corners(box, self.d))
         return other
 
     @cached_property
@@ -181,13 +199,13 @@ class Problem:
         return hashlib.sha256(b"".join(each.tobytes() for each in (*self.data[:-2], self.p))).hexdigest()
 
     @cached_property
-    def columns(self) -> tuple[Array, Array, Array]:
+    def columns(self) -> tuple[IntArray, IntArray, FloatArray]:
         """The same entries in CSC form."""
         by_column = self.rows.tocsc()
         return by_column.indptr.astype(np.int64), by_column.indices.astype(np.int64), by_column.data
 
     @cached_property
-    def magnitudes(self) -> tuple[Array, Array]:
+    def magnitudes(self) -> tuple[FloatArray, FloatArray]:
         """Each example's curvature at most, and its loss at the start: rough sizes, in floats."""
         from boundkit.problems.measures import losses
 
@@ -227,7 +245,7 @@ class Problem:
         columns, entries = self.rows.indices[first:last].tolist(), self.entries.exact(first, last)
         return dict(zip(columns, unit_entries(entries) if self.normalized else entries, strict=True))
 
-    def dense_rows(self, terms: Array) -> Array:
+    def dense_rows(self, terms: IntArray) -> FloatArray:
         """Some rows, in floats."""
         return self.rows.toarray()[terms] if len(self.y) * self.d < 10_000 else self.rows[terms].toarray()
 
@@ -236,7 +254,7 @@ class Problem:
         places = range(self._first[example], self._first[example + 1])
         return [(self.row(at), self._targets[at], self.losses[self._shape[at]], self._scales[at]) for at in places]
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in _DERIVED}
 
     def __str__(self) -> str:
@@ -250,35 +268,11 @@ class Problem:
         return f"<Problem: {self}>"
 
 
-def _require_loss(loss: Any) -> Loss:
+def _require_loss(loss: Loss) -> Loss:
     if not isinstance(loss, Loss):
         raise InputError(f"{loss!r} is not a loss. Write one such as loss=bk.losses.Logistic().")
     return loss
 
 
-def _is_list_of(given: Any, kind: Any) -> bool:
+def _is_list_of(given: object, kind: type | UnionType) -> bool:
     return isinstance(given, list | tuple) and bool(given) and all(isinstance(each, kind) for each in given)
-
-
-def _read_probabilities(given: Any, size: int) -> list[Fraction]:
-    p = arrays.vector("p", given, size, "examples").exact()
-    total = sum(p)
-    if min(p) < 0:
-        raise InputError(f"p must not be negative, and holds {float(min(p)):g}.")
-    if abs(to_float(total) - 1) > 1e-9:  # floats such as 1/3 sum to 1 only up to rounding
-        raise InputError(f"p must sum to 1, and sums to {to_float(total):.10g}.")
-    return p if total == 1 else [each / total for each in p]
-
-
-def _read_box(box: Any, d: int) -> tuple[list[Fraction], list[Fraction]]:
-    if not (isinstance(box, list | tuple) or np.ndim(box)) or len(box) != 2:
-        raise InputError("A box is (lower, upper): two corners, or two numbers.")
-    lower, upper = (
-        arrays.vector("box", end, d, "columns").exact()
-        if np.iterable(end) and not isinstance(end, str)
-        else [arrays.number("box", end)] * d
-        for end in box
-    )
-    if any(low > high for low, high in zip(lower, upper, strict=True)):
-        raise InputError("The box's lower corner lies above its upper corner.")
-    return lower, upper

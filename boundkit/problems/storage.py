@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import math
-from typing import Any
 
 import sympy as sp
 from sympy.functions.elementary.piecewise import ExprCondPair
@@ -12,11 +11,11 @@ from sympy.logic.boolalg import Boolean
 
 from boundkit import limits
 from boundkit.errors import InputError, unknown
-from boundkit.files import fields, typed
+from boundkit.files import JSON, fields, typed
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parsing import build, read_value, write_value
-from boundkit.problems.losses.formulas import r, y, z
-from boundkit.problems.losses.kinds import NAMED, Formula, Loss, Spline
+from boundkit.problems.losses.base import Argument, Loss, r, y, z
+from boundkit.problems.losses.kinds import NAMED, Formula, Spline
 from boundkit.problems.problem import Problem, Term
 
 _LOSSES: dict[str, type[Loss]] = {**NAMED, "spline": Spline, "formula": Formula}
@@ -26,7 +25,7 @@ _TAKES = {"Piecewise": ExprCondPair, "ExprCondPair": (sp.Expr, Boolean), "And": 
 _WRITTEN_OUT = 2_000  # entries of X, up to which a summary holds the problem itself
 
 
-def problem_to_json(problem: Problem) -> dict[str, Any]:
+def problem_to_json(problem: Problem) -> dict[str, JSON]:
     examples = [
         [
             {
@@ -42,7 +41,7 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
     return {"examples": examples, "p": write_value(problem.exact_p), **_settings(problem)}
 
 
-def problem_from_json(content: Any) -> Problem:
+def problem_from_json(content: JSON) -> Problem:
     names = "examples", "losses", "ridge", "p", "start", "box"
     examples, stored_losses, ridge, p, start, box = fields("The problem", content, names)
     losses = [_loss_from_json(each) for each in typed("losses", stored_losses, list)]
@@ -53,14 +52,14 @@ def problem_from_json(content: Any) -> Problem:
     return Problem.from_terms(terms, ridge, p, start, box)
 
 
-def summary(problem: Problem) -> dict[str, Any]:
+def summary(problem: Problem) -> dict[str, JSON]:
     """What a result records: a small problem whole, and of a large one its name, its options and a checksum."""
     if len(problem.y) * problem.d <= _WRITTEN_OUT:
         return problem_to_json(problem)
     return {"data": problem.name, "sha256": problem.checksum, "normalize": problem.normalized, **_settings(problem)}
 
 
-def _settings(problem: Problem) -> dict[str, Any]:
+def _settings(problem: Problem) -> dict[str, JSON]:
     return {
         "losses": [_loss_to_json(loss) for loss in problem.losses],
         "ridge": write_value(problem.ridge),
@@ -69,17 +68,17 @@ def _settings(problem: Problem) -> dict[str, Any]:
     }
 
 
-def _term(content: Any, losses: list[Loss]) -> Term:
+def _term(content: JSON, losses: list[Loss]) -> Term:
     row, target, loss, weight = fields("A term", content, ("x", "y", "loss", "weight"))
     if type(loss) is not int or not 0 <= loss < len(losses):
         raise InputError(f'A term\'s "loss" is a place in "losses", counted from 0, not {loss!r:.60}.')
     return Term(row, target, losses[loss], weight)
 
 
-def _loss_to_json(loss: Loss) -> dict[str, Any]:
+def _loss_to_json(loss: Loss) -> dict[str, JSON]:
     name = next(name for kind in type(loss).__mro__ for name, each in _LOSSES.items() if each is kind)
 
-    def written(value: Any) -> Any:
+    def written(value: Argument) -> JSON:
         if isinstance(value, list | tuple):
             return [*map(written, value)]
         if isinstance(value, sp.Expr):
@@ -89,7 +88,7 @@ def _loss_to_json(loss: Loss) -> dict[str, Any]:
     return {"name": name, **{key: written(value) for key, value in loss.arguments().items()}}
 
 
-def _loss_from_json(content: Any) -> Loss:
+def _loss_from_json(content: JSON) -> Loss:
     if not isinstance(content, dict) or not isinstance(content.get("name"), str):
         raise InputError(f'A loss is an object with a "name", not {content!r:.60}.')
     arguments = dict(content)
@@ -105,13 +104,13 @@ def _loss_from_json(content: Any) -> Loss:
     return _LOSSES[name](**arguments)
 
 
-def _tree(node: sp.Basic) -> Any:
+def _tree(node: sp.Basic) -> JSON:
     if node.args:
         return [type(node).__name__, *map(_tree, node.args)]
     return next((name for name, leaf in _LEAVES.items() if leaf == node), None) or write_value(node)
 
 
-def _formula(tree: Any) -> sp.Basic:
+def _formula(tree: JSON) -> sp.Basic:
     nodes = [tree]
     for node in nodes:
         nodes += node[1:] if isinstance(node, list) else ()
@@ -124,7 +123,7 @@ def _formula(tree: Any) -> sp.Basic:
         raise InputError(f"The loss {tree!r:.60} gives some operation the wrong arguments.") from error
 
 
-def _expression(tree: Any) -> sp.Basic:
+def _expression(tree: JSON) -> sp.Basic:
     if not isinstance(tree, list):
         return _LEAVES[tree] if tree in _LEAVES else read_value(tree)
     name, *branches = tree

@@ -1,6 +1,6 @@
 """Theorem 8, in the explicit form of the last display of its proof at w = w*, and its repair."""
 
-from typing import Any
+import sympy as sp
 
 import boundkit as bk
 from boundkit.notation import E, L, Sum, alpha, alpha_coord, d, dist, e, eta, gamma, j, n, named, t, w, w_star
@@ -18,7 +18,7 @@ from .common import (
 )
 
 
-def claim(first: Any, total: Any, squares: Any) -> Any:
+def claim(first: sp.Expr, total: sp.Expr, squares: sp.Expr) -> sp.Expr:
     """The claim, given the first step, the sum of the steps and the sum of their squares."""
     K = named("K", 2 * e * (1 + t) * alpha**2 * (1 + gamma) * (2 + 1 / gamma) / n**2)
     budget = dist(w(1), w_star) ** 2 + 2 * first * L(w(1))
@@ -30,7 +30,7 @@ def claim(first: Any, total: Any, squares: Any) -> Any:
     )
 
 
-def small_steps(squares: Any) -> Any:
+def small_steps(squares: sp.Expr) -> sp.Expr:
     return (1 + t) * (1 + gamma) * alpha**2 * e * squares <= n**2 * d / 4
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy as sp
@@ -16,6 +17,10 @@ from boundkit.arithmetic.exact import rational
 from boundkit.problems.constants.eigenvalues import Bends, diagonal, largest_eigenvalue, least_eigenvalue
 from boundkit.problems.constants.gradient_bounds import Box, Terms, largest_gradient, size
 from boundkit.problems.constants.rounding import SLACK, as_sympy, root_above, rounded
+from boundkit.problems.losses.base import Loss
+
+if TYPE_CHECKING:
+    from boundkit.problems.problem import Problem
 
 _FEW = 64  # examples that are all examined exactly; of more, floats pick the extreme ones
 _MOST_TIES, _MOST_KINDS = 100_000, 1_000  # past these, one row stands for all that floats cannot tell apart
@@ -24,7 +29,7 @@ _MOST_TIES, _MOST_KINDS = 100_000, 1_000  # past these, one row stands for all t
 class Constants:
     """Each constant is a sympy number, or None where there is none."""
 
-    def __init__(self, problem: Any) -> None:
+    def __init__(self, problem: Problem) -> None:
         self._problem, self._ridge = problem, rational(problem.ridge)
         self._profiles = [loss.profile for loss in problem.losses]
         self._examples: dict[int, Terms] = {}
@@ -83,7 +88,7 @@ class Constants:
     def _most_curved(self, measure: Callable[[Bends], fmpq], order: float, sign: int) -> sp.Expr | None:
         """The ridge plus the most that an example can bend either way, or minus the most that it can bend down."""
 
-        def curvature(loss: Any) -> Any:
+        def curvature(loss: Loss) -> Fraction | float:
             low, high = loss.profile.curvature
             return max(-low, high if sign > 0 else 0)
 
@@ -143,7 +148,7 @@ class Constants:
         return map(self._terms, examples), safety
 
 
-def _extreme_rows(problem: Any, order: float) -> tuple[Iterable[int], fmpq]:
+def _extreme_rows(problem: Problem, order: float) -> tuple[Iterable[int], fmpq]:
     rows, given = problem.rows, problem.entries
     used = np.flatnonzero(np.diff(rows.indptr))
     if not len(used):
@@ -166,7 +171,7 @@ def _extreme_rows(problem: Any, order: float) -> tuple[Iterable[int], fmpq]:
     return [best], 1 + 4 * SLACK
 
 
-def _bends(terms: Terms, curvature: Callable[[Any], Any]) -> Bends:
+def _bends(terms: Terms, curvature: Callable[[Loss], Fraction | float]) -> Bends:
     return [(weight * rational(curvature(loss)), row) for row, _, loss, weight in terms]
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from itertools import product
-from typing import Any
 
 from flint import arb, fmpq
 
-from boundkit.arithmetic.exact import ends, precision, rational
+from boundkit.arithmetic.exact import Number, ends, precision, rational
 from boundkit.problems.constants.eigenvalues import Row
+from boundkit.problems.losses.base import Loss
 
-Terms = list[tuple[Row, fmpq, Any, fmpq]]  # the row, the target, the loss and the weight of each
+Terms = list[tuple[Row, fmpq, Loss, fmpq]]  # the row, the target, the loss and the weight of each
 Box = list[tuple[fmpq, fmpq]]  # the ends of each coordinate
 
 _FEW_COLUMNS = 4  # up to which every corner of a box is tried
@@ -47,7 +47,7 @@ def largest_gradient(terms: Terms, ridge: fmpq, box: Box | None, order: float) -
     return size((max(-low, high) for low, high in ranges.values()), order)
 
 
-def _gradient(terms: Terms, ridge: fmpq, point: tuple[fmpq, ...]) -> list[Any]:
+def _gradient(terms: Terms, ridge: fmpq, point: tuple[fmpq, ...]) -> list[Number]:
     gradient = [ridge * each for each in point]
     for row, target, loss, weight in terms:
         slope = weight * loss.exact(1, sum((entry * point[at] for at, entry in row.items()), fmpq(0)), target)
@@ -56,7 +56,7 @@ def _gradient(terms: Terms, ridge: fmpq, point: tuple[fmpq, ...]) -> list[Any]:
     return gradient
 
 
-def _slopes(row: Row, target: fmpq, loss: Any, box: Box | None) -> tuple[fmpq, fmpq] | None:
+def _slopes(row: Row, target: fmpq, loss: Loss, box: Box | None) -> tuple[fmpq, fmpq] | None:
     """The least and the largest slope of one term in its prediction."""
     low, high = loss.profile.slope
     if loss.binary and target < 0:
@@ -72,7 +72,7 @@ def _slopes(row: Row, target: fmpq, loss: Any, box: Box | None) -> tuple[fmpq, f
     return (max(lows), min(highs)) if lows and highs else None
 
 
-def _enclosure(value: Any) -> list[fmpq]:
+def _enclosure(value: Number) -> list[fmpq]:
     """Fractions on either side, or none. exp(−10¹⁰) must not be written out."""
     if not isinstance(value, arb):
         return [value, value]

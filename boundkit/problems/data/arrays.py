@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 import scipy.sparse
+import sympy as sp
+from numpy.typing import ArrayLike, NDArray
 
 from boundkit import limits
+from boundkit.arithmetic.arrays import FloatArray
+from boundkit.arithmetic.exact import to_float
 from boundkit.errors import InputError, LimitError
 from boundkit.notation.parsing import as_float, fraction
+
+Real: TypeAlias = float | Fraction | str | sp.Expr  # a number as a user may write it
+Reals: TypeAlias = ArrayLike | Sequence[Real]
+Rows: TypeAlias = Reals | Sequence[Reals] | scipy.sparse.sparray | scipy.sparse.spmatrix
+Bounds: TypeAlias = Sequence[Real | Reals]  # the lower and the upper corner, or two numbers
 
 _EXACT_INTEGERS = 2**53  # floats hold every integer up to this one
 
@@ -18,11 +28,8 @@ _EXACT_INTEGERS = 2**53  # floats hold every integer up to this one
 class Numbers:
     """A vector in floats whose members are also known exactly. A float stands for the decimal that was typed."""
 
-    def __init__(self, floats: Any, fractions: list[Fraction] | None = None) -> None:
+    def __init__(self, floats: FloatArray, fractions: list[Fraction] | None = None) -> None:
         self.floats, self.fractions = floats, fractions
-
-    def __len__(self) -> int:
-        return len(self.floats)
 
     def __getitem__(self, at: int) -> Fraction:
         return self.fractions[at] if self.fractions else fraction(float(self.floats[at]))
@@ -31,7 +38,7 @@ class Numbers:
         return self.fractions[first:last] if self.fractions else [*map(fraction, self.floats[first:last].tolist())]
 
 
-def number(name: str, given: Any) -> Fraction:
+def number(name: str, given: Real) -> Fraction:
     """One number, within the range of floats."""
     try:
         value = fraction(given)
@@ -43,7 +50,7 @@ def number(name: str, given: Any) -> Fraction:
     return value
 
 
-def vector(name: str, given: Any, length: int, unit: str) -> Numbers:
+def vector(name: str, given: Reals, length: int, unit: str) -> Numbers:
     array = _array(name, given)
     if array.shape not in ((length,), (length, 1)):
         raise InputError(f"{name} needs one number for each of the {length} {unit}, and has the shape {array.shape}.")
@@ -53,7 +60,7 @@ def vector(name: str, given: Any, length: int, unit: str) -> Numbers:
     return numbers
 
 
-def matrix(given: Any) -> tuple[scipy.sparse.csr_array, Numbers]:
+def matrix(given: Rows) -> tuple[scipy.sparse.csr_array, Numbers]:
     """The rows in CSR form, and their nonzero entries."""
     array = given if scipy.sparse.issparse(given) else _array("X", given)
     if array.ndim != 2 or 0 in array.shape:
@@ -76,7 +83,33 @@ def matrix(given: Any) -> tuple[scipy.sparse.csr_array, Numbers]:
     return scipy.sparse.csr_array((entries.floats, columns, ends), shape=array.shape), entries
 
 
-def signs(labels: Any, split_classes: bool) -> tuple[Any, str]:
+def probabilities(given: Reals, size: int) -> list[Fraction]:
+    """Fractions that sum to 1 exactly."""
+    p = vector("p", given, size, "examples").exact()
+    total = sum(p)
+    if min(p) < 0:
+        raise InputError(f"p must not be negative, and holds {float(min(p)):g}.")
+    if abs(to_float(total) - 1) > 1e-9:  # floats such as 1/3 sum to 1 only up to rounding
+        raise InputError(f"p must sum to 1, and sums to {to_float(total):.10g}.")
+    return p if total == 1 else [each / total for each in p]
+
+
+def corners(box: Bounds, d: int) -> tuple[list[Fraction], list[Fraction]]:
+    """The lower and the upper corner of a box."""
+    if not (isinstance(box, list | tuple) or np.ndim(box)) or len(box) != 2:
+        raise InputError("A box is (lower, upper): two corners, or two numbers.")
+    lower, upper = (
+        vector("box", end, d, "columns").exact()
+        if np.iterable(end) and not isinstance(end, str)
+        else [number("box", end)] * d
+        for end in box
+    )
+    if any(low > high for low, high in zip(lower, upper, strict=True)):
+        raise InputError("The box's lower corner lies above its upper corner.")
+    return lower, upper
+
+
+def signs(labels: FloatArray, split_classes: bool) -> tuple[FloatArray, str]:
     """Labels as ±1, and a note if that changed them. The lower half of the classes becomes −1."""
     if (abs(labels) == 1).all():
         return labels, ""
@@ -94,11 +127,11 @@ def signs(labels: Any, split_classes: bool) -> tuple[Any, str]:
     return np.where(labels < upper[0], -1.0, 1.0), f"Labels: {_span(lower)} became -1, and {_span(upper)} became +1."
 
 
-def _span(classes: Any) -> str:
+def _span(classes: FloatArray) -> str:
     return f"{classes[0]:g}" if len(classes) == 1 else f"{classes[0]:g} to {classes[-1]:g}"
 
 
-def _array(name: str, given: Any) -> Any:
+def _array(name: str, given: Rows) -> NDArray[np.generic]:
     """An array of real numbers, or of objects that are still to be read."""
     if np.ma.is_masked(given):
         raise InputError(f"{name} has masked entries. Fill them in, or drop their rows.")
@@ -112,12 +145,12 @@ def _array(name: str, given: Any) -> Any:
     return np.asarray(given, dtype=object) if long or array.dtype.kind == "U" else array
 
 
-def _numbers(name: str, array: Any) -> Numbers:
+def _numbers(name: str, array: NDArray[np.generic]) -> Numbers:
     if array.dtype != object or all(map(_is_float, array.flat)):  # a frame of mixed columns holds objects
         return Numbers(array.astype(float, order="C").ravel())
     fractions = [number(name, float(each) if _is_float(each) else each) for each in array.flat]
     return Numbers(np.array(fractions, dtype=float), fractions)
 
 
-def _is_float(value: Any) -> bool:
+def _is_float(value: object) -> bool:
     return isinstance(value, float | np.bool_) or (isinstance(value, int) and abs(value) <= _EXACT_INTEGERS)

@@ -8,15 +8,19 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 import numpy as np
+import scipy.sparse
 
 from boundkit import limits
+from boundkit.arithmetic.arrays import FloatArray
 from boundkit.errors import InputError
+from boundkit.problems.data.arrays import Reals, Rows
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _TABLES = {
     ".csv": "read_csv",
     ".tsv": "read_table",
@@ -26,7 +30,7 @@ _TABLES = {
 _CHUNK = 1 << 22  # characters; between two of them Ctrl-C is heard
 
 
-def read(path: Path) -> tuple[Any, Any]:
+def read(path: Path) -> tuple[Rows, Reals]:
     """The rows and the targets."""
     suffix = path.suffix.lower()
     inner = Path(path.stem).suffix.lower() if suffix in _OPENERS else suffix
@@ -39,7 +43,7 @@ def read(path: Path) -> tuple[Any, Any]:
         raise InputError(f"Cannot read {path}: {cause.rstrip('.')}.") from error
 
 
-def _read_arrays(path: Path) -> tuple[Any, Any]:
+def _read_arrays(path: Path) -> tuple[Rows, Reals]:
     with zipfile.ZipFile(path) as archive:
         _require_size(path, sum(member.file_size for member in archive.infolist()))
     with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
@@ -66,9 +70,8 @@ def _require_size(path: Path, size: int) -> None:
     limits.require(f"The size of {path} in bytes, unpacked,", size, limits.DATA_BYTES)
 
 
-def _read_libsvm(path: Path, content: bytes) -> tuple[Any, Any]:
-    loaded = _parse(content)
-    if isinstance(loaded, Exception):
+def _read_libsvm(path: Path, content: bytes) -> tuple[Rows, Reals]:
+    if isinstance(loaded := _parse(content), Exception):
         raise InputError(_what_is_wrong(path, content.splitlines(), loaded))
     X, y = loaded
     if not X.nnz:
@@ -76,7 +79,7 @@ def _read_libsvm(path: Path, content: bytes) -> tuple[Any, Any]:
     return X, y
 
 
-def _parse(content: bytes) -> Any:
+def _parse(content: bytes) -> tuple[scipy.sparse.csr_matrix, FloatArray] | Exception:
     """What scikit-learn reads, or its error."""
     from sklearn.datasets import load_svmlight_file
 

@@ -1,17 +1,15 @@
 """Real data that scikit-learn ships, so that nothing is downloaded."""
 
-from typing import Any
-
+from boundkit.arithmetic.arrays import FloatArray
 from boundkit.errors import unknown
 
 NAMES = ("breast_cancer", "diabetes", "digits")
 
 
-def load(name: str) -> tuple[Any, Any]:
+def load(name: str) -> tuple[FloatArray, FloatArray]:
     """The rows and the targets, as scikit-learn gives them."""
     if name not in NAMES:
         raise unknown("data set", name, NAMES)
     import sklearn.datasets
 
-    X, y = getattr(sklearn.datasets, f"load_{name}")(return_X_y=True)
-    return X, y
+    return getattr(sklearn.datasets, f"load_{name}")(return_X_y=True)

@@ -3,41 +3,30 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from boundkit import limits
-from boundkit.arithmetic.exact import Exact, Undecided, compare, precision, rational, to_float
+from boundkit.arithmetic.exact import Exact, Number, Undecided, compare, precision, rational, to_float
 from boundkit.errors import ConditionError, InputError
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parameters import decimals
 from boundkit.notation.parsing import as_float, fraction
-from boundkit.problems.losses.ranges import GIVING_UP, Range, has_pole, pieces, r, range_of
+from boundkit.problems.data.arrays import Real
+from boundkit.problems.losses.base import Profile, Range, r, y, z
+from boundkit.problems.losses.ranges import GIVING_UP, has_pole, pieces, range_of
 
-z, y = sp.symbols("z y", real=True)
+Declared = Sequence[Real] | None  # the ends of a range
 
 _SIZES = (0, *np.geomspace(1e-3, 300, 120), *np.geomspace(1e-12, 1e12, 25))
 _GRID = sorted({Fraction(f"{side * size:.3g}") for side in (-1, 1) for size in _SIZES}, key=abs)
 
 
-@dataclass(frozen=True)
-class Profile:
-    """What certainly holds for a loss on the whole line. The last two facts matter for a convex loss alone."""
-
-    curvature: Range
-    slope: Range
-    nonnegative: bool
-    attains: bool  # it reaches its infimum
-    rises: tuple[bool, bool]  # without bound, to the left and to the right
-    declared: tuple[str, ...] = ()  # the fields that rest on the user's word
-
-
-def in_one_variable(expression: Any) -> tuple[sp.Expr, bool]:
+def in_one_variable(expression: sp.Expr) -> tuple[sp.Expr, bool]:
     """The loss as φ(r), and whether r is the margin rather than the residual."""
     if not isinstance(expression, sp.Expr):
         raise InputError(f"A loss is a sympy expression or a text, not {expression!r:.60}.")
@@ -56,27 +45,27 @@ def in_one_variable(expression: Any) -> tuple[sp.Expr, bool]:
     raise InputError(f"The loss {expression} must be a function of the residual z - y, or of the margin y*z.")
 
 
-def profile_of(phi: sp.Expr, curvature: Any, slope: Any, nonnegative: Any) -> Profile:
+def profile_of(phi: sp.Expr, curvature: Declared, slope: Declared, nonnegative: bool | None) -> Profile:
     """Derive what is not declared, and test all of it on a grid."""
     given = {"curvature": curvature, "slope": slope, "nonnegative": nonnegative}
     if nonnegative not in (None, False, True):
         raise InputError(f"Declare nonnegative=True or False, not {nonnegative!r:.60}.")
-    curvature = range_of(phi.diff(r, 2)) if curvature is None else _read_range(curvature)
-    if curvature is None:
+    bends = range_of(phi.diff(r, 2)) if curvature is None else _read_range(curvature)
+    if bends is None:
         raise InputError(f"Cannot derive the range of the second derivative of {phi}. Declare curvature=(low, high).")
-    slope = (range_of(phi.diff(r)) if slope is None else _read_range(slope)) or (-math.inf, math.inf)
+    tilts = (range_of(phi.diff(r)) if slope is None else _read_range(slope)) or (-math.inf, math.inf)
     with precision():
         values, slopes, curvatures = (_samples(phi, order) for order in range(3))
         if nonnegative is None:
-            bottom = curvature[0] >= 0 and any(a == 0 and b >= 0 for a, b in zip(slopes, values, strict=True))
+            bottom = bends[0] >= 0 and any(a == 0 and b >= 0 for a, b in zip(slopes, values, strict=True))
             nonnegative = bottom or bool(phi.is_nonnegative) or (range_of(phi) or (-1,))[0] >= 0
         _require_within(f"value of {phi}", values, (0 if nonnegative else -math.inf, math.inf))
-        _require_within(f"slope of {phi}", slopes, slope)
-        _require_within(f"curvature of {phi}", curvatures, curvature)
+        _require_within(f"slope of {phi}", slopes, tilts)
+        _require_within(f"curvature of {phi}", curvatures, bends)
     attains = any(each <= 0 for each in slopes) and any(each >= 0 for each in slopes)
     rises = any(each < 0 for each in slopes), any(each > 0 for each in slopes)
     declared = tuple(name for name, value in given.items() if value is not None)
-    return Profile(curvature, slope, bool(nonnegative), attains, rises, declared)
+    return Profile(bends, tilts, bool(nonnegative), attains, rises, declared)
 
 
 def _require_notation(expression: sp.Expr) -> None:
@@ -99,7 +88,7 @@ def _degree(node: sp.Basic) -> int:
     return sum(degrees) if node.is_Mul else max(degrees)
 
 
-def _read_range(given: Any) -> Range:
+def _read_range(given: Sequence[Real]) -> Range:
     if not isinstance(given, list | tuple) or len(given) != 2:
         raise InputError(f"Declare a range as (low, high), not {given!r:.60}.")
     infinite = {"inf": math.inf, "oo": math.inf, "-inf": -math.inf, "-oo": -math.inf}
@@ -129,7 +118,7 @@ def _joined(phi: sp.Expr, left: sp.Expr, right: sp.Expr, joint: sp.Expr) -> bool
         return all(gap.is_finite and compare(Exact({})(gap), 0) == 0 for gap in gaps)
 
 
-def _samples(phi: sp.Expr, order: int) -> list[Any]:
+def _samples(phi: sp.Expr, order: int) -> list[Number]:
     derivative = phi.diff(r, order)
     try:
         samples = [Exact({r.name: rational(point)})(derivative) for point in _GRID]
@@ -140,8 +129,8 @@ def _samples(phi: sp.Expr, order: int) -> list[Any]:
     return samples
 
 
-def _require_within(what: str, samples: list[Any], span: Range) -> None:
-    def outside(value: Any, end: Any, side: int) -> bool:
+def _require_within(what: str, samples: list[Number], span: Range) -> None:
+    def outside(value: Number, end: Fraction | float, side: int) -> bool:
         return end == -side * math.inf if abs(end) == math.inf else side * (value - rational(end)) > 0
 
     for point, value in zip(_GRID, samples, strict=True):

@@ -5,18 +5,16 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq_poly
 
 from boundkit import limits
 from boundkit.arithmetic.exact import Exact, ends, precision, rational
+from boundkit.problems.losses.base import Range, r
 
-r = sp.Symbol("r", real=True)
 _GROWTH = sp.Dummy("growth", positive=True)  # stands for exp(rate·r)
 
-Range = tuple[Any, Any]  # fractions, or infinite floats
 GIVING_UP = (NotImplementedError, ValueError, TypeError, ArithmeticError, AttributeError, StopIteration, KeyError)
 
 
@@ -58,7 +56,7 @@ def _in_exponentials(formula: sp.Expr) -> sp.Expr:
     return formula.rewrite([sp.cosh, sp.sinh, sp.tanh], sp.exp)
 
 
-def _value(formula: sp.Expr, point: Any) -> Range:
+def _value(formula: sp.Expr, point: sp.Expr | arb) -> Range:
     if isinstance(point, arb):
         value = Exact({r.name: point})(formula)
     else:
@@ -74,7 +72,7 @@ def _value(formula: sp.Expr, point: Any) -> Range:
         return ends(value)
 
 
-def _zeros(formula: sp.Expr, part: sp.Interval) -> list[Any] | None:
+def _zeros(formula: sp.Expr, part: sp.Interval) -> list[sp.Expr | arb] | None:
     """Every isolated zero on the interval, as a sympy number or a ball. None unless each factor is simple enough."""
     formula, rate = _with_growth(formula)
     if formula is None:
@@ -107,7 +105,7 @@ def _with_growth(formula: sp.Expr) -> tuple[sp.Expr | None, Fraction]:
     return formula.xreplace({each: each.subs(r, 0) * _GROWTH ** (slope / rate) for each, slope in slopes.items()}), rate
 
 
-def _roots(factor: sp.Expr) -> list[Any] | None:
+def _roots(factor: sp.Expr) -> list[sp.Expr | arb] | None:
     """The real roots of a polynomial in one symbol."""
     symbol, *others = factor.free_symbols
     if others or not factor.is_polynomial(symbol):
@@ -121,7 +119,7 @@ def _roots(factor: sp.Expr) -> list[Any] | None:
     return [root.real for root, _ in roots if root.imag.contains(0)]
 
 
-def _outside(point: Any, part: sp.Interval) -> bool:
+def _outside(point: sp.Expr | arb, part: sp.Interval) -> bool:
     exact = Exact({})
     point = point if isinstance(point, arb) else exact(point)
     return bool((part.inf.is_finite and point < exact(part.inf)) or (part.sup.is_finite and point > exact(part.sup)))

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from fractions import Fraction
 
 import numpy as np
 import sympy as sp
+
+from boundkit.arithmetic.arrays import FloatArray
 
 SPLINE, LOGISTIC, PROGRAM = range(3)
 LOGISTIC_ROW = [float(LOGISTIC), 1.0]
@@ -20,11 +22,11 @@ HEIGHT, SLOPE, CURVATURE = 1, 2, 4  # flags
 NUMBER, VARIABLE, EXP, LOG, TANH, COSH, SINH, SIN, COS, ATAN, ADD, MUL, POW, LESS, AT_MOST, SELECT = range(16)
 _CODES = {
     sp.exp: EXP, sp.log: LOG, sp.tanh: TANH, sp.cosh: COSH, sp.sinh: SINH, sp.sin: SIN, sp.cos: COS, sp.atan: ATAN,
-    sp.Add: ADD, sp.Or: ADD, sp.Mul: MUL, sp.And: MUL, sp.Pow: POW,
+    sp.Add: ADD, sp.Mul: MUL, sp.Pow: POW,
 }  # fmt: skip
 
 
-def spline_row(binary: bool, knots: Sequence[Any], pieces: Sequence[Sequence[Any]]) -> list[float]:
+def spline_row(binary: bool, knots: Sequence[Fraction], pieces: Sequence[Sequence[float]]) -> list[float]:
     return [float(each) for each in (SPLINE, binary, len(knots), *knots, *(part for piece in pieces for part in piece))]
 
 
@@ -35,7 +37,7 @@ def program_row(binary: bool, derivatives: Sequence[sp.Expr]) -> list[float]:
 
 
 def _postfix(node: sp.Basic) -> list[float]:
-    """Pairs of an operation and a number. A truth value is 0 or positive."""
+    """Pairs of an operation and a number. A truth value is 0 or 1."""
     if node is sp.true or (isinstance(node, sp.Expr) and node.is_number):
         return [NUMBER, 1.0 if node is sp.true else float(node)]
     if node.is_Symbol:
@@ -45,11 +47,6 @@ def _postfix(node: sp.Basic) -> list[float]:
         for value, condition in reversed(node.args):
             code += [*_postfix(value), *_postfix(condition), SELECT, 0]
         return code
-    if isinstance(node, sp.Eq | sp.Ne):
-        a, b = node.args
-        parts = [*_postfix(a), *_postfix(b)], [*_postfix(b), *_postfix(a)]
-        test, join = (AT_MOST, MUL) if isinstance(node, sp.Eq) else (LESS, ADD)
-        return [*parts[0], test, 0, *parts[1], test, 0, join, 0]
     if isinstance(node, sp.Rel):
         return [*_postfix(node.lts), *_postfix(node.gts), AT_MOST if "=" in node.rel_op else LESS, 0]
     first, *others = map(_postfix, node.args)
@@ -57,15 +54,15 @@ def _postfix(node: sp.Basic) -> list[float]:
     return first + ([code for other in others for code in other + operation] if others else operation)
 
 
-def height(table: Any, shape: int, z: float, y: float) -> float:
+def height(table: FloatArray, shape: int, z: float, y: float) -> float:
     return derivatives(table, shape, z, y, HEIGHT)[0]
 
 
-def slope(table: Any, shape: int, z: float, y: float) -> float:
+def slope(table: FloatArray, shape: int, z: float, y: float) -> float:
     return derivatives(table, shape, z, y, SLOPE)[1]
 
 
-def derivatives(table: Any, shape: int, z: float, y: float, wanted: int) -> tuple[float, float, float]:
+def derivatives(table: FloatArray, shape: int, z: float, y: float, wanted: int) -> tuple[float, float, float]:
     """The loss at the prediction z, its slope and its curvature. Only those that are `wanted` can be relied on."""
     kind, binary = table[shape, 0], table[shape, 1] != 0
     r = z * y if binary else z - y
@@ -87,12 +84,12 @@ def derivatives(table: Any, shape: int, z: float, y: float, wanted: int) -> tupl
     return value, tilt * y if binary else tilt, bend
 
 
-def scratch(size: int) -> Any:
+def scratch(size: int) -> FloatArray:
     """Room for this many floats until the caller returns. Compiled code takes it from the stack."""
     return np.empty(size)
 
 
-def _interpret(row: Any, r: float, wanted: int) -> tuple[float, float, float]:
+def _interpret(row: FloatArray, r: float, wanted: int) -> tuple[float, float, float]:
     """The programs run one after the other, and each leaves its value on the stack."""
     stack = scratch(3 + int(row[5]) // 2)
     for order in range(3):

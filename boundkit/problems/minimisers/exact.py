@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from boundkit.arithmetic.exact import precision, rational, to_float
+from boundkit.arithmetic.arrays import ExactArray, FloatArray
+from boundkit.arithmetic.exact import Number, precision, rational, to_float
 from boundkit.errors import LimitError
-from boundkit.problems.losses.kinds import Spline
+from boundkit.problems.losses.base import Loss
+from boundkit.problems.losses.spline import Spline
 from boundkit.problems.minimisers.finding import minimise
-from boundkit.problems.objective import Array
+from boundkit.problems.problem import Problem
 
 _PULLS = [fmpq(1, 2**bits) for bits in (60, 240, 960)]
 _NEWTON_STEPS = 100
@@ -22,37 +24,41 @@ _NEWTON_STEPS = 100
 class _Term(NamedTuple):
     """share·φ(⟨row, w⟩ − shift)."""
 
-    row: Array
+    row: ExactArray
     shift: fmpq
     share: fmpq
-    loss: Any
+    loss: Loss
+
+    @property
+    def knots(self) -> list[fmpq]:
+        return self.loss.exact_pieces[0] if isinstance(self.loss, Spline) else []
 
 
 class _Risk(NamedTuple):
     terms: list[_Term]
     ridge: fmpq
-    start: Array
+    start: ExactArray
 
-    def arguments(self, point: Array) -> list[Any]:
+    def arguments(self, point: ExactArray) -> list[Number]:
         return [term.row @ point - term.shift for term in self.terms]
 
-    def gradient(self, point: Array) -> Array:
+    def gradient(self, point: ExactArray) -> ExactArray:
         parts = zip(self.terms, self.arguments(point), strict=True)
         return sum((term.row * (term.share * term.loss.derivative(1, at)) for term, at in parts), point * self.ridge)
 
-    def hessian(self, point: Array, extra: Any = 0) -> Array:
+    def hessian(self, point: ExactArray, extra: fmpq | int = 0) -> ExactArray:
         parts = zip(self.terms, self.arguments(point), strict=True)
         diagonal = np.eye(len(point), dtype=object) * (self.ridge + extra)
         return sum(
             (np.outer(term.row, term.row * (term.share * term.loss.derivative(2, at))) for term, at in parts), diagonal
         )
 
-    def pieces(self, point: Array) -> list[int]:
+    def pieces(self, point: ExactArray) -> list[int]:
         parts = zip(self.terms, self.arguments(point), strict=True)
-        return [bisect_right(term.loss.exact_pieces[0], at) for term, at in parts]
+        return [bisect_right(term.knots, at) for term, at in parts]
 
 
-def minimise_exactly(problem: Any, weights: list[fmpq]) -> Array:
+def minimise_exactly(problem: Problem, weights: list[fmpq]) -> ExactArray:
     """Of the minimisers of the risk under these weights, the nearest to the start. One must exist."""
     terms = []
     for example in (at for at, weight in enumerate(weights) if weight):
@@ -70,29 +76,29 @@ def minimise_exactly(problem: Any, weights: list[fmpq]) -> Array:
     return found
 
 
-def _limit_of_path(risk: _Risk, pull: fmpq) -> Array | None:
+def _limit_of_path(risk: _Risk, pull: fmpq) -> ExactArray | None:
     """The minimisers of risk + pull·‖w − start‖²/2 tend to the nearest minimiser as the pull goes to 0.
 
     Near the end of that path the pieces no longer change, so the limit solves a linear system. It is the right one if
     the path reaches it from within those pieces.
     """
-    near = _pulled(risk, pull) if any(term.loss.knots for term in risk.terms) else risk.start
+    near = _pulled(risk, pull) if any(term.knots for term in risk.terms) else risk.start
     hessian = risk.hessian(near)
     offset = _least_solution(hessian, -risk.gradient(near) + hessian @ (near - risk.start))
     if offset is None:
         return None
     point, approach = risk.start + offset, _least_solution(hessian, -offset)
     for term, at, piece in zip(risk.terms, risk.arguments(point), risk.pieces(near), strict=True):
-        knots, path = term.loss.exact_pieces[0], (at, term.row @ approach)
+        knots, path = term.knots, (at, term.row @ approach)
         if (piece > 0 and path < (knots[piece - 1], 0)) or (piece < len(knots) and path > (knots[piece], 0)):
             return None
     return point
 
 
-def _pulled(risk: _Risk, pull: fmpq) -> Array:
+def _pulled(risk: _Risk, pull: fmpq) -> ExactArray:
     """Newton's method with an exact line search, which ends in finitely many steps on a piecewise quadratic."""
 
-    def gradient(point: Array) -> Array:
+    def gradient(point: ExactArray) -> ExactArray:
         return risk.gradient(point) + (point - risk.start) * pull
 
     point = risk.start
@@ -105,30 +111,32 @@ def _pulled(risk: _Risk, pull: fmpq) -> Array:
     return point
 
 
-def _best_length(risk: _Risk, gradient: Callable[[Array], Array], point: Array, step: Array) -> fmpq:
+def _best_length(
+    risk: _Risk, gradient: Callable[[ExactArray], ExactArray], point: ExactArray, step: ExactArray
+) -> fmpq:
     """Between two knots the rate of change along the step is linear."""
 
     def rate(length: fmpq) -> fmpq:
         return gradient(point + step * length) @ step
 
     moves = zip(risk.terms, risk.arguments(point), (term.row @ step for term in risk.terms), strict=True)
-    kinks = {(knot - at) / speed for term, at, speed in moves if speed for knot in term.loss.exact_pieces[0]}
-    lengths = [fmpq(0), *sorted(kink for kink in kinks if kink > 0)]
+    crossings = {(knot - at) / speed for term, at, speed in moves if speed for knot in term.knots}
+    lengths = [fmpq(0), *sorted(each for each in crossings if each > 0)]
     last = bisect_right(lengths, 0, key=rate) - 1
     low, high = [*lengths, lengths[-1] + 1][last : last + 2]
     return low - rate(low) * (high - low) / (rate(high) - rate(low))
 
 
-def _shortened(point: Array, bits: int) -> Array:
+def _shortened(point: ExactArray, bits: int) -> ExactArray:
     with precision(bits):
         return np.array([arb(each).mid().fmpq() for each in point])
 
 
-def _column(vector: Array) -> fmpq_mat:
+def _column(vector: ExactArray) -> fmpq_mat:
     return fmpq_mat(len(vector), 1, vector.tolist())
 
 
-def _least_solution(matrix: Array, right: Array) -> Array | None:
+def _least_solution(matrix: ExactArray, right: ExactArray) -> ExactArray | None:
     """The shortest solution for a symmetric matrix A: it is Ax for any x with A²x = right."""
     size, square = len(right), fmpq_mat(matrix.tolist())
     reduced, rank = fmpq_mat([[*row, end] for row, end in zip((square * square).tolist(), right, strict=True)]).rref()
@@ -138,7 +146,7 @@ def _least_solution(matrix: Array, right: Array) -> Array | None:
     return None if solution[size] else matrix @ solution[:size]
 
 
-def _enclose(risk: _Risk, guess: Array) -> Array | None:
+def _enclose(risk: _Risk, guess: FloatArray) -> ExactArray | None:
     """Newton's method in the span of the rows; then one step on balls, which proves that a root lies within them."""
     rows = [term.row.tolist() for term in risk.terms]
     reduced, rank = fmpq_mat(np.eye(len(guess), dtype=int).tolist() if risk.ridge else rows).rref()
@@ -146,7 +154,7 @@ def _enclose(risk: _Risk, guess: Array) -> Array | None:
         return risk.start
     basis = np.array(reduced.tolist()[:rank]).T
 
-    def newton(centre: Array, around: Array) -> Array:
+    def newton(centre: ExactArray, around: ExactArray) -> ExactArray:
         hessian = arb_mat((basis.T @ risk.hessian(risk.start + basis @ around) @ basis).tolist())
         slope = arb_mat([[each] for each in basis.T @ risk.gradient(risk.start + basis @ centre)])
         return centre - np.array(hessian.solve(slope, nonstop=True).entries())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,23 +11,40 @@ import scipy.sparse
 from scipy.optimize import linprog
 
 from boundkit import limits
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.errors import ConditionError
-from boundkit.problems.objective import Array
+from boundkit.problems.problem import Problem
 
 _REMEMBERED = 10**6  # numbers, for each problem
-_found: WeakKeyDictionary[Any, dict[tuple[str, bytes], Any]] = WeakKeyDictionary()
+T = TypeVar("T")
 
 
-def require_minimiser(problem: Any, weights: Array | None, name: str) -> None:
+def remembered(function: Callable[[Problem, IntArray, FloatArray], T]) -> Callable[[Problem, FloatArray], T]:
+    """Makes a function of the terms that have weight, and of their shares, a cached function of the weights."""
+    found: WeakKeyDictionary[Problem, dict[bytes, T]] = WeakKeyDictionary()
+
+    def recall(problem: Problem, weights: FloatArray) -> T:
+        memory = found.setdefault(problem, {})
+        if (answer := memory.get(key := weights.tobytes())) is None:
+            if len(memory) * (problem.size + problem.d) > _REMEMBERED:
+                memory.clear()
+            shares = np.repeat(weights, np.diff(problem.data.first)) * problem.data.scales
+            answer = memory[key] = function(problem, np.flatnonzero(shares), shares[shares != 0])
+        return answer
+
+    return recall
+
+
+def require_minimiser(problem: Problem, weights: FloatArray | None, name: str) -> None:
     """Raise unless the risk under these weights has a minimiser. With None, every sample's risk must have one."""
     constants = problem.constants
-    if not (constants.terms_convex or (constants.convex and constants.strong_convexity > 0)):
+    if not (constants.terms_convex or (constants.convex and constants.strong_convexity)):
         raise ConditionError(f"{name} cannot be computed for a loss that is not convex.")
     limits.require(f"The number of columns for {name}", problem.d, limits.MINIMISER_COLUMNS)
     if problem.ridge or all(loss.profile.attains for loss in problem.losses):
         return
     alone = (np.eye(1, problem.size, at)[0] for at in np.flatnonzero(problem.p).tolist())
-    if any(_remembered(problem, _escapes, each) for each in (alone if weights is None else [weights])):
+    if any(_escapes(problem, each) for each in (alone if weights is None else [weights])):
         whose = "on n copies of one example" if weights is None else "on these examples"
         raise ConditionError(
             f"{name} does not exist: {whose} the risk keeps falling along a ray. "
@@ -35,32 +52,22 @@ def require_minimiser(problem: Any, weights: Array | None, name: str) -> None:
         )
 
 
-def minimise(problem: Any, weights: Array) -> tuple[Array, float]:
+def minimise(problem: Problem, weights: FloatArray) -> tuple[FloatArray, float]:
     """The minimiser of the risk under these weights, and how far from it the true one may lie. One must exist."""
-    point, error = _remembered(problem, _minimise, weights)
+    point, error = _minimise(problem, weights)
     return point.copy(), error
 
 
-def _remembered(problem: Any, function: Callable[[Any, Array, Array], Any], weights: Array) -> Any:
-    """What the function says of the terms that have weight, and of their shares."""
-    memory, key = _found.setdefault(problem, {}), (function.__name__, weights.tobytes())
-    if (found := memory.get(key)) is None:
-        if len(memory) * (problem.size + problem.d) > _REMEMBERED:
-            memory.clear()
-        shares = np.repeat(weights, np.diff(problem.data.first)) * problem.data.scales
-        terms = np.flatnonzero(shares)
-        found = memory[key] = function(problem, terms, shares[terms])
-    return found
-
-
-def _minimise(problem: Any, terms: Array, shares: Array) -> tuple[Array, float]:
+@remembered
+def _minimise(problem: Problem, terms: IntArray, shares: FloatArray) -> tuple[FloatArray, float]:
     from boundkit.problems.minimisers.floats import nearest_minimiser
 
     limits.require("The size of the rows for a minimiser", len(terms) * problem.d, limits.MINIMISER_ENTRIES)
     return nearest_minimiser(problem, terms, shares)
 
 
-def _escapes(problem: Any, terms: Array, shares: Array) -> bool:
+@remembered
+def _escapes(problem: Problem, terms: IntArray, shares: FloatArray) -> bool:
     """Whether there is a direction along which no term rises, and one falls for ever."""
     terms = terms[np.diff(problem.rows.indptr)[terms] > 0]
     losses = [problem.losses[shape] for shape in problem.data.shape[terms]]
@@ -83,7 +90,7 @@ def _escapes(problem: Any, terms: Array, shares: Array) -> bool:
     return bool(best.status != 0 or best.fun < -0.5)
 
 
-def _balanced(rows: Any) -> Any:
+def _balanced(rows: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     """Each column, and then each row, scaled to a largest entry of 1: the solver ignores small entries."""
     for _ in range(2):
         rows = scipy.sparse.csr_array(rows.T)

@@ -7,14 +7,16 @@ loss nor the conditioning of the rows matter. They span the rows alone, for so d
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import nnls
 
+from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.jit.compiler import compiled
 from boundkit.problems.measures import bends
-from boundkit.problems.objective import Array, Data, slope
+from boundkit.problems.objective import Data, slope
+from boundkit.problems.problem import Problem
 
 _ROUNDING = 2.0**-50
 _FLAT = 1e-13  # a curvature below this share of the largest counts as none
@@ -23,19 +25,19 @@ _FLAT = 1e-13  # a curvature below this share of the largest counts as none
 class _Model(NamedTuple):
     """The risk near one place, along the axes of its Hessian."""
 
-    axes: Array
-    speeds: Array  # of each row's prediction along each axis
-    curvature: Array
-    flat: Array
+    axes: FloatArray
+    speeds: FloatArray  # of each row's prediction along each axis
+    curvature: FloatArray
+    flat: BoolArray
     tilt: float  # the angle by which the flat axes may be off
-    gradient: Array
-    noise: Array  # how much of the gradient may be rounding
+    gradient: FloatArray
+    noise: FloatArray  # how much of the gradient may be rounding
 
 
 class _Risk:
     """Σ share·loss(⟨row, w⟩) at w = start + basis·place. The ridge is one more row for each column."""
 
-    def __init__(self, problem: Any, terms: Array, shares: Array) -> None:
+    def __init__(self, problem: Problem, terms: IntArray, shares: FloatArray) -> None:
         self.data, self.losses, self.start = problem.data, problem.losses, problem.start
         self.terms, self.shares = terms, shares
         rows, offsets = problem.dense_rows(terms), abs(problem.y[terms])
@@ -48,18 +50,18 @@ class _Risk:
         self.speeds, self.speed_sizes = rows @ self.basis, abs(rows) @ abs(self.basis)
         self.origin, self.origin_sizes = rows @ self.start, abs(rows) @ abs(self.start) + offsets
 
-    def predictions(self, place: Array) -> tuple[Array, Array]:
+    def predictions(self, place: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Of each row, and their rounding errors."""
         return self.origin + self.speeds @ place, _ROUNDING * (self.origin_sizes + self.speed_sizes @ abs(place))
 
-    def derivatives(self, predictions: Array) -> Array:
+    def derivatives(self, predictions: FloatArray) -> FloatArray:
         """The weighted slope and curvature of each row."""
         count, found = len(self.terms), np.full((2, len(predictions)), self.data.ridge)
         found[:, :count] = bends(self.data, self.terms, predictions[:count]) * self.shares
         found[0, count:] *= predictions[count:]
         return found
 
-    def model(self, slopes: Array, curvatures: Array, slope_errors: Array) -> _Model:
+    def model(self, slopes: FloatArray, curvatures: FloatArray, slope_errors: FloatArray) -> _Model:
         curvature, axes = np.linalg.eigh((self.speeds.T * curvatures) @ self.speeds)
         speeds, flat = self.speeds @ axes, curvature <= _FLAT * curvature[-1]
         tilt = 4 * _ROUNDING * (1 if flat[-1] else curvature[-1] / curvature[flat.argmin()])
@@ -68,7 +70,7 @@ class _Risk:
         return _Model(axes, speeds, curvature, flat, tilt, gradient, noise + flat * (tilt * _length(gradient)))
 
 
-def nearest_minimiser(problem: Any, terms: Array, shares: Array) -> tuple[Array, float]:
+def nearest_minimiser(problem: Problem, terms: IntArray, shares: FloatArray) -> tuple[FloatArray, float]:
     """The point, and how far from it the true one may lie. That is infinite where floats cannot tell."""
     with np.errstate(all="ignore"):
         try:
@@ -83,7 +85,7 @@ def nearest_minimiser(problem: Any, terms: Array, shares: Array) -> tuple[Array,
         return (risk.start + way, error) if error < math.inf else (problem.start, math.inf)
 
 
-def _whitening(rows: Array) -> tuple[Array, float]:
+def _whitening(rows: FloatArray) -> tuple[FloatArray, float]:
     """A basis B of the rows' span with orthonormal rows·B, and the angle by which it may miss that span."""
     units = abs(rows).max(axis=0)
     used = units > 0
@@ -105,7 +107,7 @@ def _whitening(rows: Array) -> tuple[Array, float]:
     return basis, tilt
 
 
-def _descend(risk: _Risk) -> Array:
+def _descend(risk: _Risk) -> FloatArray:
     """Some minimiser: a place at which the gradient is lost in rounding."""
     place, count, line_search = np.zeros(risk.basis.shape[1]), len(risk.terms), compiled(_line_search)
     for _ in range(100 + 20 * len(place)):
@@ -131,7 +133,14 @@ def _descend(risk: _Risk) -> Array:
 
 
 def _line_search(
-    data: Data, terms: Array, gains: Array, origin: Array, speeds: Array, ridge: Any, noise: float, newton: float
+    data: Data,
+    terms: IntArray,
+    gains: FloatArray,
+    origin: FloatArray,
+    speeds: FloatArray,
+    ridge: tuple[float, float],
+    noise: float,
+    newton: float,
 ) -> float:
     """The least length at which the risk stops falling, or 1 if its rate there is less than `newton` in size."""
     low, high, length = 0.0, math.inf, 1.0
@@ -148,7 +157,7 @@ def _line_search(
     return high
 
 
-def _certified(risk: _Risk, place: Array) -> tuple[Array, float]:
+def _certified(risk: _Risk, place: FloatArray) -> tuple[FloatArray, float]:
     """Bounds the error by the least curvature within reach, and widens that reach until it holds the error."""
     predictions, blur = risk.predictions(place)
     reach = 8 * blur
@@ -168,7 +177,9 @@ def _certified(risk: _Risk, place: Array) -> tuple[Array, float]:
     return place, math.inf
 
 
-def _slide(risk: _Risk, place: Array, model: _Model, loose: Array, reach: Array) -> tuple[Array, float]:
+def _slide(
+    risk: _Risk, place: FloatArray, model: _Model, loose: BoolArray, reach: FloatArray
+) -> tuple[FloatArray, float]:
     """Of many minimisers, the nearest. They are the points at which each loose row stays on its straight piece."""
     predictions, _ = risk.predictions(place)
     slopes, curvatures = risk.derivatives(predictions)
@@ -195,7 +206,7 @@ def _slide(risk: _Risk, place: Array, model: _Model, loose: Array, reach: Array)
     return place + axes @ back @ (near - here), _length(near - nearer) + drift * _length(risk.basis)
 
 
-def _straight_pieces(risk: _Risk, predictions: Array, reach: Array) -> Array:
+def _straight_pieces(risk: _Risk, predictions: FloatArray, reach: FloatArray) -> FloatArray:
     """The ends and the weighted slope of the straight piece within reach of each prediction, or NaN."""
     found, count = np.full((3, len(predictions)), np.nan), len(risk.terms)
     targets, shapes = risk.data.targets[risk.terms], risk.data.shape[risk.terms]
@@ -210,7 +221,7 @@ def _straight_pieces(risk: _Risk, predictions: Array, reach: Array) -> Array:
     return found
 
 
-def _shortest(sides: Array, bounds: Array, scale: float) -> Array:
+def _shortest(sides: FloatArray, bounds: FloatArray, scale: float) -> FloatArray:
     """The shortest v with sides·v ≥ bounds, by Lawson and Hanson's reduction. Some v of length `scale` meets them."""
     if not (bounds > 0).any():
         return np.zeros(sides.shape[1])
@@ -221,5 +232,5 @@ def _shortest(sides: Array, bounds: Array, scale: float) -> Array:
     return scale * np.linalg.lstsq(active[:-1].T, active[-1])[0]
 
 
-def _length(vector: Array) -> float:
+def _length(vector: FloatArray) -> float:
     return math.hypot(*vector.ravel().tolist())

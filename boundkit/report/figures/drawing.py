@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from boundkit.report.figures.numbers import FORMAT, VERSION, CurveNumbers, FigureNumbers, PanelNumbers, Spread
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from boundkit.report.figures.papers import EXPERIMENTS
 from boundkit.report.plots.style import Picture, banded
 
 
-def draw(numbers: dict[str, Any]) -> Picture:
+def draw(numbers: FigureNumbers) -> Picture:
     """A column for each panel. Under a panel with a bound stands the ratio to it."""
     experiment = EXPERIMENTS[numbers["figure"]]
     panels, axis = numbers["panels"], experiment.axis
@@ -54,12 +55,12 @@ def draw(numbers: dict[str, Any]) -> Picture:
     return picture
 
 
-def _with_spread(axes: Axes, x: list[float], spread: dict[str, list[float]], label: str) -> None:
+def _with_spread(axes: Axes, x: list[float], spread: Spread, label: str) -> None:
     mean, deviation = np.array(spread["mean"]), np.array(spread["sd"])
     banded(axes, x, mean, mean - deviation, mean + deviation, label=label)
 
 
-def _against_bound(above: Axes, below: Axes, x: list[float], curve: dict[str, Any]) -> None:
+def _against_bound(above: Axes, below: Axes, x: list[float], curve: CurveNumbers) -> None:
     _with_spread(above, x, curve["squared_distance"], curve["label"])
     above.plot(x, curve["bound"], "--", label=f"bound of {curve['theorem']}")
     below.plot(x, curve["ratio"], color="black", label=f"{curve['ratio'][-1]:.2g} at the end")

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from boundkit.report.figures.papers import Panel
+from boundkit.arithmetic.arrays import BoolArray, ExactArray, FloatArray, IntArray
+from boundkit.report.figures.numbers import FORMAT, VERSION, CurveNumbers, FigureNumbers, PanelNumbers, Spread
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -11,12 +14,10 @@ import numpy as np
 
 from boundkit.calculus.evaluate import evaluate
 from boundkit.parallel.executors import run_all
-from boundkit.problems.objective import Array
 from boundkit.report.figures.coupled import Coupling, Repetition
 from boundkit.report.figures.data import DataSet
 from boundkit.report.figures.papers import EXPERIMENTS, TRAINING_SHARE, Source
 
-FORMAT, VERSION = "boundkit-figure", 1
 QUICK_RUNS, QUICK_ROWS = 5, 800
 _POINTS = 100  # on a curve
 _ROUND = 10  # repetitions for each worker, between two reports of progress
@@ -33,10 +34,11 @@ class Effort:
 
 def measure(
     name: str, data: dict[Source, DataSet], effort: Effort, advance: Callable[[int, str], None]
-) -> dict[str, Any]:
-    """`advance(count, label)` is told of the repetitions as they end."""
-    experiment, panels = EXPERIMENTS[name], []
-    for panel in experiment.panels:
+) -> FigureNumbers:
+    """The numbers of a figure. `advance(count, label)` is told of the repetitions as they end."""
+    experiment = EXPERIMENTS[name]
+
+    def measured(panel: Panel) -> PanelNumbers:
         found, curves = data[panel.source], []
         n = int(TRAINING_SHARE * found.problem.size)
         n = min(n, QUICK_ROWS) if effort.quick else n
@@ -48,29 +50,29 @@ def measure(
                 repetitions += run_all(Coupling.repeat, coupling, tasks, effort.workers, effort.executor)
                 advance(len(tasks), f"{name}: {title}, {curve.label}")
             curves.append(_summary(coupling, repetitions))
-        panels.append(
-            {
-                "title": title,
-                "problem": str(found.problem),
-                "notes": found.problem.notes,
-                "n": n,
-                "steps": steps.tolist(),
-                "epochs": (steps / n).tolist(),
-                "curves": curves,
-            }
+        return PanelNumbers(
+            title=title,
+            problem=str(found.problem),
+            notes=found.problem.notes,
+            n=n,
+            steps=steps.tolist(),
+            epochs=(steps / n).tolist(),
+            curves=curves,
         )
-    settings = {"runs": effort.runs, "quick": effort.quick, "seed": effort.seed}
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "figure": name,
-        "title": experiment.title,
-        **settings,
-        "panels": panels,
-    }
+
+    return FigureNumbers(
+        format=FORMAT,
+        version=VERSION,
+        figure=name,
+        title=experiment.title,
+        runs=effort.runs,
+        quick=effort.quick,
+        seed=effort.seed,
+        panels=[*map(measured, experiment.panels)],
+    )
 
 
-def evenly(last: int, count: int) -> Array:
+def evenly(last: int, count: int) -> IntArray:
     """At most `count` evenly spaced whole numbers, which are positive and end at `last`."""
     return np.unique((last * np.arange(1, count + 1) + count - 1) // count)
 
@@ -82,9 +84,9 @@ def _rounds(effort: Effort) -> list[list[tuple[int, int]]]:
     return [tasks[first : first + size] for first in range(0, effort.runs, size)]
 
 
-def _summary(coupling: Coupling, repetitions: list[Repetition]) -> dict[str, Any]:
+def _summary(coupling: Coupling, repetitions: list[Repetition]) -> CurveNumbers:
     curve, distances = coupling.curve, np.array([each.distances for each in repetitions])
-    summary = {
+    summary: CurveNumbers = {
         "label": curve.label,
         "algorithm": type(curve.algorithm).__name__,
         "at": coupling.parameters(int(coupling.steps[-1])),
@@ -107,5 +109,5 @@ def _summary(coupling: Coupling, repetitions: list[Repetition]) -> dict[str, Any
     }
 
 
-def _spread(values: Array) -> dict[str, list[float]]:
+def _spread(values: FloatArray) -> Spread:
     return {"mean": values.mean(axis=0).tolist(), "sd": values.std(axis=0, ddof=1).tolist()}

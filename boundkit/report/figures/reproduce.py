@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from boundkit.report.figures.numbers import FORMAT, VERSION, CurveNumbers, FigureNumbers, PanelNumbers, Spread
 import json
 import os
 from collections.abc import Callable
@@ -30,7 +31,7 @@ def reproduce(
     workers: int | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int, str], None] | None = None,
-) -> list[dict[str, Any]]:
+) -> list[FigureNumbers]:
     """Write NAME.png and NAME.json into `out` for these figures, or for all four, and return their numbers.
 
     `data` is a folder of the papers' data files. Built-in data stands in for the others, and the picture says so.

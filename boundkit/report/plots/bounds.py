@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from boundkit.arithmetic.arrays import BoolArray, ExactArray, FloatArray, IntArray
+from boundkit.problems.data.arrays import Real, Reals
+import sympy as sp
+from typing import TypedDict, Unpack
+from collections.abc import Sequence
+from concurrent.futures import Executor
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -27,8 +33,18 @@ from boundkit.statements.theorem import Theorem
 _WIDE = 100  # an axis whose values span this factor is logarithmic
 
 
+class CheckOptions(TypedDict, total=False):
+    sample: Sequence[int] | None
+    ghost: Sequence[int] | None
+    exact: bool | None
+    runs: int | None
+    seed: int
+    workers: int | None
+    executor: Executor | None
+
+
 def plot_run(
-    theorem: Theorem | str, problem: Problem, at: Mapping[str, Any] | None = None, points: int = 10, **options: Any
+    theorem: Theorem | str, problem: Problem, at: Mapping[str, Real | Reals] | None = None, points: int = 10, **options: Unpack[CheckOptions]
 ) -> Figure:
     """The measured quantity and its bound, in their 99% bands, at `points` values of t up to the one in `at`.
 
@@ -58,12 +74,11 @@ def plot_run(
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     values = ", ".join(f"{name} = {brief(value)}" for name, value in last.at.items())
     notes = [f"Measured: {text(statement.lhs)}.", f"{last.problem}. At the end, {values}.", *_remarks(results)]
-    picture.caption(_title(statement), [*_refutation(statement), *notes])
-    return picture
+    return _captioned(picture, statement, notes)
 
 
 def plot_bound(
-    theorem: Theorem | str, name: str, grid: Iterable[Any], /, problem: Problem | None = None, **values: Any
+    theorem: Theorem | str, name: str, grid: Reals, /, problem: Problem | None = None, **values: Real | Reals
 ) -> Figure:
     """The bound as the parameter `name` takes the values of `grid`. The other arguments are those of `evaluate`.
 
@@ -89,18 +104,15 @@ def plot_bound(
     axes.plot(x, bounds, marker=".", markersize=4, label="bound")
     notes = [] if problem is None else [f"{problem}."]
     if values:
-        notes.append(
-            ", ".join(f"{key} = {value if isinstance(value, str) else shown(value)}" for key, value in values.items())
-            + "."
-        )
+        held = (f"{key} = {value if isinstance(value, str) else shown(value)}" for key, value in values.items())
+        notes.append(f"{', '.join(held)}.")
     if failures:
         axes.fill_between(
             x, 0, 1, where=outside, color="0.9", transform=axes.get_xaxis_transform(), label="a condition fails"
         )
         notes.append(str(failures[0]))
     _finish(axes, name)
-    picture.caption(_title(statement), [*_refutation(statement), *notes])
-    return picture
+    return _captioned(picture, statement, notes)
 
 
 def _length(result: Result) -> int:
@@ -109,7 +121,7 @@ def _length(result: Result) -> int:
     return result.at["t"]
 
 
-def _places(name: str, grid: Any) -> list[Any]:
+def _places(name: str, grid: Reals) -> list[float]:
     numbers = read(name, grid, {})
     if np.ndim(numbers) != 1 or len(numbers) < 2:
         raise InputError(f"The grid of {name} is a list of at least two numbers, such as numpy.linspace(0.01, 1, 50).")
@@ -117,7 +129,7 @@ def _places(name: str, grid: Any) -> list[Any]:
     return sorted(numbers.tolist())
 
 
-def _number(bound: Any) -> float:
+def _number(bound: float | FloatArray | sp.Expr) -> float:
     if np.ndim(bound):
         raise InputError("A plot varies one parameter. Give each of the others one value.")
     if missing := sorted(map(str, getattr(bound, "free_symbols", ()))):
@@ -125,7 +137,7 @@ def _number(bound: Any) -> float:
     return float(bound)
 
 
-def _scale(values: Any) -> str:
+def _scale(values: FloatArray) -> str:
     finite = values[np.isfinite(values)]
     return "log" if finite.size and 0 < finite.min() <= finite.max() / _WIDE else "linear"
 
@@ -137,16 +149,15 @@ def _finish(axes: Axes, name: str) -> None:
     axes.legend(fontsize="small")
 
 
-def _title(statement: Theorem) -> str:
-    heading = f"{statement.id}: {statement.title}" if statement.title else statement.id
-    return heading + " (false as printed)" * (statement.witness is not None)
-
-
-def _refutation(statement: Theorem) -> list[str]:
-    if statement.witness is None:
-        return []
-    repair = catalogue.repair_of(statement)
-    return [f"A stored counterexample refutes {statement.id}." + (f" Its repair is {repair.id}." if repair else "")]
+def _captioned(picture: Picture, statement: Theorem, notes: list[str]) -> Picture:
+    """The picture under the statement's title, with a warning if that is false."""
+    title = f"{statement.id}: {statement.title}" if statement.title else statement.id
+    if statement.witness is not None:
+        repair = catalogue.repair_of(statement)
+        remedy = f" Its repair is {repair.id}." if repair else ""
+        title, notes = f"{title} (false as printed)", [f"A stored counterexample refutes {statement.id}.{remedy}", *notes]
+    picture.caption(title, notes)
+    return picture
 
 
 def _remarks(results: dict[int, Result]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numpy.typing import ArrayLike
 import io
 import textwrap
 from collections.abc import Iterable
@@ -36,7 +37,7 @@ class Picture(Figure):
     _repr_png_ = png
 
 
-def banded(axes: Axes, x: Any, middle: Any, low: Any, high: Any, **style: Any) -> None:
+def banded(axes: Axes, x: ArrayLike, middle: ArrayLike, low: ArrayLike, high: ArrayLike, **style: str) -> None:
     """A line in a band of its colour."""
     (line,) = axes.plot(x, middle, **style)
     axes.fill_between(x, low, high, color=line.get_color(), alpha=0.18, linewidth=0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from boundkit.files import JSON, typed
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -37,7 +38,7 @@ class Entry:
         return cls(finding.theorem.id, *(getattr(finding, each.name) for each in fields(cls)[1:]))
 
 
-def to_json(entries: Sequence[Entry]) -> dict[str, Any]:
+def to_json(entries: Sequence[Entry]) -> dict[str, JSON]:
     findings = [
         {name: value.to_json() if isinstance(value, Result) else value for name, value in vars(each).items()}
         for each in entries
@@ -59,7 +60,7 @@ def load(path: str | os.PathLike[str]) -> list[Entry]:
                 bool(each["stand_in"]),
                 *(None if each[name] is None else Result.from_json(each[name]) for name in _CHECKS),
             )
-            for each in content["findings"]
+            for each in typed("findings", content["findings"], list)
         ]
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not a whole audit: {type(error).__name__}: {error}") from error

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from boundkit.problems.data.arrays import Real, Reals
+from boundkit.report.tables.layout import Cell
 import itertools
 import math
 from collections.abc import Mapping, Sequence, Sized
@@ -26,7 +28,7 @@ from boundkit.statements.theorem import Theorem
 _SIDE_BY_SIDE = 6  # columns; with more, each statement gets rows of its own
 
 
-def values(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> Table:
+def values(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> Table:
     """The right sides at every combination of the values that are lists."""
     symbols, given = _read(theorems, at)
     axes = {name: value for name, value in given.items() if isinstance(value, tuple)}
@@ -35,7 +37,7 @@ def values(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> Table:
     letters = _shared_letters(theorems)
     failures: dict[str, str] = {}
 
-    def bound(theorem: Theorem, point: Mapping[str, Any]) -> Cell:
+    def bound(theorem: Theorem, point: Mapping[str, sp.Expr]) -> Cell:
         try:
             value = evaluate(theorem, **_known_to(theorem, {**given, **point}))
         except ConditionError as error:
@@ -60,7 +62,7 @@ def values(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> Table:
     return Table("Values of the bounds", columns, rows, [*notes, *failures.values(), *statements.warnings(theorems)])
 
 
-def comparison(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> Table:
+def comparison(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> Table:
     """The order in n of each bound, under its own choice of parameters or the schedule `at`."""
     _, schedule = _read(theorems, at)
     columns = [
@@ -103,7 +105,7 @@ def _remarks(theorem: Theorem, found: Asymptotics) -> Cell:
     return remarks
 
 
-def _read(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> tuple[dict[str, sp.Symbol], dict[str, Any]]:
+def _read(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> tuple[dict[str, sp.Symbol], dict[str, sp.Expr]]:
     """The symbols of all the theorems, and the values as formulas in them or as tuples."""
     symbols = {name: symbol for each in theorems for name, symbol in _symbols(each).items()}
     given = {}
@@ -119,7 +121,7 @@ def _read(theorems: Sequence[Theorem], at: Mapping[str, Any]) -> tuple[dict[str,
     return symbols, given
 
 
-def _known_to(theorem: Theorem, given: Mapping[str, Any]) -> dict[str, Any]:
+def _known_to(theorem: Theorem, given: Mapping[str, sp.Expr]) -> dict[str, sp.Expr]:
     symbols = _symbols(theorem)
     return {name: value for name, value in given.items() if name in symbols}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -40,13 +41,8 @@ class Table:
             groups.setdefault(title, []).append([[] if at == place else cell for at, cell in enumerate(row)])
         return [Table(title, self.columns, rows)._stacked() for title, rows in groups.items()]
 
-    def _without_empty_columns(self) -> Table:
-        kept = [place for place in range(len(self.columns)) if any(row[place] for row in self.rows)]
-        rows = [[row[place] for place in kept] for row in self.rows]
-        return Table(self.title, [self.columns[place] for place in kept], rows)
-
     def _stacked(self) -> Table:
-        """The table with each column that goes under another moved there."""
+        """The table with each column that goes under another moved there, and without its empty columns."""
         rows = []
         for row in self.rows:
             cells: list[list[Line]] = []
@@ -56,7 +52,8 @@ class Table:
                 cells[-1] += [_labelled(column.label, line) if place == 0 else line for place, line in enumerate(cell)]
             rows.append(cells)
         columns = [replace(each, heading=each.banner or each.heading) for each in self.columns if not each.under]
-        return Table(self.title, columns, rows)._without_empty_columns()
+        kept = [any(cells) for cells in zip(*rows, strict=True)]
+        return Table(self.title, [*compress(columns, kept)], [[*compress(row, kept)] for row in rows])
 
     def widths(self, room: int, spell: Callable[[Line], str] = as_text) -> list[int]:
         """Each column's characters: its longest word even past the room, and of what is left a share by its content."""

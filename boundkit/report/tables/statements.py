@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from boundkit.files import JSON
 from collections.abc import Sequence
 
 from boundkit.notation.printing import latex, text
@@ -53,7 +54,7 @@ def warnings(theorems: Sequence[Theorem]) -> list[str]:
     return [f"{each.id} is {standing(each)}." for each in theorems if each.witness is not None]
 
 
-def record(theorem: Theorem) -> dict[str, object]:
+def record(theorem: Theorem) -> dict[str, JSON]:
     """The statement for JSON."""
     repair = catalogue.repair_of(theorem)
     return {

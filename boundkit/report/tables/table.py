@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from typing import TypeGuard
+from typing import TYPE_CHECKING
+from boundkit.files import read_json
 import contextlib
 import json
 import os
@@ -16,6 +19,9 @@ from boundkit.report.tables import formats, latex, results, statements
 from boundkit.report.tables.layout import Table
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
+
+if TYPE_CHECKING:
+    from boundkit.problems.data.arrays import Real, Reals
 
 KINDS = ("statements", "values", "comparison", "errata", "results")
 FORMATS: dict[str, Callable[[Table], str]] = {
@@ -32,7 +38,7 @@ def table(
     items: Item | Iterable[Item] | None = None,
     *,
     kind: str | None = None,
-    at: Mapping[str, Any] | None = None,
+    at: Mapping[str, Real | Reals] | None = None,
     format: str = "latex",
     standalone: bool = False,
 ) -> str:
@@ -48,33 +54,32 @@ def table(
         raise InputError(f"A standalone document is LaTeX, not {format}.")
     if not isinstance(at or {}, Mapping):
         raise InputError('`at` maps names to values, as in at={"n": [100, 1000]}.')
-    several = isinstance(items, Iterable) and not isinstance(items, str)
-    given: list[Any] | None = None if items is None else [*items] if several else [items]  # type: ignore[misc]
+    given = [*items] if isinstance(items, Iterable) and not isinstance(items, str) else None if items is None else [items]
     return (latex.document if standalone else FORMATS[format])(_build(given, kind, at or {}))
 
 
-def is_stored(item: object) -> bool:
+def is_stored(item: object) -> TypeGuard[str | os.PathLike[str]]:
     """Whether the item names a file of results, and not a theorem."""
     return isinstance(item, os.PathLike) or (isinstance(item, str) and item.endswith(".json"))
 
 
-def _build(items: list[Any] | None, kind: str | None, at: Mapping[str, Any]) -> Table:
-    outcomes = [isinstance(each, Result) or is_stored(each) for each in items or ()]
-    kind = kind or ("results" if any(outcomes) else "values" if at else "statements")
+def _build(items: list[Item] | None, kind: str | None, at: Mapping[str, Real | Reals]) -> Table:
+    outcomes = [each for each in items or () if isinstance(each, Result) or is_stored(each)]
+    kind = kind or ("results" if outcomes else "values" if at else "statements")
     if kind not in KINDS:
         raise unknown("kind of table", str(kind), KINDS)
     if items == []:
         raise InputError("There is nothing to put in the table.")
     if at and kind not in ("values", "comparison"):
         raise InputError(f"A table of {kind} takes no values, and {', '.join(map(str, at))} has one.")
-    if kind == "results" and items and all(outcomes):
-        return _of_results(items)
-    if kind == "results" or any(outcomes):
+    if kind == "results" and items and len(outcomes) == len(items):
+        return _of_results(outcomes)
+    if kind == "results" or outcomes:
         raise InputError("A table of results is made of results or their .json files, and any other of theorems.")
     return _of_theorems(items and [*map(catalogue.theorem, items)], kind, at)
 
 
-def _of_theorems(theorems: list[Theorem] | None, kind: str, at: Mapping[str, Any]) -> Table:
+def _of_theorems(theorems: list[Theorem] | None, kind: str, at: Mapping[str, Real | Reals]) -> Table:
     everything = catalogue.theorems()
     if kind == "statements":
         return statements.statements(theorems or everything)
@@ -89,26 +94,19 @@ def _of_theorems(theorems: list[Theorem] | None, kind: str, at: Mapping[str, Any
     return bounds.values(theorems or [each for each in everything if each.claim is not None], at)
 
 
-def _of_results(items: list[Any]) -> Table:
+def _of_results(items: list[Result | str | os.PathLike[str]]) -> Table:
     from boundkit.report.tables import audits
     from boundkit.witnesses import witness
 
-    stored = [None if isinstance(each, Result) else _format_of(each) for each in items]
-    if audits.FORMAT in stored:
-        if len(items) > 1:
-            raise InputError("An audit makes a table of its own. Give its file alone.")
-        return audits.audit(audits.load(items[0]))
-    return results.results(
-        [
-            each if isinstance(each, Result) else witness.replay(each) if found == witness.FORMAT else Result.load(each)
-            for each, found in zip(items, stored, strict=True)
-        ]
-    )
-
-
-def _format_of(path: str | os.PathLike[str]) -> Any:
-    """What a file says that it is. If it cannot say, the reader of results will name the cause."""
-    with contextlib.suppress(OSError, ValueError, RecursionError, AttributeError):
-        if os.stat(path).st_size <= limits.STORED_BYTES:
-            return json.loads(Path(path).read_bytes()).get("format")
-    return None
+    found = []
+    for item in items:
+        if isinstance(item, Result):
+            found.append(item)
+            continue
+        stored = content.get("format") if isinstance(content := read_json(item), dict) else None
+        if stored == audits.FORMAT:
+            if len(items) > 1:
+                raise InputError("An audit makes a table of its own. Give its file alone.")
+            return audits.audit(audits.load(item))
+        found.append(witness.replay(item) if stored == witness.FORMAT else Result.load(item))
+    return results.results(found)
