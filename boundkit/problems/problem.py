@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from boundkit.problems.data.arrays import Bounds
 import hashlib
 import os
 from collections.abc import Sequence
@@ -21,7 +20,7 @@ from boundkit.arithmetic.exact import rational
 from boundkit.errors import InputError, LimitError
 from boundkit.problems.constants.derived import Constants
 from boundkit.problems.data import arrays, datafiles, datasets
-from boundkit.problems.data.arrays import Real, Reals, Rows
+from boundkit.problems.data.arrays import Bounds, Real, Reals, Rows
 from boundkit.problems.data.unit_rows import unit_entries, unit_rows
 from boundkit.problems.losses.kinds import NAMED, Loss
 from boundkit.problems.objective import Data
@@ -209,7 +208,7 @@ class Problem:
         """Each example's curvature at most, and its loss at the start: rough sizes, in floats."""
         from boundkit.problems.measures import losses
 
-        steepest = np.nan_to_num([float(max(map(abs, loss.profile.curvature))) for loss in self.losses], posinf=1e6)
+        steepest = np.nan_to_num([float(loss.profile.steepest) for loss in self.losses], posinf=1e6)
         owners = np.repeat(np.arange(len(self.y)), np.diff(self.rows.indptr))
         squares = np.bincount(owners, self.data.entries**2, len(self.y)) * self.data.scales * steepest[self._shape]
         at_start = losses(self.data, np.arange(self.size)[None], self.start[None, None]).ravel()

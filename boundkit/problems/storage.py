@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 import inspect
 import math
 
@@ -43,7 +44,8 @@ def problem_to_json(problem: Problem) -> dict[str, JSON]:
 
 def problem_from_json(content: JSON) -> Problem:
     names = "examples", "losses", "ridge", "p", "start", "box"
-    examples, stored_losses, ridge, p, start, box = fields("The problem", content, names)
+    examples, stored_losses, ridge, *lists = fields("The problem", content, names)
+    p, start, box = (None if each is None else typed(name, each, list) for name, each in zip(names[3:], lists, strict=True))
     losses = [_loss_from_json(each) for each in typed("losses", stored_losses, list)]
     terms = [
         [_term(each, losses) for each in typed("An example", example, list)]
@@ -79,11 +81,11 @@ def _loss_to_json(loss: Loss) -> dict[str, JSON]:
     name = next(name for kind in type(loss).__mro__ for name, each in _LOSSES.items() if each is kind)
 
     def written(value: Argument) -> JSON:
-        if isinstance(value, list | tuple):
+        if isinstance(value, Sequence):
             return [*map(written, value)]
         if isinstance(value, sp.Expr):
             return _tree(value)
-        return value if isinstance(value, bool) else str(value) if abs(value) == math.inf else write_value(value)
+        return value if isinstance(value, bool) else str(value) if value in (math.inf, -math.inf) else write_value(value)
 
     return {"name": name, **{key: written(value) for key, value in loss.arguments().items()}}
 

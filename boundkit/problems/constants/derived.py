@@ -89,8 +89,7 @@ class Constants:
         """The ridge plus the most that an example can bend either way, or minus the most that it can bend down."""
 
         def curvature(loss: Loss) -> Fraction | float:
-            low, high = loss.profile.curvature
-            return max(-low, high if sign > 0 else 0)
+            return loss.profile.steepest if sign > 0 else max(-loss.profile.curvature[0], 0)
 
         if any(curvature(loss) == math.inf for loss in self._problem.losses):
             return None

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse
@@ -18,8 +18,8 @@ from boundkit.errors import InputError, LimitError
 from boundkit.notation.parsing import as_float, fraction
 
 Real: TypeAlias = float | Fraction | str | sp.Expr  # a number as a user may write it
-Reals: TypeAlias = ArrayLike | Sequence[Real]
-Rows: TypeAlias = Reals | Sequence[Reals] | scipy.sparse.sparray | scipy.sparse.spmatrix
+Reals: TypeAlias = Sequence[Real] | NDArray[np.generic]
+Rows: TypeAlias = Sequence[Reals] | NDArray[np.generic] | scipy.sparse.sparray | scipy.sparse.spmatrix
 Bounds: TypeAlias = Sequence[Real | Reals]  # the lower and the upper corner, or two numbers
 
 _EXACT_INTEGERS = 2**53  # floats hold every integer up to this one
@@ -62,13 +62,13 @@ def vector(name: str, given: Reals, length: int, unit: str) -> Numbers:
 
 def matrix(given: Rows) -> tuple[scipy.sparse.csr_array, Numbers]:
     """The rows in CSR form, and their nonzero entries."""
-    array = given if scipy.sparse.issparse(given) else _array("X", given)
+    array = given.copy() if isinstance(given, scipy.sparse.sparray | scipy.sparse.spmatrix) else _array("X", given)
     if array.ndim != 2 or 0 in array.shape:
         raise InputError(f"X needs one row for each example and at least one column, and has the shape {array.shape}.")
     limits.require("The number of rows", array.shape[0], limits.ROWS)
     limits.require("The number of columns", array.shape[1], limits.COLUMNS)
     if scipy.sparse.issparse(array):
-        given_rows = scipy.sparse.csr_array(array, copy=True)
+        given_rows = scipy.sparse.csr_array(array)
         given_rows.sum_duplicates()
         given_rows.eliminate_zeros()
         entries, columns, ends = _numbers("X", _array("X", given_rows.data)), given_rows.indices, given_rows.indptr
@@ -96,10 +96,10 @@ def probabilities(given: Reals, size: int) -> list[Fraction]:
 
 def corners(box: Bounds, d: int) -> tuple[list[Fraction], list[Fraction]]:
     """The lower and the upper corner of a box."""
-    if not (isinstance(box, list | tuple) or np.ndim(box)) or len(box) != 2:
+    if not (isinstance(box, list | tuple) or getattr(box, "ndim", 0)) or len(box) != 2:
         raise InputError("A box is (lower, upper): two corners, or two numbers.")
     lower, upper = (
-        vector("box", end, d, "columns").exact()
+        vector("box", [*end], d, "columns").exact()
         if np.iterable(end) and not isinstance(end, str)
         else [number("box", end)] * d
         for end in box
@@ -131,7 +131,7 @@ def _span(classes: FloatArray) -> str:
     return f"{classes[0]:g}" if len(classes) == 1 else f"{classes[0]:g} to {classes[-1]:g}"
 
 
-def _array(name: str, given: Rows) -> NDArray[np.generic]:
+def _array(name: str, given: Rows | Reals) -> NDArray[np.generic]:
     """An array of real numbers, or of objects that are still to be read."""
     if np.ma.is_masked(given):
         raise InputError(f"{name} has masked entries. Fill them in, or drop their rows.")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from functools import cached_property
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from typing import TypeAlias
 
 import sympy as sp
 
@@ -30,17 +31,31 @@ class Profile:
     rises: tuple[bool, bool]  # without bound, to the left and to the right
     declared: tuple[str, ...] = ()  # the fields that rest on the user's word
 
+    @property
+    def steepest(self) -> Fraction | float:
+        """The largest size of the curvature."""
+        return max(-self.curvature[0], self.curvature[1])
+
 
 class Loss:
     """φ(r), where r is the residual or, if `binary`, the margin."""
 
     binary = False
-    straight_pieces: Sequence[tuple[float, float, float]] = ()  # the ends and the slope of each, where they are known
-    # A subclass gives these as values or as cached properties.
-    profile: Profile
     expression: sp.Expr  # φ(r)
-    table: list[float]  # its row for compiled code
-    cancellation = 0.0  # how far off its value in floats may be, however small: sqrt(1 + r²) − 1 is 0 at 1e-9
+
+    @cached_property
+    def profile(self) -> Profile:
+        raise NotImplementedError
+
+    @cached_property
+    def table(self) -> list[float]:
+        """Its row for compiled code."""
+        raise NotImplementedError
+
+    @cached_property
+    def cancellation(self) -> float:
+        """How far off its value in floats may be, however small: sqrt(1 + r²) − 1 is 0 at 1e-9."""
+        return 0.0
 
     def exact(self, order: int, prediction: Number, target: Number) -> Number:
         """The value (order 0) or a derivative in the prediction, exactly."""

@@ -6,6 +6,7 @@ loss nor the conditioning of the rows matter. They span the rows alone, for so d
 
 from __future__ import annotations
 
+from boundkit.problems.losses.spline import Spline
 import math
 from typing import NamedTuple
 
@@ -212,7 +213,7 @@ def _straight_pieces(risk: _Risk, predictions: FloatArray, reach: FloatArray) ->
     targets, shapes = risk.data.targets[risk.terms], risk.data.shape[risk.terms]
     for shape, loss in enumerate(risk.losses):
         sign, shift = (targets, 0) if loss.binary else (1, targets)
-        for low, high, rate in loss.straight_pieces:
+        for low, high, rate in loss.straight_pieces if isinstance(loss, Spline) else ():
             low, high = np.sort([shift + sign * low, shift + sign * high], axis=0)
             near = (shapes == shape) & (
                 np.maximum(low - predictions[:count], predictions[:count] - high) <= 2 * reach[:count]

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from boundkit.report.figures.numbers import FORMAT, VERSION, CurveNumbers, FigureNumbers, PanelNumbers, Spread
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
+from boundkit.report.figures.numbers import CurveNumbers, FigureNumbers, Spread
 from boundkit.report.figures.papers import EXPERIMENTS
 from boundkit.report.plots.style import Picture, banded
 

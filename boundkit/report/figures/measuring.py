@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from boundkit.report.figures.papers import Panel
-from boundkit.arithmetic.arrays import BoolArray, ExactArray, FloatArray, IntArray
-from boundkit.report.figures.numbers import FORMAT, VERSION, CurveNumbers, FigureNumbers, PanelNumbers, Spread
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.calculus.evaluate import evaluate
 from boundkit.parallel.executors import run_all
 from boundkit.report.figures.coupled import Coupling, Repetition
 from boundkit.report.figures.data import DataSet
-from boundkit.report.figures.papers import EXPERIMENTS, TRAINING_SHARE, Source
+from boundkit.report.figures.numbers import FORMAT, VERSION, CurveNumbers, FigureNumbers, PanelNumbers, Spread
+from boundkit.report.figures.papers import EXPERIMENTS, TRAINING_SHARE, Panel, Source
 
 QUICK_RUNS, QUICK_ROWS = 5, 800
 _POINTS = 100  # on a curve

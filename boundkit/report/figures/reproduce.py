@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from boundkit.report.figures.numbers import FORMAT, VERSION, CurveNumbers, FigureNumbers, PanelNumbers, Spread
 import json
 import os
 from collections.abc import Callable
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
 
 from boundkit import limits
 from boundkit.checking.check import require_count
@@ -18,6 +16,7 @@ from boundkit.parallel.executors import worker_count
 from boundkit.report.figures.data import files_in, load
 from boundkit.report.figures.drawing import draw
 from boundkit.report.figures.measuring import QUICK_RUNS, Effort, measure
+from boundkit.report.figures.numbers import FigureNumbers
 from boundkit.report.figures.papers import EXPERIMENTS, RUNS
 
 

@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from boundkit.arithmetic.arrays import BoolArray, ExactArray, FloatArray, IntArray
-from boundkit.problems.data.arrays import Real, Reals
-import sympy as sp
-from typing import TypedDict, Unpack
-from collections.abc import Sequence
-from concurrent.futures import Executor
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from typing import TypedDict, Unpack
 
 import numpy as np
+import sympy as sp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from boundkit import limits
+from boundkit.arithmetic.arrays import FloatArray
 from boundkit.calculus.evaluate import evaluate
 from boundkit.calculus.values import read, shown
 from boundkit.checking.check import check, require_count
 from boundkit.checking.result import Result, brief
 from boundkit.errors import ConditionError, InputError
 from boundkit.notation.printing import text
+from boundkit.problems.data.arrays import Real, Reals
 from boundkit.problems.problem import Problem
 from boundkit.report.figures.measuring import evenly
 from boundkit.report.plots.style import Picture, banded
@@ -44,7 +42,11 @@ class CheckOptions(TypedDict, total=False):
 
 
 def plot_run(
-    theorem: Theorem | str, problem: Problem, at: Mapping[str, Real | Reals] | None = None, points: int = 10, **options: Unpack[CheckOptions]
+    theorem: Theorem | str,
+    problem: Problem,
+    at: Mapping[str, Real | Reals] | None = None,
+    points: int = 10,
+    **options: Unpack[CheckOptions],
 ) -> Figure:
     """The measured quantity and its bound, in their 99% bands, at `points` values of t up to the one in `at`.
 
@@ -155,7 +157,10 @@ def _captioned(picture: Picture, statement: Theorem, notes: list[str]) -> Pictur
     if statement.witness is not None:
         repair = catalogue.repair_of(statement)
         remedy = f" Its repair is {repair.id}." if repair else ""
-        title, notes = f"{title} (false as printed)", [f"A stored counterexample refutes {statement.id}.{remedy}", *notes]
+        title, notes = (
+            f"{title} (false as printed)",
+            [f"A stored counterexample refutes {statement.id}.{remedy}", *notes],
+        )
     picture.caption(title, notes)
     return picture
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from numpy.typing import ArrayLike
 import io
 import textwrap
 from collections.abc import Iterable
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from boundkit.notation.printing.escape import printable
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from boundkit.files import JSON, typed
 import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
 
 from boundkit.checking.result import Result
 from boundkit.errors import InputError
-from boundkit.files import read_versioned
+from boundkit.files import JSON, read_versioned, typed
 from boundkit.report.tables.layout import Cell, Column, Table, cell
 from boundkit.report.tables.results import EVIDENCE, SIDES, sides
 from boundkit.search.audit import Finding

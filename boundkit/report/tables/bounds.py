@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from boundkit.problems.data.arrays import Real, Reals
-from boundkit.report.tables.layout import Cell
 import itertools
 import math
 from collections.abc import Mapping, Sequence, Sized
-from typing import Any
 
 import sympy as sp
 
@@ -20,6 +17,7 @@ from boundkit.errors import ConditionError, InputError, unknown
 from boundkit.notation.parsing import read_value
 from boundkit.notation.printing.latex_printer import LatexPrinter
 from boundkit.notation.printing.prose import Formula, Line, Number, Piece, listed
+from boundkit.problems.data.arrays import Real, Reals
 from boundkit.report.tables import statements
 from boundkit.report.tables.layout import Cell, Column, Table, cell
 from boundkit.statements import wording
@@ -105,7 +103,9 @@ def _remarks(theorem: Theorem, found: Asymptotics) -> Cell:
     return remarks
 
 
-def _read(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> tuple[dict[str, sp.Symbol], dict[str, sp.Expr]]:
+def _read(
+    theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]
+) -> tuple[dict[str, sp.Symbol], dict[str, sp.Expr]]:
     """The symbols of all the theorems, and the values as formulas in them or as tuples."""
     symbols = {name: symbol for each in theorems for name, symbol in _symbols(each).items()}
     given = {}

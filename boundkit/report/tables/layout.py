@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import compress
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from boundkit.notation.printing.prose import Line, as_text, pieces
 

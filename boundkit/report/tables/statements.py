@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from boundkit.files import JSON
 from collections.abc import Sequence
 
+from boundkit.files import JSON
 from boundkit.notation.printing import latex, text
 from boundkit.notation.printing.prose import as_text
 from boundkit.report.tables.layout import Cell, Column, Table, cell
@@ -71,7 +71,7 @@ def record(theorem: Theorem) -> dict[str, JSON]:
         "parameters": list(theorem.parameters),
         "note": theorem.note,
         "has_counterexample": theorem.witness is not None,
-        "repair": repair and repair.id,
+        "repair": repair.id if repair else None,
         "repairs": theorem.repairs,
         "sharpens": theorem.sharpens,
     }

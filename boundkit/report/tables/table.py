@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TypeGuard
-from typing import TYPE_CHECKING
-from boundkit.files import read_json
-import contextlib
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeGuard
 
-from boundkit import limits
 from boundkit.checking.result import Result
 from boundkit.errors import InputError, unknown
+from boundkit.files import read_json
 from boundkit.report.tables import formats, latex, results, statements
 from boundkit.report.tables.layout import Table
 from boundkit.statements import catalogue
@@ -54,7 +48,9 @@ def table(
         raise InputError(f"A standalone document is LaTeX, not {format}.")
     if not isinstance(at or {}, Mapping):
         raise InputError('`at` maps names to values, as in at={"n": [100, 1000]}.')
-    given = [*items] if isinstance(items, Iterable) and not isinstance(items, str) else None if items is None else [items]
+    given = (
+        [*items] if isinstance(items, Iterable) and not isinstance(items, str) else None if items is None else [items]
+    )
     return (latex.document if standalone else FORMATS[format])(_build(given, kind, at or {}))
 
 
@@ -76,10 +72,10 @@ def _build(items: list[Item] | None, kind: str | None, at: Mapping[str, Real | R
         return _of_results(outcomes)
     if kind == "results" or outcomes:
         raise InputError("A table of results is made of results or their .json files, and any other of theorems.")
-    return _of_theorems(items and [*map(catalogue.theorem, items)], kind, at)
+    return _of_theorems([catalogue.theorem(each) for each in items or () if not isinstance(each, Result | os.PathLike)], kind, at)
 
 
-def _of_theorems(theorems: list[Theorem] | None, kind: str, at: Mapping[str, Real | Reals]) -> Table:
+def _of_theorems(theorems: list[Theorem], kind: str, at: Mapping[str, Real | Reals]) -> Table:
     everything = catalogue.theorems()
     if kind == "statements":
         return statements.statements(theorems or everything)
