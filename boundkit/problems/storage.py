@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 import inspect
 import math
+from collections.abc import Sequence
 
 import sympy as sp
 from sympy.functions.elementary.piecewise import ExprCondPair
@@ -45,7 +45,9 @@ def problem_to_json(problem: Problem) -> dict[str, JSON]:
 def problem_from_json(content: JSON) -> Problem:
     names = "examples", "losses", "ridge", "p", "start", "box"
     examples, stored_losses, ridge, *lists = fields("The problem", content, names)
-    p, start, box = (None if each is None else typed(name, each, list) for name, each in zip(names[3:], lists, strict=True))
+    p, start, box = (
+        None if each is None else typed(name, each, list) for name, each in zip(names[3:], lists, strict=True)
+    )
     losses = [_loss_from_json(each) for each in typed("losses", stored_losses, list)]
     terms = [
         [_term(each, losses) for each in typed("An example", example, list)]
@@ -85,7 +87,9 @@ def _loss_to_json(loss: Loss) -> dict[str, JSON]:
             return [*map(written, value)]
         if isinstance(value, sp.Expr):
             return _tree(value)
-        return value if isinstance(value, bool) else str(value) if value in (math.inf, -math.inf) else write_value(value)
+        return (
+            value if isinstance(value, bool) else str(value) if value in (math.inf, -math.inf) else write_value(value)
+        )
 
     return {"name": name, **{key: written(value) for key, value in loss.arguments().items()}}
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeAlias
 
 import sympy as sp

@@ -6,7 +6,6 @@ loss nor the conditioning of the rows matter. They span the rows alone, for so d
 
 from __future__ import annotations
 
-from boundkit.problems.losses.spline import Spline
 import math
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from scipy.optimize import nnls
 
 from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.jit.compiler import compiled
+from boundkit.problems.losses.spline import Spline
 from boundkit.problems.measures import bends
 from boundkit.problems.objective import Data, slope
 from boundkit.problems.problem import Problem

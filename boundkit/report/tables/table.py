@@ -72,7 +72,9 @@ def _build(items: list[Item] | None, kind: str | None, at: Mapping[str, Real | R
         return _of_results(outcomes)
     if kind == "results" or outcomes:
         raise InputError("A table of results is made of results or their .json files, and any other of theorems.")
-    return _of_theorems([catalogue.theorem(each) for each in items or () if not isinstance(each, Result | os.PathLike)], kind, at)
+    return _of_theorems(
+        [catalogue.theorem(each) for each in items or () if not isinstance(each, Result | os.PathLike)], kind, at
+    )
 
 
 def _of_theorems(theorems: list[Theorem], kind: str, at: Mapping[str, Real | Reals]) -> Table:
