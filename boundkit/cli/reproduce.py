@@ -1,11 +1,12 @@
 """`boundkit reproduce`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from boundkit.cli import common
+from boundkit.report.figures.numbers import CurveNumbers, FigureNumbers
 
 
 def command(
@@ -48,7 +49,7 @@ def command(
         common.out("\n\n".join(_summary(numbers, out) for numbers in results))
 
 
-def _summary(numbers: dict[str, Any], out: str) -> str:
+def _summary(numbers: FigureNumbers, out: str) -> str:
     """Where the figure is, and where each of its curves ends."""
     path = Path(out, numbers["figure"])
     lines = [f"{path}.png and {path}.json: means of {numbers['runs']:,} runs, at the last step"]
@@ -57,7 +58,7 @@ def _summary(numbers: dict[str, Any], out: str) -> str:
     return "\n".join(lines)
 
 
-def _end(curve: dict[str, Any]) -> str:
+def _end(curve: CurveNumbers) -> str:
     if "bound" not in curve:
         return f"distance {curve['distance']['mean'][-1]:.3g}"
     squared, bound, ratio = curve["squared_distance"]["mean"][-1], curve["bound"][-1], curve["ratio"][-1]

@@ -1,7 +1,5 @@
 """Problems as JSON: names, numbers and trees of permitted operations. Loading one never runs code."""
 
-from __future__ import annotations
-
 import inspect
 import math
 from collections.abc import Sequence

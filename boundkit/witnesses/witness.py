@@ -17,7 +17,7 @@ import sympy as sp
 from boundkit.checking.check import check
 from boundkit.checking.result import Result
 from boundkit.errors import InputError
-from boundkit.files import read_versioned, write_whole
+from boundkit.files import read_versioned, typed, write_whole
 from boundkit.notation.operators import unnamed
 from boundkit.notation.parameters import d, j
 from boundkit.notation.parsing import read_value, write_value
@@ -109,9 +109,22 @@ class Witness:
                     f"It was made for a different claim or algorithm than that of {statement.id}: "
                     f"{str(content['theorem'])[:60]}, which says {str(content['claim'])[:300]}."
                 )
-            sample, ghost = (None if content[name] is None else tuple(content[name]) for name in ("sample", "ghost"))
+            sample, ghost = (
+                None if content[name] is None else tuple(typed(name, content[name], list))
+                for name in ("sample", "ghost")
+            )
+            runs = None if content["runs"] is None else typed("`runs`", content["runs"], int)
             problem, at = problem_from_json(content["problem"]), _readable(content["at"], statement)
-            return cls(statement, problem, at, sample, ghost, content["runs"], content["seed"], str(content["about"]))
+            return cls(
+                statement,
+                problem,
+                at,
+                sample,
+                ghost,
+                runs,
+                typed("`seed`", content["seed"], int),
+                str(content["about"]),
+            )
         except InputError as error:
             raise type(error)(f"{path}: {error}") from None
         except KeyError as error:

@@ -1,7 +1,5 @@
 """Certain bounds on the extreme eigenvalues of a sum of rank-one matrices."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

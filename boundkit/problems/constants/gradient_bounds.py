@@ -1,7 +1,5 @@
 """How large one example's gradient can be, on a box or anywhere."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from itertools import product

@@ -1,7 +1,5 @@
 """Short numbers on the safe side of long ones."""
 
-from __future__ import annotations
-
 import math
 
 import sympy as sp

@@ -1,7 +1,5 @@
 """Reads the rows, targets and vectors that users pass, and says what is wrong with them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import TypeAlias
@@ -96,7 +94,7 @@ def probabilities(given: Reals, size: int) -> list[Fraction]:
 
 def corners(box: Bounds, d: int) -> tuple[list[Fraction], list[Fraction]]:
     """The lower and the upper corner of a box."""
-    if not (isinstance(box, list | tuple) or getattr(box, "ndim", 0)) or len(box) != 2:
+    if isinstance(box, str | dict | set) or not np.iterable(box) or len([*box]) != 2:
         raise InputError("A box is (lower, upper): two corners, or two numbers.")
     lower, upper = (
         vector("box", [*end], d, "columns").exact()

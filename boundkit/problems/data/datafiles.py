@@ -1,7 +1,5 @@
 """Reads LIBSVM files, plain or compressed, and `.npz` files."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import io

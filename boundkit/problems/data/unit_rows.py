@@ -1,7 +1,5 @@
 """Scales rows to length 1: in floats for simulation, and in fractions for the constants and the exact engines."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 

@@ -1,12 +1,9 @@
 """What every loss is: a function of the residual ⟨x, w⟩ − y, or of the margin y⟨x, w⟩ for labels ±1."""
 
-from __future__ import annotations
-
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TypeAlias
 
 import sympy as sp
@@ -40,6 +37,7 @@ class Loss:
     """φ(r), where r is the residual or, if `binary`, the margin."""
 
     binary = False
+    stored: tuple[str, ...] = ()  # the attributes that its class takes as arguments
     expression: sp.Expr  # φ(r)
 
     @cached_property
@@ -67,7 +65,7 @@ class Loss:
 
     def arguments(self) -> dict[str, Argument]:
         """What rebuilds this loss when it is passed to the class."""
-        return {name: getattr(self, name) for name in _parameters(type(self))}
+        return {name: getattr(self, name) for name in self.stored}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{key}={value}' for key, value in self.arguments().items())})"
@@ -77,10 +75,3 @@ class Loss:
 
     def __hash__(self) -> int:
         return hash(type(self))
-
-
-@cache
-def _parameters(kind: type[Loss]) -> list[str]:
-    """Of the nearest class that boundkit defines: a user's subclass is stored as that."""
-    ours = next(each for each in kind.__mro__ if each.__module__.startswith("boundkit."))
-    return [*inspect.signature(ours).parameters]

@@ -1,7 +1,5 @@
 """Derives the constants of a loss from its formula."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from fractions import Fraction

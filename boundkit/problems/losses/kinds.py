@@ -1,7 +1,5 @@
 """The losses that users choose from."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from functools import cached_property
 
@@ -27,12 +25,16 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 class LeastSquares(Spline):
     """r²/2."""
 
+    stored = ()
+
     def __init__(self) -> None:
         super().__init__([], [1])
 
 
 class Huber(Spline):
     """r²/2 up to |r| = tau, then linear."""
+
+    stored = ("tau",)
 
     def __init__(self, tau: Real = 1) -> None:
         self.tau = arrays.number("Huber's threshold", tau)
@@ -46,6 +48,8 @@ class Huber(Spline):
 
 class SmoothedHinge(Spline):
     """1/2 − r up to the margin r = 0, then (1 − r)²/2 up to 1, then 0."""
+
+    stored = ()
 
     def __init__(self) -> None:
         super().__init__([0, 1], [0, 1, 0], centre=1, binary=True)

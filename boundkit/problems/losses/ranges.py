@@ -1,7 +1,5 @@
 """The range of a function of r, from its stationary points. sympy's own solvers can miss a root, or never return."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Losses that are quadratic between knots."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -42,6 +40,8 @@ class Piece:
 
 class Spline(Loss):
     """Quadratic between the knots, with one more curvature than knots. At `centre` it is level, at `offset`."""
+
+    stored: tuple[str, ...] = "knots", "curvatures", "centre", "offset", "binary"
 
     def __init__(
         self,

@@ -4,8 +4,6 @@ A row starts with its kind and whether the loss is binary. A spline goes on with
 four numbers for each piece. A program goes on with four offsets, and the postfix code of φ, φ′ and φ″.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from fractions import Fraction
@@ -27,7 +25,7 @@ _CODES = {
 
 
 def spline_row(binary: bool, knots: Sequence[Fraction], pieces: Sequence[Sequence[float]]) -> list[float]:
-    return [float(each) for each in (SPLINE, binary, len(knots), *knots, *(part for piece in pieces for part in piece))]
+    return [SPLINE, binary, len(knots), *map(float, knots), *(part for piece in pieces for part in piece)]
 
 
 def program_row(binary: bool, derivatives: Sequence[sp.Expr]) -> list[float]:

@@ -1,7 +1,5 @@
 """Minimisers as fractions for piecewise quadratic losses, and as rigorous balls for the others."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple

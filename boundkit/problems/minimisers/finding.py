@@ -1,7 +1,5 @@
 """Whether a risk has a minimiser, and that minimiser in floats. Of several, it is the one nearest to the start."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TypeVar
 from weakref import WeakKeyDictionary

@@ -4,8 +4,6 @@ It works in coordinates in which the risk's largest possible Hessian is the iden
 loss nor the conditioning of the rows matter. They span the rows alone, for so does the way to the nearest minimiser.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

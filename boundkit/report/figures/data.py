@@ -1,7 +1,5 @@
 """Finds the data for an experiment, and prepares it as the papers do: unit rows, and labels ±1."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Draws one of the papers' figures from the numbers that are saved beside it."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -55,7 +53,7 @@ def draw(numbers: FigureNumbers) -> Picture:
 
 def _with_spread(axes: Axes, x: list[float], spread: Spread, label: str) -> None:
     mean, deviation = np.array(spread["mean"]), np.array(spread["sd"])
-    banded(axes, x, mean, mean - deviation, mean + deviation, label=label)
+    banded(axes, x, mean, mean - deviation, mean + deviation, label)
 
 
 def _against_bound(above: Axes, below: Axes, x: list[float], curve: CurveNumbers) -> None:

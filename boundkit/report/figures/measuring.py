@@ -1,7 +1,5 @@
 """Repeats an experiment, and gives the numbers of its figure as JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reproduces the papers' figures: a picture, and its numbers beside it."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Plots for any theorem: its two sides along a run, and its bound against a parameter."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
@@ -66,10 +64,10 @@ def plot_run(
 
     picture = Picture(7, 5)
     axes = picture.subplots()
-    for side, label, line in (("rhs", "bound", "--"), ("lhs", "measured", "-")):
+    for side, label, line in (("rhs", "bound", ".--C1"), ("lhs", "measured", ".-C0")):
         found = (getattr(each, side) for each in results.values())
         value, low, high = np.array([(each.value, each.low, each.high) for each in found]).T
-        banded(axes, times, value, low, high, label=label, linestyle=line, marker=".", color=f"C{int(side == 'rhs')}")
+        banded(axes, times, value, low, high, label, line)
     if broken := {t: each.lhs.value for t, each in results.items() if each.verdict == "violated"}:
         axes.plot([*broken], [*broken.values()], "x", color="red", markersize=9, label="violated")
     _finish(axes, "t")
@@ -87,12 +85,13 @@ def plot_bound(
     The line stops where a condition fails, and a note names the condition.
     """
     statement = catalogue.theorem(theorem)
+    values.pop("digits", None)  # a plot is of floats
     if name in values:
         raise InputError(f"{name} is the axis of the plot. Leave {name}= out.")
     places, bounds, failures = _places(name, grid), [], []
     for place in places:
         try:
-            bounds.append(_number(evaluate(statement, problem, **{name: place}, **values)))
+            bounds.append(_number(evaluate(statement, problem, digits=None, **{name: place}, **values)))
         except ConditionError as error:
             bounds.append(math.nan)
             failures.append(error)

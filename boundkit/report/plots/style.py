@@ -1,7 +1,5 @@
 """What all pictures share. They are matplotlib figures that need no display and leave no global state."""
 
-from __future__ import annotations
-
 import io
 import textwrap
 from collections.abc import Iterable
@@ -36,7 +34,9 @@ class Picture(Figure):
     _repr_png_ = png
 
 
-def banded(axes: Axes, x: ArrayLike, middle: ArrayLike, low: ArrayLike, high: ArrayLike, **style: str) -> None:
+def banded(
+    axes: Axes, x: ArrayLike, middle: ArrayLike, low: ArrayLike, high: ArrayLike, label: str, style: str = "-"
+) -> None:
     """A line in a band of its colour."""
-    (line,) = axes.plot(x, middle, **style)
+    (line,) = axes.plot(x, middle, style, label=label)
     axes.fill_between(x, low, high, color=line.get_color(), alpha=0.18, linewidth=0)

@@ -1,7 +1,5 @@
 """Tables of what the bounds come to: their values over a grid, and their rates."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Mapping, Sequence, Sized

@@ -1,7 +1,5 @@
 """A table of what is false or unproved as printed: the cause, the counterexample and the repair."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from boundkit.notation.printing.prose import Formula, Line

@@ -1,7 +1,5 @@
 """A table as terminal text, Markdown, CSV or records for JSON. LaTeX has its own module."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

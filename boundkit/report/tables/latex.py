@@ -1,7 +1,5 @@
 r"""A table as LaTeX: a fragment for `\input`, or a whole document."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A table of the results of checks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from boundkit.checking.result import Result, brief

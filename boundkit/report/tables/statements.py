@@ -1,7 +1,5 @@
 """Tables of the statements themselves. They replay nothing, so they load no engine."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from boundkit.files import JSON
