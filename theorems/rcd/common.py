@@ -23,12 +23,14 @@ LETTERS_T = {**LETTERS, "t": "T"}
 # A lemma on one function g is stated for L_S, since S may be copies of one example.
 ONE_FUNCTION = {**LETTERS, "L_S": "g", "u": "w", "v": r"\widetilde{w}", "j": "i"}
 
-NONNEGATIVE = [bk.Nonnegative()]  # Section 3 assumes it throughout; it is listed where a proof uses it
-ASSUMPTION_1 = [bk.LipschitzL1(G1), bk.Lipschitz(G2)]
-ASSUMPTION_2 = [bk.Convex()]
-ASSUMPTION_3 = [bk.Smooth(alpha), bk.CoordinateSmooth(alpha_coord)]
-ASSUMPTION_4 = [bk.CoordinateStronglyConvex(mu_coord)]
-ASSUMPTION_5 = [bk.CoordinateLipschitz(G_coord)]
+NONNEGATIVE = bk.Nonnegative()  # Section 3 assumes it throughout; it is listed where a proof uses it
+_ASSUMPTIONS: dict[int, list[bk.Assumption]] = {
+    1: [bk.LipschitzL1(G1), bk.Lipschitz(G2)],
+    2: [bk.Convex()],
+    3: [bk.Smooth(alpha), bk.CoordinateSmooth(alpha_coord)],
+    4: [bk.CoordinateStronglyConvex(mu_coord)],
+    5: [bk.CoordinateLipschitz(G_coord)],
+}
 
 NONINCREASING = eta[j + 1] <= eta[j]
 
@@ -37,6 +39,11 @@ EXPANDS = "The proof uses Lemma A.1, but a coordinate step can move two points a
 OSCILLATES = "The statement allows η ≤ 2/L̃, but (E.1) needs η ≤ 1/L̃: at 2/L̃ the iterate can oscillate for ever."
 
 BOTH_LIMITS = "The steps are at most 1/L̃, as (E.1) needs, and at most 2/L, as the repaired Theorem 2 needs."
+
+
+def assumptions(*numbers: int) -> list[bk.Assumption]:
+    """The paper's Assumptions with these numbers."""
+    return [each for number in numbers for each in _ASSUMPTIONS[number]]
 
 
 def cite(result: str) -> str:

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import G2, L_S, Abs, E, L, alpha, dist, eta, gamma, neighbour, t, w
 
-from .common import ASSUMPTION_1, LETTERS, NONNEGATIVE, cite
+from .common import LETTERS, NONNEGATIVE, assumptions, cite
 
 output = w(t + 1)
 drift = dist(output, neighbour(output))
@@ -15,7 +15,7 @@ part_a = bk.Theorem(
     source=cite("Lemma 1(a)"),
     letters=LETTERS,
     algorithm=bk.RCD(step=eta),
-    assumes=ASSUMPTION_1,
+    assumes=assumptions(1),
     claim=Abs(E(L_S(output) - L(output))) <= G2 * E(drift),
     note=ANY_ALGORITHM,
 )
@@ -26,7 +26,7 @@ part_b = bk.Theorem(
     source=cite("Lemma 1(b)"),
     letters=LETTERS,
     algorithm=bk.RCD(step=eta),
-    assumes=[*NONNEGATIVE, bk.Smooth(alpha)],
+    assumes=[NONNEGATIVE, bk.Smooth(alpha)],
     claim=E(L(output) - L_S(output)) <= E(L_S(output)) / gamma + alpha * (1 + gamma) * E(drift**2) / 2,
     note=ANY_ALGORITHM,
 )

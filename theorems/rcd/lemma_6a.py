@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E_A, L_S, Sum, alpha_coord, d, dist, eta, j, t, w, w_ref
 
-from .common import ASSUMPTION_2, ASSUMPTION_3, HERE, LETTERS, NONINCREASING, NONNEGATIVE, OSCILLATES, cite
+from .common import HERE, LETTERS, NONINCREASING, NONNEGATIVE, OSCILLATES, assumptions, cite
 
 theorem = bk.Theorem(
     "rcd-6a",
@@ -11,7 +11,7 @@ theorem = bk.Theorem(
     source=cite("Lemma 6, equation (6),"),
     letters={**LETTERS, "w_ref": "w"},
     algorithm=bk.RCD(step=eta),
-    assumes=NONNEGATIVE + ASSUMPTION_2 + ASSUMPTION_3,
+    assumes=[NONNEGATIVE, *assumptions(2, 3)],
     where=[eta[j] <= 2 / alpha_coord, NONINCREASING],
     claim=E_A(L_S(w(t)) - L_S(w_ref))
     <= d / (2 * Sum(eta[j], (j, 1, t))) * (dist(w(1), w_ref) ** 2 + 2 * eta[1] * L_S(w(1))),

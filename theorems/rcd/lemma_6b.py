@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E_A, L_S, alpha_coord, d, eta, j, mu, t, w, w_S
 
-from .common import ASSUMPTION_2, ASSUMPTION_3, HERE, LETTERS, NONINCREASING, OSCILLATES, cite
+from .common import HERE, LETTERS, NONINCREASING, OSCILLATES, assumptions, cite
 
 theorem = bk.Theorem(
     "rcd-6b",
@@ -11,7 +11,7 @@ theorem = bk.Theorem(
     source=cite("Lemma 6, equation (7),"),
     letters={**LETTERS, "mu": r"\sigma"},
     algorithm=bk.RCD(step=eta),
-    assumes=[*ASSUMPTION_2, *ASSUMPTION_3, bk.StronglyConvex(mu)],
+    assumes=[*assumptions(2), *assumptions(3), bk.StronglyConvex(mu)],
     where=[eta[j] <= 2 / alpha_coord, NONINCREASING],
     claim=E_A(L_S(w(t + 1)) - L_S(w_S)) <= (1 - eta[t] * mu / d) * E_A(L_S(w(t)) - L_S(w_S)),
     note=OSCILLATES,

@@ -10,6 +10,6 @@ theorem = bk.Theorem(
     title="Self-bounding property",
     source=cite("Lemma A.3"),
     letters=ONE_FUNCTION,
-    assumes=[*NONNEGATIVE, bk.Smooth(alpha)],
+    assumes=[NONNEGATIVE, bk.Smooth(alpha)],
     claim=grad_norm(u) ** 2 <= 2 * alpha * L_S(u),
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import G2, P_A, G_coord, R, Sum, d, delta, eta, grad, inner, j, log, max_norm, sqrt, t, w, w_ref
 
-from .common import ASSUMPTION_1, ASSUMPTION_5, LETTERS_T, cite
+from .common import LETTERS_T, assumptions, cite
 
 coordinate_gradient = (w(j) - w(j + 1)) / eta
 xi = inner(w_ref - w(j), coordinate_gradient) - inner(w_ref - w(j), grad(w(j))) / d  # (F.2)
@@ -16,6 +16,6 @@ theorem = bk.Theorem(
     source=cite("Lemma F.3"),
     letters={**LETTERS_T, "w_ref": "w"},
     algorithm=bk.RCD(step=eta),
-    assumes=[*ASSUMPTION_1, *ASSUMPTION_5, bk.CoordinateBounded(R)],
+    assumes=[*assumptions(1), *assumptions(5), bk.CoordinateBounded(R)],
     claim=P_A(Sum(xi, (j, 1, t)) > bound) <= delta,
 )

@@ -22,7 +22,7 @@ from boundkit.notation import (
     w_ref,
 )
 
-from .common import ASSUMPTION_1, ASSUMPTION_2, ASSUMPTION_3, ASSUMPTION_5, LETTERS_T, NONNEGATIVE, cite
+from .common import LETTERS_T, NONNEGATIVE, assumptions, cite
 
 gap = L_S(average(w(j), (j, 1, t))) - L_S(w_ref)
 descent = d / t * (L_S(w(1)) + dist(w(1), w_ref) ** 2 / (2 * eta))
@@ -34,7 +34,7 @@ theorem = bk.Theorem(
     source=cite("Lemma F.4"),
     letters={**LETTERS_T, "w_ref": "w"},
     algorithm=bk.RCD(step=eta),
-    assumes=[*NONNEGATIVE, *ASSUMPTION_1, *ASSUMPTION_2, *ASSUMPTION_3, *ASSUMPTION_5, bk.Bounded(R)],
+    assumes=[NONNEGATIVE, *assumptions(1, 2, 3, 5), bk.Bounded(R)],
     where=[eta <= 2 / alpha_coord],
     claim=P_A(gap > descent + noise) <= delta,
     note="The proof has a gap: it uses (E.1), which needs η ≤ 1/L̃. No counterexample is known.",

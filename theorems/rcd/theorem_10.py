@@ -3,9 +3,9 @@
 import boundkit as bk
 from boundkit.notation import G1, G2, E, L, alpha, alpha_coord, d, eta, log, mu, mu_coord, n, t, w, w_star
 
-from .common import ASSUMPTION_1, ASSUMPTION_2, ASSUMPTION_3, ASSUMPTION_4, HERE, LETTERS_T, NONNEGATIVE, cite
+from .common import HERE, LETTERS_T, NONNEGATIVE, assumptions, cite
 
-convex = NONNEGATIVE + ASSUMPTION_1 + ASSUMPTION_2 + ASSUMPTION_3
+convex = [NONNEGATIVE, *assumptions(1, 2, 3)]
 
 theorem = bk.Theorem(
     "rcd-10",
@@ -13,7 +13,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 10"),
     letters=LETTERS_T,
     algorithm=bk.RCD(step=eta),
-    assumes=convex + ASSUMPTION_4,
+    assumes=convex + assumptions(4),
     where=[eta <= 1 / alpha_coord],
     claim=E(L(w(t + 1))) - L(w_star) <= 4 * G1 * G2 / (n * mu_coord) + (1 - eta * mu_coord / d) ** t * L(w(1)),
     rate=bk.Rate(1 / (n * mu_coord), choice={"t": d / mu_coord * log(1 / (n * mu_coord))}),

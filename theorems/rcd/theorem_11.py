@@ -5,7 +5,7 @@ from fractions import Fraction
 import boundkit as bk
 from boundkit.notation import R, alpha_coord, d, delta, eta, log, n, sqrt, t
 
-from .common import ASSUMPTION_1, ASSUMPTION_2, ASSUMPTION_3, ASSUMPTION_5, LETTERS_T, NONNEGATIVE, cite
+from .common import LETTERS_T, NONNEGATIVE, assumptions, cite
 
 third = Fraction(1, 3)
 confidence = log(1 / delta)
@@ -16,7 +16,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 11"),
     letters=LETTERS_T,
     algorithm=bk.RCD(step=eta),
-    assumes=[*NONNEGATIVE, *ASSUMPTION_1, *ASSUMPTION_2, *ASSUMPTION_3, *ASSUMPTION_5, bk.CoordinateBounded(R)],
+    assumes=[NONNEGATIVE, *assumptions(1, 2, 3, 5), bk.CoordinateBounded(R)],
     where=[eta <= 2 / alpha_coord],
     printed=r"F(\bar{w}_T) - F(w^*) = O\bigl((d/n)^{1/3} \log^{1/3} n \, \log^{2/3}(1/\delta)\bigr)",
     rate=bk.Rate(

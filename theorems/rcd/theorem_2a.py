@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import G1, E, Sum, alpha, alpha_coord, d, dist, eta, j, k, n, neighbour, t, w
 
-from .common import ASSUMPTION_1, ASSUMPTION_2, ASSUMPTION_3, EXPANDS, HERE, LETTERS, cite
+from .common import EXPANDS, HERE, LETTERS, assumptions, cite
 
 theorem = bk.Theorem(
     "rcd-2a",
@@ -11,7 +11,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 2(a)"),
     letters=LETTERS,
     algorithm=bk.RCD(step=eta),
-    assumes=ASSUMPTION_1 + ASSUMPTION_2 + ASSUMPTION_3,
+    assumes=assumptions(1, 2, 3),
     where=[eta[j] <= 2 / alpha_coord],
     claim=E(dist(w(t + 1), neighbour(w(t + 1)))) <= 2 * G1 / (n * d) * Sum(eta[k], (k, 1, t)),
     note=EXPANDS,

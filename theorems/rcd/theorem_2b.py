@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E_A, L_S, L_ghost, Sum, alpha, alpha_coord, d, dist, eta, j, n, neighbour, p, t, w
 
-from .common import ASSUMPTION_2, ASSUMPTION_3, EXPANDS, HERE, LETTERS, NONNEGATIVE, cite
+from .common import EXPANDS, HERE, LETTERS, NONNEGATIVE, assumptions, cite
 
 risks = Sum((1 + p) ** (t - j) * eta[j] ** 2 * E_A(L_S(w(j)) + L_ghost(w(j))), (j, 1, t))
 
@@ -13,7 +13,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 2(b)"),
     letters=LETTERS,
     algorithm=bk.RCD(step=eta),
-    assumes=NONNEGATIVE + ASSUMPTION_2 + ASSUMPTION_3,
+    assumes=[NONNEGATIVE, *assumptions(2, 3)],
     where=[eta[j] <= 2 / alpha_coord],
     claim=E_A(dist(w(t + 1), neighbour(w(t + 1))) ** 2) <= 4 * alpha * (1 + 1 / p) / (n**2 * d) * risks,
     note=EXPANDS,

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E_A, G1, alpha, alpha_coord, dist, eta, i, j, mu, mu_coord, n, neighbour, t, w
 
-from .common import ASSUMPTION_1, ASSUMPTION_3, ASSUMPTION_4, EXPANDS, HERE, LETTERS, cite
+from .common import EXPANDS, HERE, LETTERS, assumptions, cite
 
 theorem = bk.Theorem(
     "rcd-3",
@@ -11,7 +11,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 3"),
     letters=LETTERS,
     algorithm=bk.RCD(step=eta),
-    assumes=ASSUMPTION_1 + ASSUMPTION_3 + ASSUMPTION_4,
+    assumes=assumptions(1, 3, 4),
     where=[eta[j] <= 1 / alpha_coord],
     claim=E_A(dist(w(t + 1), neighbour(w(t + 1), i))) <= 4 * G1 / (n * mu_coord),
     note=EXPANDS,
@@ -21,7 +21,7 @@ theorem = bk.Theorem(
 repaired = theorem.replace(
     id="rcd-3-repaired",
     repairs="rcd-3",
-    assumes=[*ASSUMPTION_1, *ASSUMPTION_3, bk.StronglyConvex(mu)],
+    assumes=[*assumptions(1), *assumptions(3), bk.StronglyConvex(mu)],
     where=[eta[j] <= 1 / alpha],
     claim=theorem.claim.subs(mu_coord, mu),
     note="Ordinary μ-strong convexity takes the place of σ, and the steps are at most 1/L.",

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E_A, G1, alpha, alpha_coord, d, dist, eta, i, n, neighbour, sqrt, t, w
 
-from .common import ASSUMPTION_1, ASSUMPTION_3, HERE, LETTERS, cite, compounded_steps
+from .common import HERE, LETTERS, assumptions, cite, compounded_steps
 
 theorem = bk.Theorem(
     "rcd-4",
@@ -11,7 +11,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 4"),
     letters=LETTERS,
     algorithm=bk.RCD(step=eta),
-    assumes=ASSUMPTION_1 + ASSUMPTION_3,
+    assumes=assumptions(1, 3),
     claim=E_A(dist(w(t + 1), neighbour(w(t + 1), i))) <= 2 * G1 / (n * d) * compounded_steps(alpha_coord / sqrt(d)),
     note="The proof bounds the change in a partial derivative by that in its own coordinate,"
     " but it depends on the other coordinates too.",

@@ -3,17 +3,7 @@
 import boundkit as bk
 from boundkit.notation import G2, G_coord, Sum, alpha, alpha_coord, eta, i, j, loss, n, neighbour, sqrt, t, w, worst
 
-from .common import (
-    ASSUMPTION_1,
-    ASSUMPTION_2,
-    ASSUMPTION_3,
-    ASSUMPTION_5,
-    EXPANDS,
-    HERE,
-    LETTERS_T,
-    cite,
-    compounded_steps,
-)
+from .common import EXPANDS, HERE, LETTERS_T, assumptions, cite, compounded_steps
 
 scale = 2 * G2 * G_coord / n
 
@@ -23,7 +13,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 5"),
     letters=LETTERS_T,
     algorithm=bk.RCD(step=eta),
-    assumes=ASSUMPTION_1 + ASSUMPTION_2 + ASSUMPTION_3 + ASSUMPTION_5,
+    assumes=assumptions(1, 2, 3, 5),
     where=[eta[j] <= 2 / alpha_coord],
     claim=worst(loss(w(t + 1)) - loss(neighbour(w(t + 1), i))) <= scale * Sum(eta[j], (j, 1, t)),
     note=f"{EXPANDS} The condition on the steps comes from the proof.",

@@ -3,17 +3,7 @@
 import boundkit as bk
 from boundkit.notation import G1, G2, E, L, alpha, alpha_coord, d, dist, eta, n, sqrt, t, w, w_star
 
-from .common import (
-    ASSUMPTION_1,
-    ASSUMPTION_2,
-    ASSUMPTION_3,
-    BOTH_LIMITS,
-    HERE,
-    LETTERS_T,
-    NONNEGATIVE,
-    OSCILLATES,
-    cite,
-)
+from .common import BOTH_LIMITS, HERE, LETTERS_T, NONNEGATIVE, OSCILLATES, assumptions, cite
 
 theorem = bk.Theorem(
     "rcd-7",
@@ -21,7 +11,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 7"),
     letters=LETTERS_T,
     algorithm=bk.RCD(step=eta),
-    assumes=NONNEGATIVE + ASSUMPTION_1 + ASSUMPTION_2 + ASSUMPTION_3,
+    assumes=[NONNEGATIVE, *assumptions(1, 2, 3)],
     where=[eta <= 2 / alpha_coord],
     claim=E(L(w(t))) - L(w_star)
     <= 2 * G1 * G2 * t * eta / (n * d) + d * dist(w(1), w_star) ** 2 / (2 * t * eta) + d * L(w(1)) / t,

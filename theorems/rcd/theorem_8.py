@@ -5,17 +5,7 @@ import sympy as sp
 import boundkit as bk
 from boundkit.notation import E, L, Sum, alpha, alpha_coord, d, dist, e, eta, gamma, j, n, named, t, w, w_star
 
-from .common import (
-    ASSUMPTION_2,
-    ASSUMPTION_3,
-    BOTH_LIMITS,
-    HERE,
-    LETTERS_T,
-    NONINCREASING,
-    NONNEGATIVE,
-    OSCILLATES,
-    cite,
-)
+from .common import BOTH_LIMITS, HERE, LETTERS_T, NONINCREASING, NONNEGATIVE, OSCILLATES, assumptions, cite
 
 
 def claim(first: sp.Expr, total: sp.Expr, squares: sp.Expr) -> sp.Expr:
@@ -42,7 +32,7 @@ theorem = bk.Theorem(
     source=cite("Theorem 8"),
     letters=LETTERS_T,
     algorithm=bk.RCD(step=eta),
-    assumes=NONNEGATIVE + ASSUMPTION_2 + ASSUMPTION_3,
+    assumes=[NONNEGATIVE, *assumptions(2, 3)],
     where=[eta[j] <= 2 / alpha_coord, NONINCREASING, small_steps(squares)],
     claim=claim(eta[1], Sum(eta[j], (j, 1, t)), squares),
     printed=r"\mathbb{E}_{S,A}[F(w_T) - F_S(w^*)] ="
