@@ -11,7 +11,7 @@ theorem = bk.Theorem(
     source=cite("Lemma 6, equation (7),"),
     letters={**LETTERS, "mu": r"\sigma"},
     algorithm=bk.RCD(step=eta),
-    assumes=[*assumptions(2), *assumptions(3), bk.StronglyConvex(mu)],
+    assumes=[*assumptions(2, 3), bk.StronglyConvex(mu)],
     where=[eta[j] <= 2 / alpha_coord, NONINCREASING],
     claim=E_A(L_S(w(t + 1)) - L_S(w_S)) <= (1 - eta[t] * mu / d) * E_A(L_S(w(t)) - L_S(w_S)),
     note=OSCILLATES,

@@ -16,6 +16,6 @@ theorem = bk.Theorem(
     source=cite("Lemma F.3"),
     letters={**LETTERS_T, "w_ref": "w"},
     algorithm=bk.RCD(step=eta),
-    assumes=[*assumptions(1), *assumptions(5), bk.CoordinateBounded(R)],
+    assumes=[*assumptions(1, 5), bk.CoordinateBounded(R)],
     claim=P_A(Sum(xi, (j, 1, t)) > bound) <= delta,
 )

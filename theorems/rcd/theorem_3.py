@@ -21,7 +21,7 @@ theorem = bk.Theorem(
 repaired = theorem.replace(
     id="rcd-3-repaired",
     repairs="rcd-3",
-    assumes=[*assumptions(1), *assumptions(3), bk.StronglyConvex(mu)],
+    assumes=[*assumptions(1, 3), bk.StronglyConvex(mu)],
     where=[eta[j] <= 1 / alpha],
     claim=theorem.claim.subs(mu_coord, mu),
     note="Ordinary μ-strong convexity takes the place of σ, and the steps are at most 1/L.",
