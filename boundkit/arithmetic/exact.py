@@ -4,34 +4,42 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import Any
+from typing import ClassVar, TypeAlias
 
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from boundkit.errors import ConditionError
-from boundkit.notation.evaluator import Evaluator, free_names
+from boundkit import limits
+from boundkit.errors import ConditionError, LimitError
+from boundkit.notation.evaluator import RELATIONS, Evaluator, Given, Values, fold, free_names
+from boundkit.notation.parsing import fraction
+from boundkit.notation.walker import Operations, rule
 
-Number = Any  # an `fmpq` or an `arb`
+Number: TypeAlias = fmpq | arb
 
 # Bits of a ball. At the last, numbers that agree to some 200 digits count as equal.
 PRECISIONS = (192, 2048)
 _LARGEST_POWER = 1_000_000  # bits of a power that is still taken as a fraction
-_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
+_DEEPEST_ROOT = 1_000  # a deeper one, as a long decimal asks for, goes through the logarithm
+_TRANSCENDENTAL = {
+    sp.exp: arb.exp, sp.log: arb.log, sp.tanh: arb.tanh, sp.cosh: arb.cosh, sp.sinh: arb.sinh,
+    sp.sin: arb.sin, sp.cos: arb.cos, sp.atan: arb.atan,
+}  # fmt: skip
 
 
 class Undecided(ArithmeticError):
     """The balls are too wide to answer at this precision."""
 
 
-def precision(bits: int = PRECISIONS[-1]) -> Any:
+def precision(bits: int = PRECISIONS[-1]) -> AbstractContextManager[None]:
     """A context in which balls have this many bits."""
     return ctx.workprec(bits)
 
 
-def rational(value: Any) -> fmpq:
+def rational(value: int | Fraction | sp.Rational) -> fmpq:
     """An integer, a `Fraction` or a sympy rational as an `fmpq`."""
     return fmpq(int(value.numerator), int(value.denominator))
 
@@ -70,13 +78,16 @@ def smaller(a: Number, b: Number) -> Number:
     return -larger(-a, -b)
 
 
-def power(base: Number, exponent: Number) -> Number:
+def power(base: Number, exponent: Number, longest: int = _LARGEST_POWER) -> Number:
+    """A fraction if it is one, of at most `longest` bits."""
     if not isinstance(exponent, fmpq):
         return arb(base) ** exponent
+    if exponent.q > _DEEPEST_ROOT and base > 0:
+        return arb(base) ** arb(exponent)
     if exponent.q > 1:
         base = _root(base, int(exponent.q))
     whole = int(exponent.p)
-    if isinstance(base, fmpq) and base.height_bits() * abs(whole) > _LARGEST_POWER:
+    if isinstance(base, fmpq) and base.height_bits() * abs(whole) > longest:
         base = arb(base)
     if isinstance(base, arb) and 0 < whole <= 8:
         return reduce(lambda a, b: a * b, [base] * whole)  # `**` gives NaN for a ball around 0
@@ -85,107 +96,17 @@ def power(base: Number, exponent: Number) -> Number:
 
 def _root(value: Number, degree: int) -> Number:
     if value < 0:
-        raise ConditionError("A root of a negative number is taken.")
+        raise ConditionError("A root of a negative number is taken, and that is not a real number.")
+    if value == 0:
+        return fmpq(0)
+    if degree > _DEEPEST_ROOT:
+        raise Undecided
     if isinstance(value, fmpq):
         candidate = fmpq(value.p.root(degree), value.q.root(degree))
         if candidate**degree == value:
             return candidate
     ball = arb(value)
     return ball.root(degree) if ball > 0 else arb(0).union(ball.upper().root(degree))
-
-
-class Exact(Evaluator):
-    """`spend` is told how many terms a range has before they are taken, and may raise to refuse them."""
-
-    def __init__(self, values: dict[str, Any], spend: Callable[[float], None] = lambda terms: None) -> None:
-        super().__init__(values)
-        self._spend = spend
-
-    def whole(self, node: sp.Basic) -> int:
-        value = self(node)
-        if not isinstance(value, fmpq) or value.q != 1:
-            raise ConditionError(f"The index {node} must be a whole number, and is {to_float(value):g}.")
-        return int(value.p)
-
-    def _Symbol(self, node: sp.Symbol) -> Any:
-        value = super()._Symbol(node)
-        return fmpq(value) if isinstance(value, int) else value
-
-    def _Rational(self, node: sp.Rational) -> fmpq:
-        return _constant(node)
-
-    def _Exp1(self, node: sp.Expr) -> arb:
-        return arb.const_e()
-
-    def _Pi(self, node: sp.Expr) -> arb:
-        return arb.pi()
-
-    def _Pow(self, node: sp.Pow) -> Number:
-        return power(self(node.base), self(node.exp))
-
-    def _Function(self, node: sp.Function) -> Number:
-        return getattr(arb(self(node.args[0])), type(node).__name__)()
-
-    def _Abs(self, node: sp.Abs) -> Number:
-        return abs(self(node.args[0]))
-
-    def _sign(self, node: sp.sign) -> fmpq:
-        return fmpq(compare(self(node.args[0]), 0))
-
-    def _floor(self, node: sp.floor) -> fmpq:
-        return _floor(self(node.args[0]))
-
-    def _ceiling(self, node: sp.ceiling) -> fmpq:
-        return -_floor(-self(node.args[0]))
-
-    def _Max(self, node: sp.Max) -> Number:
-        return reduce(larger, map(self, node.args))
-
-    def _Min(self, node: sp.Min) -> Number:
-        return reduce(smaller, map(self, node.args))
-
-    def _Relational(self, node: sp.Rel) -> bool:
-        return compare(self(node.lhs), self(node.rhs)) in _SIGNS[node.rel_op]
-
-    def _And(self, node: sp.And) -> bool:
-        return all(map(self, node.args))
-
-    def _Or(self, node: sp.Or) -> bool:
-        return any(map(self, node.args))
-
-    def _Piecewise(self, node: sp.Piecewise) -> Number:
-        for value, condition in node.args:
-            if self(condition):
-                return self(value)
-        raise ConditionError(f"No case of {node} applies.")
-
-    def _Sum(self, node: sp.Sum) -> Number:
-        if (count := self._like_terms(node)) is not None:
-            return self(node.function) * count if count else fmpq(0)
-        return sum(self._terms(node), fmpq(0))
-
-    def _Product(self, node: sp.Product) -> Number:
-        if (count := self._like_terms(node)) is not None:
-            return power(self(node.function), fmpq(count)) if count else fmpq(1)
-        return math.prod(self._terms(node), start=fmpq(1))
-
-    def _terms(self, node: sp.Expr) -> Iterator[Number]:
-        return (self.at(each, node.function) for each in self.bindings(node.limits))
-
-    def bindings(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, int]]:
-        self._spend(self._length(limits[-1]))
-        return super().bindings(limits)
-
-    def _length(self, limit: sp.Tuple) -> int:
-        return max(self.whole(limit[2]) - self.whole(limit[1]) + 1, 0)
-
-    def _like_terms(self, node: sp.Expr) -> int | None:
-        """How many terms there are, if they are all the same."""
-        limit, *others = node.limits
-        return None if others or limit[0].name in free_names(node.function) else self._length(limit)
-
-
-_constant = lru_cache(maxsize=4096)(rational)
 
 
 def _floor(value: Number) -> fmpq:
@@ -195,3 +116,121 @@ def _floor(value: Number) -> fmpq:
         raise Undecided
     nearest = fmpq((value.mid().fmpq() + fmpq(1, 2)).floor())
     return nearest - 1 if compare(value, nearest) < 0 else nearest
+
+
+def _ceiling(value: Number) -> fmpq:
+    return -_floor(-value)
+
+
+def at_most(terms: int) -> Callable[[float], None]:
+    """A `spend` for `Exact` that refuses more terms than this in all."""
+    spent = 0.0
+
+    def spend(more: float) -> None:
+        nonlocal spent
+        limits.require("The number of terms that have no closed form", spent := spent + more, terms)
+
+    return spend
+
+
+class Exact(Evaluator[Number]):
+    """`spend` is told how many terms a range has before they are taken, and may raise to refuse them."""
+
+    longest = _LARGEST_POWER
+    operations: ClassVar[Operations] = {
+        sp.Abs: abs,
+        sp.sign: lambda value: fmpq(compare(value, 0)),
+        sp.floor: _floor,
+        sp.ceiling: _ceiling,
+        sp.Max: fold(larger),
+        sp.Min: fold(smaller),
+        type(sp.E): arb.const_e,
+        type(sp.pi): arb.pi,
+    }
+
+    def __init__(self, values: Values, spend: Callable[[float], None] = lambda terms: None) -> None:
+        super().__init__(values)
+        self._spend = spend
+
+    def number(self, value: Given, symbol: sp.Symbol) -> Number:
+        if isinstance(value, float):
+            return rational(fraction(value))
+        return fmpq(value) if isinstance(value, int) else value
+
+    def whole(self, node: sp.Basic) -> int:
+        value = self(node)
+        if isinstance(value, fmpq) and value.q == 1:
+            return int(value.p)
+        if compare(value, below := _floor(value)):
+            raise ConditionError(f"The index {node} must be a whole number, and is {to_float(value):g}.")
+        return int(below.p)
+
+    @rule(sp.Rational)
+    def _literal(self, node: sp.Rational) -> fmpq:
+        return _constant(node)
+
+    @rule(sp.Pow)
+    def power(self, node: sp.Pow) -> Number:
+        return power(self(node.base), self(node.exp), self.longest)
+
+    @rule(*_TRANSCENDENTAL)
+    def _transcendental(self, node: sp.Function) -> arb:
+        return _TRANSCENDENTAL[node.func](arb(self(node.args[0])))
+
+    @rule(sp.Rel)
+    def _relation(self, node: sp.Rel) -> bool:
+        return RELATIONS[node.rel_op](compare(self(node.lhs), self(node.rhs)), 0)
+
+    @rule(sp.And, sp.Or)
+    def _connective(self, node: sp.And | sp.Or) -> bool:
+        return (all if isinstance(node, sp.And) else any)(map(self, node.args))
+
+    @rule(sp.Piecewise)
+    def _cases(self, node: sp.Piecewise) -> Number:
+        for value, condition in node.args:
+            if self(condition):
+                return self(value)
+        raise ConditionError(f"No case of {node} applies.")
+
+    @rule(sp.Sum, sp.Product)
+    def _ranged(self, node: sp.Sum | sp.Product) -> Number:
+        (limit, *others), adds = node.limits, isinstance(node, sp.Sum)
+        if not others and limit[0].name not in free_names(node.function) and (count := self._count(limit)):
+            return self(node.function) * count if adds else power(self(node.function), fmpq(count), self.longest)
+        total = fmpq(not adds)
+        for term in (self.at(each, node.function) for each in self.bindings(node.limits)):
+            total = total + term if adds else total * term
+            if isinstance(total, fmpq) and total.height_bits() > self.longest:
+                total = arb(total)
+        return total
+
+    def bindings(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, int]]:
+        self._spend(self._count(limits[-1]))
+        return super().bindings(limits)
+
+    def _count(self, limit: sp.Tuple) -> int:
+        return max(self.whole(limit[2]) - self.whole(limit[1]) + 1, 0)
+
+
+_constant = lru_cache(maxsize=4096)(rational)
+
+
+def to_digits(formula: sp.Basic, values: Values, digits: int, terms: int) -> sp.Float:
+    """The value, right to so many digits: NaN if it has none, and 0 if its terms cancel to thousands of digits more."""
+    wanted = math.ceil(digits * math.log2(10)) + 10
+    for spare in (128, 1024, 4096, 16384):
+        with precision(wanted + spare), suppress(Undecided):
+            evaluate, value = Exact(values, at_most(terms)), arb.nan()
+            evaluate.longest = 4 * ctx.prec
+            try:
+                value = arb(evaluate(formula))
+            except ZeroDivisionError:
+                return sp.nan
+            if value.rel_accuracy_bits() >= wanted:
+                break
+    if value.is_nan():
+        return sp.nan
+    if not value.is_finite() or value.mid().man_exp()[1].bit_length() > 4 * limits.NUMBER_DIGITS:
+        raise LimitError(f"An exponent may have at most {limits.NUMBER_DIGITS:,} digits.")
+    mantissa, exponent = map(int, value.mid().man_exp() if value.rel_accuracy_bits() > 0 else (0, 0))
+    return sp.Float(sp.Float(mantissa, digits + 5) * sp.Float(2, digits + 5) ** exponent, digits)

@@ -2,23 +2,36 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, reduce
-from typing import Any
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 import sympy as sp
 
+from boundkit import limits
+from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.errors import ConditionError
-from boundkit.notation.evaluator import Evaluator, free_names, too_short
-from boundkit.notation.operators import Iterate, Scalar
+from boundkit.notation.evaluator import RELATIONS, Evaluator, Given, Values, fold, free_names, members, needed_names
+from boundkit.notation.operators import Geometric, Iterate, Named, Scalar, unnamed
+from boundkit.notation.walker import Operations, rule
+
+Real: TypeAlias = FloatArray  # one number is numpy's scalar, which acts as an array with no axes
+Whole: TypeAlias = "IntArray | int"
 
 EPSILON = 2.0**-51
-_NUMPY_NAMES = {"Abs": "abs", "ceiling": "ceil", "atan": "arctan"}
-RELATIONS = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
+FUNCTIONS = {
+    sp.exp: np.exp, sp.log: np.log, sp.Abs: np.abs, sp.sign: np.sign, sp.floor: np.floor, sp.ceiling: np.ceil,
+    sp.tanh: np.tanh, sp.cosh: np.cosh, sp.sinh: np.sinh, sp.sin: np.sin, sp.cos: np.cos, sp.atan: np.arctan,
 }  # fmt: skip
+_FOLDS: dict[type, tuple[Callable[[Real, Real], Real], np.ufunc]] = {
+    sp.Add: (operator.add, np.add), sp.Mul: (operator.mul, np.multiply),
+    sp.Min: (np.minimum, np.minimum), sp.Max: (np.maximum, np.maximum),
+}  # fmt: skip
+_SAME = 2e-15  # the share by which two numbers may differ, and count as equal
+_LONG = 10_000  # members of an array that is worth reusing
 
 
 class Rounded:
@@ -26,8 +39,9 @@ class Rounded:
 
     __slots__ = ("error", "value")
 
-    def __init__(self, value: Any, error: Any = 0.0) -> None:
-        self.value, self.error = value, error
+    def __init__(self, value: Real | float, error: Real | float = 0.0) -> None:
+        self.value: Real = np.asarray(value)
+        self.error: Real = np.asarray(error)
 
     def __add__(self, other: Rounded) -> Rounded:
         value = self.value + other.value
@@ -41,7 +55,10 @@ class Rounded:
         carried = (abs(self.value) + self.error) * other.error + abs(other.value) * self.error
         return Rounded(value, carried + EPSILON * abs(value))
 
-    def apply(self, function: Callable[[Any], Any], floor: float = -np.inf) -> Rounded:
+    def __abs__(self) -> Rounded:
+        return Rounded(abs(self.value), self.error)
+
+    def apply(self, function: Callable[[Real], Real], floor: float = -np.inf) -> Rounded:
         """A function that is monotone over so short a range. It is defined from `floor` up."""
         low, middle, high = (function(np.maximum(self.value + side * self.error, floor)) for side in (-1, 0, 1))
         return Rounded(middle, np.maximum(abs(low - middle), abs(high - middle)) + EPSILON * abs(middle))
@@ -52,89 +69,160 @@ class Rounded:
         return Rounded(value.sum(-2, keepdims=True), error.sum(-2, keepdims=True))
 
 
-class Floats(Evaluator):
-    """Plain floats. Any parameter may be an array; they broadcast."""
+class Floats(Evaluator[Real]):
+    """Plain floats, as fast as numpy. Any value may be an array, and the index of a range runs along a new first axis.
 
-    def whole(self, node: sp.Basic) -> Any:
-        value = Floats(self.values)(node)
+    What is undefined is NaN, so call it under `np.errstate`. A number near 1 goes through its distance from 1, so that
+    (1 + 1/t)**t is e at any large t.
+    """
+
+    operations: ClassVar[Operations] = {
+        **FUNCTIONS,
+        sp.floor: lambda value: np.floor(snapped(value)),
+        sp.ceiling: lambda value: np.ceil(snapped(value)),
+        sp.And: fold(np.logical_and),
+        sp.Or: fold(np.logical_or),
+    }
+
+    def __init__(self, values: Values) -> None:
+        self.values = self._given = values
+        self._known: dict[sp.Basic, Real] = {}
+
+    def number(self, value: Given, symbol: sp.Symbol) -> Real:
+        return np.asarray(value, dtype=float)[()]
+
+    def whole(self, node: sp.Basic) -> Whole:
+        value = self(node)
         if np.any(value % 1) and np.any((value := snapped(value)) % 1):
             raise ConditionError(f"The index {node} must be a whole number.")
         return np.asarray(value, dtype=np.int64) if np.ndim(value) else int(value)
 
-    def member(self, name: str, sequence: Sequence[Any], index: Any) -> Any:
-        for end in (np.min(index), np.max(index)):
-            if not 1 <= end <= len(sequence):
-                raise too_short(name, len(sequence), end)
-        return np.array([sequence[each - 1] for each in np.ravel(index)]).reshape(np.shape(index))
+    def member(self, name: str, sequence: list, index: Whole) -> Given:
+        first = int(np.min(index))
+        return np.array(members(name, sequence, first, int(np.max(index))), dtype=float)[index - first]
 
-    def _Symbol(self, node: sp.Symbol) -> Any:
-        return np.multiply(super()._Symbol(node), 1.0)
+    def span(self, index: str, low: int, high: int, body: sp.Basic) -> IntArray:
+        """An index of `body` from low to high, on an axis of its own."""
+        shapes = {name: value.shape for name, value in self.values.items() if isinstance(value, np.ndarray)}
+        others = np.broadcast_shapes(*(shapes.get(name, ()) for name in needed_names(body, self.values) - {index}))
+        limits.require("An index of a sum with no closed form", max(-low, high), 2**53)
+        _afford((high - low + 1) * math.prod(others))
+        return np.arange(low, high + 1).reshape(-1, *[1] * max(map(len, shapes.values()), default=0))
 
-    def _Expr(self, node: sp.Expr) -> Any:
+    @rule(sp.Symbol, Named)
+    def _remembered(self, node: sp.Symbol | Named) -> Real:
+        known = self._known if self.values is self._given else {}
+        if node not in known:
+            known[node] = self.symbol(node) if node.is_Symbol else self.defined(node)
+        return known[node]
+
+    @rule(sp.Number, sp.NumberSymbol)
+    def _literal(self, node: sp.Expr) -> Real:
         return _constant(node)
 
-    def _Pow(self, node: sp.Pow) -> Any:
-        return self(node.base) ** self(node.exp)
+    @rule(*_FOLDS)
+    def _folded(self, node: sp.Expr) -> Real:
+        """Single numbers go first, and an array that nothing else holds is reused: both save passes over memory."""
+        (operation, on_arrays), operands = _FOLDS[node.func], [*map(self, node.args)]
+        if all(each.size < _LONG for each in operands):
+            return reduce(operation, operands)
+        unused = (each.is_Add or each.is_Mul or each.is_Pow for each in node.args)
+        (total, spare), *rest = sorted(zip(operands, unused, strict=True), key=lambda operand: operand[0].size)
+        for value, free in rest:
+            shape = np.broadcast(total, value).shape
+            spares = (each for each, usable in ((total, spare), (value, free)) if usable and each.shape == shape)
+            total, spare = on_arrays(total, value, out=next(spares, None) if shape else None), True
+        return total
 
-    def _Function(self, node: sp.Function) -> Any:
-        argument = self(node.args[0])
-        return numpy_function(node)(snapped(argument) if isinstance(node, sp.floor | sp.ceiling) else argument)
+    @rule(sp.Pow)
+    def _power(self, node: sp.Pow) -> Real:
+        exponent = self(node.exp)
+        if (abs(exponent).max() if exponent.ndim else abs(exponent)) < 100:
+            return self(node.base) ** (exponent if exponent.ndim else float(exponent))
+        return self._near_one(node.base, lambda x: np.exp(exponent * np.log1p(x)), lambda base: base**exponent)
 
-    def _Max(self, node: sp.Max) -> Any:
-        return reduce(np.maximum, map(self, node.args))
+    @rule(sp.log)
+    def _log(self, node: sp.log) -> Real:
+        return self._near_one(node.args[0], np.log1p, np.log)
 
-    def _Min(self, node: sp.Min) -> Any:
-        return reduce(np.minimum, map(self, node.args))
+    @rule(Geometric)
+    def _geometric(self, node: Geometric) -> Real:
+        count = self(node.args[1])
+        return self._near_one(
+            node.args[0],
+            lambda x: np.where(x == 0, count, np.expm1(count * np.log1p(x)) / x),
+            lambda ratio: (ratio**count - 1) / (ratio - 1),
+        )
 
-    def _Relational(self, node: sp.Rel) -> Any:
-        left, right = map(Floats(self.values), node.args)
-        return RELATIONS[node.rel_op](left, np.where(_close(left, right), left, right))
+    def _near_one(self, node: sp.Expr, of_excess: Callable[[Real], Real], of_value: Callable[[Real], Real]) -> Real:
+        excess = self(_excess(node))
+        near = abs(excess) < 0.5
+        if near.all():
+            return of_excess(excess)
+        return np.where(near, of_excess(excess), of_value(self(node))) if near.any() else of_value(self(node))
 
-    def _And(self, node: sp.And) -> Any:
-        return reduce(np.logical_and, map(self, node.args))
+    @rule(sp.Rel)
+    def _relation(self, node: sp.Rel) -> BoolArray:
+        return related(self(node.lhs), node.rel_op, self(node.rhs))
 
-    def _Or(self, node: sp.Or) -> Any:
-        return reduce(np.logical_or, map(self, node.args))
+    @rule(sp.Piecewise)
+    def _cases(self, node: sp.Piecewise) -> Real:
+        return np.select(
+            [np.asarray(self(case), bool) for _, case in node.args], [self(value) for value, _ in node.args], np.nan
+        )[()]
 
-    def _Piecewise(self, node: sp.Piecewise) -> Any:
-        return np.select([self(case) for _, case in node.args], [self(value) for value, _ in node.args], np.nan)
-
-    def _Sum(self, node: sp.Sum) -> Any:
-        return self._ranged(node)
-
-    def _Product(self, node: sp.Product) -> Any:
-        return self._ranged(node)
-
-    def _ranged(self, node: sp.Expr) -> Any:
+    @rule(sp.Sum, sp.Product)
+    def _ranged(self, node: sp.Sum | sp.Product) -> Real:
+        *inner, (index, *ends) = node.limits
+        operation = np.add if isinstance(node, sp.Sum) else np.multiply
         if _has_like_terms(node):
-            _, low, high = node.limits[0]
-            count = np.maximum(self(high) - self(low) + 1, 0)
-            return self(node.function) * count if isinstance(node, sp.Sum) else self(node.function) ** count
-        arrays = {name: value for name in free_names(node) if isinstance(value := self.values.get(name), np.ndarray)}
+            count = np.maximum(self(ends[1]) - self(ends[0]) + 1, 0)
+            return self(node.function) * count if operation is np.add else self(node.function) ** count
+        body = node.func(node.function, *inner) if inner else node.function
+        (low, high), empty = (np.asarray(self.whole(end)) for end in ends), float(operation.identity)
+        if low.min() > high.max():
+            return np.full(np.broadcast(low, high).shape, empty)[()]
+        indices = self.span(index.name, int(low.min()), int(high.max()), body)
+        terms = np.broadcast_arrays(self.at({index.name: indices}, body), indices)[0]
+        if low.size > 1 and high.size > 1:
+            _afford(np.broadcast(terms, low, high).size)
+            return operation.reduce(np.where((low <= indices) & (indices <= high), terms, empty))
+        if low.size == high.size == 1:
+            return operation.reduce(terms)
+        # One end is fixed, so running totals from it serve every value of the other.
+        totals = operation.accumulate(terms if low.size == 1 else terms[::-1])
+        last = (high - low).reshape(*[1] * (totals.ndim - (high - low).ndim), *(high - low).shape)
+        return np.where(last < 0, empty, np.take_along_axis(totals, np.maximum(last, 0), axis=0))[0]
 
-        def one(*values: float) -> float:
-            scalars = {**self.values, **dict(zip(arrays, values, strict=True))}
-            return float(np.ravel(Allowances(scalars)(node).value)[0])
 
-        return np.vectorize(one, otypes=[float])(*arrays.values()) if arrays else np.float64(one())
-
-
-class Allowances(Floats):
+class Allowances(Evaluator[Rounded]):
     """`Rounded` values. Arrays have the axes (run, index, coordinate), and a sum is taken a stretch at a time."""
 
     stretch = 1 << 15
+    operations: ClassVar[Operations] = {
+        sp.Abs: abs,
+        sp.Max: lambda *parts: _extreme(np.maximum, parts),
+        sp.Min: lambda *parts: _extreme(np.minimum, parts),
+    }
 
-    def _Symbol(self, node: sp.Symbol) -> Rounded:
-        value = Evaluator._Symbol(self, node)
+    def whole(self, node: sp.Basic) -> Whole:
+        return Floats(self.values).whole(node)
+
+    def member(self, name: str, sequence: list, index: Whole) -> Given:
+        return Floats({}).member(name, sequence, index)
+
+    def number(self, value: Given | Rounded, symbol: sp.Symbol) -> Rounded:
         if isinstance(value, Rounded):
             return value
-        value = np.multiply(value, 1.0)
-        return Rounded(value, 0.0 if node.is_integer else EPSILON * abs(value))
+        number = np.asarray(value, dtype=float)[()]
+        return Rounded(number, 0.0 if symbol.is_integer else EPSILON * abs(number))
 
-    def _Expr(self, node: sp.Expr) -> Rounded:
+    @rule(sp.Number, sp.NumberSymbol)
+    def _literal(self, node: sp.Expr) -> Rounded:
         return Rounded(_constant(node), 0.0 if node.is_Integer else EPSILON * abs(_constant(node)))
 
-    def _Pow(self, node: sp.Pow) -> Rounded:
+    @rule(sp.Pow)
+    def _power(self, node: sp.Pow) -> Rounded:
         base, exponent = self(node.base), self(node.exp)
         if node.exp == 2:
             return base * base
@@ -144,40 +232,37 @@ class Allowances(Floats):
         by_exponent = exponent.apply(lambda value: abs(base.value) ** value).error
         return Rounded(result.value, result.error + by_exponent)
 
-    def _Function(self, node: sp.Function) -> Rounded:
+    @rule(*FUNCTIONS.keys() - {sp.Abs})
+    def _function(self, node: sp.Function) -> Rounded:
         if isinstance(node, sp.floor | sp.ceiling) and _of_integers(node):
             return Rounded(Floats(self.values)(node))
-        argument = self(node.args[0])
-        if isinstance(node, sp.Abs):
-            return Rounded(abs(argument.value), argument.error)
-        return argument.apply(numpy_function(node))
+        return self(node.args[0]).apply(FUNCTIONS[node.func])
 
-    def _Max(self, node: sp.Max) -> Rounded:
-        return _extreme(np.maximum, [self(each) for each in node.args])
+    def holds(self, case: sp.Basic) -> BoolArray:
+        """Whether a condition is true of the values, with no allowance."""
+        if _of_integers(case):
+            return np.asarray(Floats(self.values)(case), bool)
+        if isinstance(case, sp.Rel):
+            return RELATIONS[case.rel_op](self(case.lhs).value, self(case.rhs).value)
+        return reduce(np.logical_and if isinstance(case, sp.And) else np.logical_or, map(self.holds, case.args))
 
-    def _Min(self, node: sp.Min) -> Rounded:
-        return _extreme(np.minimum, [self(each) for each in node.args])
-
-    def _Relational(self, node: sp.Rel) -> Any:
-        if _of_integers(node):
-            return super()._Relational(node)
-        return RELATIONS[node.rel_op](self(node.lhs).value, self(node.rhs).value)
-
-    def _Piecewise(self, node: sp.Piecewise) -> Rounded:
-        cases, branches = [self(case) for _, case in node.args], [self(value) for value, _ in node.args]
+    @rule(sp.Piecewise)
+    def _cases(self, node: sp.Piecewise) -> Rounded:
+        cases, branches = [self.holds(case) for _, case in node.args], [self(value) for value, _ in node.args]
         value = np.select(cases, [each.value for each in branches], np.nan)
         error = np.select(cases, [each.error for each in branches], np.nan)
         on_edge = reduce(np.logical_or, (self._on_edge(case) for _, case in node.args))
         jump = reduce(np.fmax, (abs(each.value - value) + each.error for each in branches))
         return Rounded(value, np.where(on_edge, jump, error))
 
-    def _on_edge(self, case: sp.Basic) -> Any:
+    def _on_edge(self, case: sp.Basic) -> BoolArray:
         """Whether rounding may have chosen the case."""
         if not isinstance(case, sp.Rel):
-            return reduce(np.logical_or, map(self._on_edge, case.args), False)
+            return reduce(np.logical_or, map(self._on_edge, case.args), np.asarray(False))
         gap = self(case.lhs) - self(case.rhs)
-        return False if _of_integers(case) else abs(gap.value) <= gap.error
+        return (abs(gap.value) <= gap.error) & (not _of_integers(case))
 
+    @rule(sp.Sum, sp.Product)
     def _ranged(self, node: sp.Expr) -> Rounded:
         if _has_like_terms(node):
             _, low, high = node.limits[0]
@@ -214,11 +299,11 @@ class Allowances(Floats):
         for bound in self.index_arrays(limits):
             yield self.terms(body, bound)
 
-    def terms(self, body: sp.Expr, bound: dict[str, Any]) -> Rounded:
+    def terms(self, body: sp.Expr, bound: dict[str, Whole]) -> Rounded:
         terms, shape = self.at(bound, body), np.shape(next(iter(bound.values())))
         return Rounded(np.broadcast_to(terms.value, np.broadcast_shapes(np.shape(terms.value), shape)), terms.error)
 
-    def index_arrays(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, Any]]:
+    def index_arrays(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, Whole]]:
         names = [index.name for index, _, _ in limits]
         if any(name in free_names(end) for name in names for limit in limits[:-1] for end in limit[1:]):
             for outer in self.bindings(limits[-1:]):  # the inner ranges depend on the outer index
@@ -228,7 +313,7 @@ class Allowances(Floats):
                     yield {**bound, **outer}
             return
         lows = [self.whole(low) for _, low, _ in limits]
-        counts = [max(self.whole(high) - low + 1, 0) for (_, _, high), low in zip(limits, lows, strict=True)]
+        counts = [max(int(self.whole(high) - low) + 1, 0) for (_, _, high), low in zip(limits, lows, strict=True)]
         total = reduce(operator.mul, counts)
         for first in range(0, total, self.stretch):
             flat = np.arange(first, min(first + self.stretch, total))
@@ -237,13 +322,32 @@ class Allowances(Floats):
             yield {name: low + offset[None, :, None] for name, low, offset in zip(names, lows, offsets, strict=True)}
 
 
-def snapped(value: Any) -> Any:
+def snapped(value: Real) -> Real:
     """The whole number that the value is up to rounding, if any: in floats, 49·(1/49) is less than 1."""
-    return np.where(_close(value, np.round(value)), np.round(value), value)[()]
+    return np.where(related(np.asarray(value), "==", np.round(value)), np.round(value), value)[()]
 
 
-def _close(a: Any, b: Any) -> Any:
-    return abs(a - b) < 4 * EPSILON * np.minimum(abs(a), abs(b))
+def related(left: Real, relation: str, right: Real) -> BoolArray:
+    """Whether the relation holds. Sides that differ by rounding alone are equal."""
+    slack = np.minimum(abs(left if left.size < right.size else right), 1e308) * _SAME
+    if relation in ("==", "!="):
+        return (abs(left - right) <= slack) == (relation == "==")
+    shift = slack if relation in ("<=", ">") else -slack
+    return RELATIONS[relation](*((left - shift, right) if left.size < right.size else (left, right + shift)))
+
+
+def _afford(terms: int) -> None:
+    limits.require("The number of terms that have no closed form", terms, limits.SUM_TERMS)
+
+
+@lru_cache(maxsize=1024)
+def _excess(node: sp.Expr) -> sp.Expr:
+    """node − 1, with the 1 cancelled on paper where it can be."""
+    value = unnamed(node)
+    if sp.S.One in sp.Add.make_args(value):
+        return value - 1
+    above, below = sp.fraction(value)
+    return (above - below) / below
 
 
 @lru_cache(maxsize=4096)
@@ -259,7 +363,7 @@ def _has_like_terms(node: sp.Expr) -> bool:
     return not others and index.name not in free_names(node.function) and not node.has(Iterate)
 
 
-def _power(base: Rounded, exponent: Any, floor: float) -> Rounded:
+def _power(base: Rounded, exponent: Real, floor: float) -> Rounded:
     result = base.apply(lambda value: value**exponent, floor)
     at_pole = (exponent < 0) & (abs(base.value) <= base.error)
     # A root of what is certainly negative has no value.
@@ -267,16 +371,11 @@ def _power(base: Rounded, exponent: Any, floor: float) -> Rounded:
     return Rounded(value, np.where(at_pole, np.inf, result.error))
 
 
-def _extreme(pick: Any, parts: list[Rounded]) -> Rounded:
+def _extreme(pick: np.ufunc, parts: Sequence[Rounded]) -> Rounded:
     low, middle, high = (reduce(pick, (part.value + side * part.error for part in parts)) for side in (-1, 0, 1))
     return Rounded(reduce(pick, (part.value for part in parts)), np.maximum(middle - low, high - middle))
 
 
-def numpy_function(node: sp.Function) -> Any:
-    name = type(node).__name__
-    return getattr(np, _NUMPY_NAMES.get(name, name))
-
-
 @lru_cache(maxsize=4096)
-def _constant(node: sp.Expr) -> np.float64:
-    return np.float64(float(node))
+def _constant(node: sp.Expr) -> Real:
+    return np.asarray(float(node))[()]

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from math import inf, isnan
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 import sympy as sp
 
-from boundkit.arithmetic.floats import EPSILON, RELATIONS, Allowances, numpy_function
-from boundkit.notation.evaluator import Evaluator, free_names
+from boundkit.arithmetic.floats import EPSILON, FUNCTIONS, Allowances, Real
+from boundkit.notation.evaluator import RELATIONS, Values, fold, free_names
+from boundkit.notation.walker import Operations, Walker, rule
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Interval:
     high: float = inf
 
     @staticmethod
-    def around(values: Iterable[Any]) -> Interval:
+    def around(values: Iterable[Real | float]) -> Interval:
         """It holds these results of one operation, however they were rounded. NaN could be anything."""
         numbers = [float(np.ravel(each)[0]) for each in values]
         if any(map(isnan, numbers)):
@@ -47,57 +49,61 @@ class Interval:
     def ends(self) -> tuple[float, float]:
         return self.low, self.high
 
-    def monotone(self, function: Callable[[Any], Any]) -> Interval:
+    def monotone(self, function: Callable[[np.float64], np.float64]) -> Interval:
         return Interval.around(function(np.float64(end)) for end in self.ends)
 
 
 NONNEGATIVE = Interval(0.0)
 
 
-class Enclosure(Evaluator):
+class Enclosure(Walker[Interval]):
     """Call it under `np.errstate(all="ignore")`. No quantity may stand inside a range, and in a plan none does."""
 
-    def __init__(self, values: dict[str, Any], quantities: dict[str, Interval]) -> None:
-        super().__init__(quantities)
+    operations: ClassVar[Operations] = {
+        sp.Add: fold(operator.add),
+        sp.Mul: fold(operator.mul),
+        sp.Max: lambda *parts: Interval(*map(max, zip(*(each.ends for each in parts), strict=True))),
+        sp.Min: lambda *parts: Interval(*map(min, zip(*(each.ends for each in parts), strict=True))),
+    }
+
+    def __init__(self, values: Values, quantities: dict[str, Interval]) -> None:
+        self._quantities = quantities
         self._certain = Allowances(values)
 
-    def __call__(self, node: sp.Basic) -> Any:
-        if isinstance(node, sp.Expr) and free_names(node).isdisjoint(self.values):
+    def __call__(self, node: sp.Basic) -> Interval:
+        if isinstance(node, sp.Expr) and free_names(node).isdisjoint(self._quantities):
             found = self._certain(node)
             return Interval.around([found.value - found.error, found.value + found.error])
-        return super().__call__(node)
+        return self._quantities[node.name] if node.is_Symbol else super().__call__(node)
 
-    def _Pow(self, node: sp.Pow) -> Interval:
+    @rule(sp.Pow)
+    def _power(self, node: sp.Pow) -> Interval:
         base = self(node.base)
-        if not node.exp.is_integer or not free_names(node.exp).isdisjoint(self.values):
+        if not node.exp.is_integer or not free_names(node.exp).isdisjoint(self._quantities):
             exponents = self(node.exp).ends
             return Interval.around(np.float64(a) ** b for a in (base & NONNEGATIVE).ends for b in exponents)
-        whole = self._certain.whole(node.exp)
+        whole = int(self._certain.whole(node.exp))
         if whole % 2 == 0 or base.low >= 0:
             base = abs(base)
         elif whole < 0 and base.high >= 0:
             return Interval()
         return base.monotone(lambda value: abs(value) ** whole if base.low >= 0 else value**whole)
 
-    def _Function(self, node: sp.Function) -> Interval:
+    @rule(*FUNCTIONS)
+    def _function(self, node: sp.Function) -> Interval:
         argument = self(node.args[0])
         if isinstance(node, sp.Abs | sp.cosh):
             argument = abs(argument)
         elif isinstance(node, sp.log):
             argument &= NONNEGATIVE
-        found = argument.monotone(numpy_function(node))
+        found = argument.monotone(FUNCTIONS[node.func])
         if isinstance(node, sp.sin | sp.cos):  # their curvature is at most 1
             bulge = np.square(argument.high - argument.low) / 8
             return (found + Interval(-bulge, bulge)) & Interval(-1.0, 1.0)
         return found
 
-    def _Max(self, node: sp.Max) -> Interval:
-        return Interval(*map(max, zip(*(self(each).ends for each in node.args), strict=True)))
-
-    def _Min(self, node: sp.Min) -> Interval:
-        return Interval(*map(min, zip(*(self(each).ends for each in node.args), strict=True)))
-
-    def _Piecewise(self, node: sp.Piecewise) -> Interval:
+    @rule(sp.Piecewise)
+    def _cases(self, node: sp.Piecewise) -> Interval:
         ends: list[float] = []
         for value, case in node.args:
             truths = self._truths(case)
@@ -108,8 +114,8 @@ class Enclosure(Evaluator):
 
     def _truths(self, case: sp.Basic) -> set[bool]:
         """What the condition may be."""
-        if free_names(case).isdisjoint(self.values):
-            return {bool(self._certain(case))}
+        if free_names(case).isdisjoint(self._quantities):
+            return {bool(self._certain.holds(case))}
         if isinstance(case, sp.Rel):
             gap = self(case.lhs) - self(case.rhs)
             return {RELATIONS[case.rel_op](each, 0) for each in (*gap.ends, min(max(gap.low, 0), gap.high))}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 import sympy as sp
 
@@ -13,11 +13,13 @@ from boundkit import limits
 from boundkit.arithmetic.floats import Floats
 from boundkit.errors import InputError
 from boundkit.notation import operators as op
-from boundkit.notation.parameters import Indexed, Parameter
-from boundkit.statements.grammar import START
+from boundkit.notation.evaluator import Values
+from boundkit.notation.parameters import Indexed
+from boundkit.notation.structure import START, is_linear, is_nonnegative, is_point, moves, on_sample, vanishes
+from boundkit.statements.theorem import Theorem
 
-_SAMPLE = (op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.w_ref, op.neighbour)
-_KINDS = {op.E: "mean", op.E_A: "mean", op.P: "probability", op.P_A: "probability", op.worst: "worst"}
+Kind = Literal["mean", "probability", "worst"]
+_KINDS: dict[type, Kind] = {op.E: "mean", op.E_A: "mean", op.P: "probability", op.P_A: "probability", op.worst: "worst"}
 
 
 class RunningRisk(op.L_S):
@@ -29,7 +31,7 @@ class Quantity:
     """One statistic of a function of the run."""
 
     symbol: sp.Symbol
-    kind: Literal["mean", "probability", "worst"]
+    kind: Kind
     body: sp.Basic
     given_sample: bool
 
@@ -40,7 +42,7 @@ class Quantity:
 
     @cached_property
     def on_sample(self) -> bool:
-        return _on_sample(self.body)
+        return on_sample(self.body)
 
     @cached_property
     def on_neighbour(self) -> bool:
@@ -54,11 +56,11 @@ class Quantity:
     def is_drift(self) -> bool:
         """Whether it is 0 by its structure when S^(i) is S."""
         body = self.body.replace(op.neighbour, lambda point, *_: point)
-        return self.on_neighbour and body.replace(_vanishes, lambda _: sp.S.Zero) == 0
+        return self.on_neighbour and body.replace(vanishes, lambda _: sp.S.Zero) == 0
 
     def is_nonnegative(self, losses_are: bool) -> bool:
         """By its structure, and given whether the losses are."""
-        return self.kind == "probability" or _is_nonnegative(self.body, losses_are)
+        return self.kind == "probability" or is_nonnegative(self.body, losses_are)
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class _NeedsValues(Exception):
     """A sum must be written out, so the plan depends on its length."""
 
 
-def plan_for(theorem: Any, values: dict[str, Any]) -> Plan:
+def plan_for(theorem: Theorem, values: Values) -> Plan:
     sequences = frozenset(name for name, value in values.items() if isinstance(value, list | sp.Basic))
     try:
         return _for_any_values(theorem.lhs, theorem.rhs, sequences)
@@ -120,12 +122,12 @@ def _for_any_values(lhs: sp.Expr, rhs: sp.Expr, sequences: frozenset[str]) -> Pl
     return _plan(lhs, rhs, sequences, None)
 
 
-def _plan(lhs: sp.Expr, rhs: sp.Expr, sequences: frozenset[str], values: dict[str, Any] | None) -> Plan:
+def _plan(lhs: sp.Expr, rhs: sp.Expr, sequences: frozenset[str], values: Values | None) -> Plan:
     statistics = (lhs + sp.Dummy() * rhs).atoms(op.Statistic)
     given_only = all(each.given_sample for each in statistics)
-    found: dict[tuple[Any, ...], Quantity] = {}
+    found: dict[tuple[Kind, sp.Basic, bool], Quantity] = {}
 
-    def quantity(kind: Any, body: sp.Basic, given_sample: bool) -> sp.Symbol:
+    def quantity(kind: Kind, body: sp.Basic, given_sample: bool) -> sp.Symbol:
         body = _with_running_risks(body) if kind == "mean" else body
         key = kind, body, given_sample
         return found.setdefault(key, Quantity(sp.Symbol(f"#{len(found)}", real=True), *key)).symbol
@@ -138,7 +140,7 @@ def _plan(lhs: sp.Expr, rhs: sp.Expr, sequences: frozenset[str], values: dict[st
         if not isinstance(node, (op.Measurement, *op.RANGED)):
             return node.func(*map(outside, node.args))
         if not node.has(op.Statistic):
-            return quantity("mean", node, given_only or _on_sample(node))
+            return quantity("mean", node, given_only or on_sample(node))
         if isinstance(node, op.Measurement):
             raise InputError(f"{node} measures a point that holds an expectation. Put the expectation outside.")
         if mean := next((each for each in (op.E, op.E_A) if _commutes(each, node)), None):
@@ -150,26 +152,11 @@ def _plan(lhs: sp.Expr, rhs: sp.Expr, sequences: frozenset[str], values: dict[st
     return Plan(sides[0], sides[1], tuple(Scope(*group) for group in groups if group[1]))
 
 
-def _commutes(mean: Any, node: sp.Expr) -> bool:
+def _commutes(mean: type[op.Statistic], node: sp.Expr) -> bool:
     """Whether this kind of expectation may be taken out of the range."""
     rest = node.replace(mean, lambda _: sp.Dummy())
-    fixed = not rest.has(op.Statistic) and (mean.given_sample or not _on_sample(rest))
+    fixed = not rest.has(op.Statistic) and (mean.given_sample or not on_sample(rest))
     return fixed and is_linear(node, lambda part: part.has(mean))
-
-
-def is_linear(node: sp.Basic, varies: Callable[[sp.Basic], bool]) -> bool:
-    """Whether the expression is affine in the statistics or symbols for which `varies` is true."""
-    if not varies(node) or isinstance(node, op.Statistic | sp.Symbol):
-        return True
-    if node.is_Add or (node.is_Mul and sum(map(varies, node.args)) == 1):
-        return all(is_linear(each, varies) for each in node.args)
-    return isinstance(node, sp.Sum) and is_linear(node.function, varies)
-
-
-@lru_cache(maxsize=4096)
-def moves(node: sp.Basic) -> bool:
-    """Whether the expression looks at the run."""
-    return bool(node.atoms(op.Iterate) - {START})
 
 
 @lru_cache(maxsize=4096)
@@ -183,30 +170,6 @@ def moving_parts(node: sp.Basic, lane: int = 0) -> tuple[tuple[sp.Basic, int], .
     return tuple(dict.fromkeys(part for argument in node.args for part in moving_parts(argument, lane)))
 
 
-def _on_sample(node: sp.Basic) -> bool:
-    return moves(node) or node.has(*_SAMPLE)
-
-
-def _vanishes(node: sp.Basic) -> bool:
-    if isinstance(node, op.dist):
-        return bool(node.args[0] == node.args[1])
-    return isinstance(node, op.norm | op.max_norm | op.inner | sp.Sum) and 0 in node.args
-
-
-def _is_nonnegative(node: sp.Basic, losses_are: bool) -> bool:
-    if isinstance(node, op.Measurement):
-        return losses_are if isinstance(node, op.L | op.L_S | op.L_ghost | op.loss) else not isinstance(node, op.inner)
-    if isinstance(node, Parameter):
-        return any(kind in ("above", "at_least") and limit.is_nonnegative for kind, limit in node.limits)
-    if isinstance(node, sp.Abs | sp.exp) or (node.is_Pow and node.exp.is_even):
-        return True
-    if isinstance(node, sp.Pow | sp.Sum | sp.Product | Indexed):
-        return _is_nonnegative(node.args[0], losses_are)
-    if isinstance(node, sp.Add | sp.Mul | sp.Min | sp.Max):
-        return (any if isinstance(node, sp.Max) else all)(_is_nonnegative(each, losses_are) for each in node.args)
-    return bool(node.is_Number and node >= 0)
-
-
 def with_constant_steps(formula: sp.Basic, sequences: Collection[str] = ()) -> sp.Basic:
     """`eta[j]` becomes `eta`, unless it is one of the sequences."""
     return formula.replace(Indexed, lambda name, at: Indexed(name, at) if name.name in sequences else name)
@@ -216,13 +179,7 @@ def _prepared(side: sp.Expr, sequences: frozenset[str]) -> sp.Expr:
     side = with_constant_steps(op.unnamed(side), sequences)
     side = side.replace(lambda node: isinstance(node, op.RANGED) and len(node.limits) > 1, _in_order_of_time)
     origin = op.along(START, 0)  # so that an empty sum of points is a point too
-    return side.replace(lambda node: isinstance(node, sp.Sum) and _is_point(node), lambda node: node + origin)
-
-
-def _is_point(node: sp.Basic) -> bool:
-    return isinstance(node, op.Vector | op.Point) or (
-        not isinstance(node, op.Scalar) and any(map(_is_point, node.args))
-    )
+    return side.replace(lambda node: isinstance(node, sp.Sum) and is_point(node), lambda node: node + origin)
 
 
 def _in_order_of_time(node: sp.Expr) -> sp.Expr:
@@ -244,7 +201,7 @@ def _with_running_risks(node: sp.Basic, summed: bool = False) -> sp.Basic:
     return node
 
 
-def _written_out(node: sp.Expr, values: dict[str, Any] | None) -> Iterator[sp.Expr]:
+def _written_out(node: sp.Expr, values: Values | None) -> Iterator[sp.Expr]:
     if values is None:
         raise _NeedsValues
     indices = {limit[0].name: limit[0] for limit in node.limits}

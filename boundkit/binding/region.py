@@ -1,18 +1,25 @@
-"""Finds parameters inside a theorem's conditions, as near as possible to wanted ones. It works in floats."""
+"""Chooses parameters inside a theorem's conditions, as near as possible to wanted or usual ones. It works in floats."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
+from boundkit.arithmetic.arrays import BoolArray, FloatArray
+from boundkit.arithmetic.exact import to_float
 from boundkit.arithmetic.floats import Floats
+from boundkit.binding.measuring import measured
 from boundkit.binding.plan import with_constant_steps
+from boundkit.binding.values import is_sequence
 from boundkit.notation import operators as op
-from boundkit.notation.evaluator import free_names
+from boundkit.notation.evaluator import Given, Values, free_names
+from boundkit.notation.parameters import j
+from boundkit.notation.parsing import read_value
+from boundkit.notation.structure import rebuilt
+from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
 
 _FACTORS = 2.0 ** np.array([side * size for size in np.arange(0.25, 40, 0.25) for side in (-1, 1)])
@@ -24,9 +31,6 @@ class Region:
 
     def __init__(self, theorem: Theorem) -> None:
         self.theorem = theorem
-        self.measurements = {
-            part: sp.Symbol(str(part)) for each in theorem.where for part in each.atoms(op.Measurement)
-        }
         self.definitions = {symbol.name: self.named(formula) for symbol, formula in theorem.definitions.items()}
         self.free = [
             name
@@ -35,20 +39,20 @@ class Region:
         ]
         self._relations = [*map(self.named, theorem.conditions)]
 
-    def named(self, formula: Any, sequences: Collection[str] = ()) -> Any:
+    def named(self, formula: sp.Basic, sequences: Collection[str] = ()) -> sp.Basic:
         """With a symbol for each measurement, and with constant steps apart from these sequences."""
-        if isinstance(formula, sp.Rel):  # sympy must not decide it, so that it can be named when it fails
-            return formula.func(*(self.named(side, sequences) for side in formula.args), evaluate=False)
-        return with_constant_steps(op.unnamed(formula).xreplace(self.measurements), sequences)
+        if isinstance(formula, sp.Rel):
+            return rebuilt(formula, lambda side: self.named(side, sequences))
+        return with_constant_steps(op.unnamed(formula).xreplace(self.theorem.measurements), sequences)
 
-    def completed(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def completed(self, values: Values) -> dict[str, Given]:
         """With the defined parameters filled in."""
         lazily = Floats({**self.definitions, **values})
         return {**values, **{name: lazily(sp.Symbol(name)) for name in self.definitions if name not in values}}
 
-    def contains(self, values: Mapping[str, Any], margin: float = 0) -> Any:
+    def contains(self, values: Values, margin: float = 0) -> BoolArray:
         """For each candidate, whether it meets the conditions, with this relative room to spare."""
-        inside: Any = np.True_
+        inside = np.asarray(True)
         with np.errstate(all="ignore"):
             values = self.completed(values)
             for relation in self._relations:
@@ -57,14 +61,12 @@ class Region:
                     inside = inside & _meets(relation, Floats({**values, **bound}), margin)
         return inside
 
-    def nearest(
-        self, fixed: Mapping[str, Any], wanted: Mapping[str, float], short: bool = False
-    ) -> dict[str, float] | None:
+    def nearest(self, fixed: Values, wanted: Mapping[str, float], short: bool = False) -> dict[str, float] | None:
         """Values for the names in `wanted`: on the boundary if `wanted` lies outside, or else `short` decimals."""
         margin = 1e-9 if short else 0
-        point = {name: float(self._snap(name, np.float64(value), short)) for name, value in wanted.items()}
+        point = {name: float(self._snap(name, np.asarray(value, float), short)) for name, value in wanted.items()}
 
-        def inside(changes: Mapping[str, Any]) -> Any:
+        def inside(changes: Mapping[str, FloatArray]) -> BoolArray:
             count = len(next(iter(changes.values())))
             return np.broadcast_to(self.contains({**fixed, **point, **changes}, margin), count)
 
@@ -98,7 +100,7 @@ class Region:
             return 3 if name == "n" else 2
         return 0 if self.theorem.algorithm and name in free_names(self.theorem.algorithm.step_size) else 1
 
-    def _snap(self, name: str, values: Any, short: bool) -> Any:
+    def _snap(self, name: str, values: FloatArray, short: bool) -> FloatArray:
         if self.theorem.parameters[name].is_integer:
             return np.round(values)
         return np.vectorize(lambda value: float(f"{value:.2g}"))(values) if short else values
@@ -107,7 +109,43 @@ class Region:
 region_of = lru_cache(maxsize=256)(Region)
 
 
-def _meets(relation: Any, evaluate: Floats, margin: float) -> Any:
+def choose(
+    names: Sequence[str], given: Mapping[str, sp.Expr], theorem: Theorem, problem: Problem
+) -> tuple[dict[str, sp.Expr], bool]:
+    """The values, and whether they were found to meet the conditions."""
+    fixed: dict[str, Given] = {"d": problem.d}
+    fixed |= {name: to_float(value) for name, value in measured(theorem, problem).items()}
+    for name, value in given.items():
+        if is_sequence(value, theorem):  # its largest step, or its first, stands for it
+            value = max(value) if isinstance(value, tuple) else value.subs(j, 1)
+        fixed[name] = float(value) if value.is_number else value
+    wanted = {name: _usual(name, fixed, theorem, problem) for name in names}
+    try:
+        found = region_of(theorem).nearest(fixed, wanted, short=True)
+    except RecursionError:  # formulas that refer to each other, which are reported when they are evaluated
+        found = None
+    return {name: read_value(float(f"{value:.12g}")) for name, value in (found or wanted).items()}, found is not None
+
+
+def _usual(name: str, fixed: Values, theorem: Theorem, problem: Problem) -> float:
+    parameter, algorithm = theorem.parameters[name], theorem.algorithm
+    numbers = {name: value for name, value in fixed.items() if isinstance(value, float)}
+    n = numbers.get("n", min(max(problem.size, 4), 1_000))
+    usual = {"n": n, "delta": 0.1, **dict.fromkeys("ijkl", 1), **(algorithm.typical(int(n)) if algorithm else {})}
+    usual["p"] = 1 / max(numbers.get("t", usual.get("t", 1)), 1)
+    if name in usual:
+        return float(usual[name])
+    ends = [float(limit) for _, limit in parameter.limits if limit.is_number]
+    if parameter.is_integer:
+        return max([*ends[:1], 2])
+    if len(ends) == 2:
+        return sum(ends) / 2
+    if algorithm is not None and algorithm.step_size.has(parameter):
+        return float(f"{1 / (4 * float(problem.constants.smoothness or 1)):.2g}")
+    return 1.0
+
+
+def _meets(relation: sp.Rel, evaluate: Floats, margin: float) -> BoolArray | bool:
     if isinstance(relation, sp.Eq | sp.Ne):
         equal = np.isclose(evaluate(relation.lhs), evaluate(relation.rhs), rtol=1e-12, atol=0)
         return equal == isinstance(relation, sp.Eq)
@@ -120,5 +158,5 @@ def _meets(relation: Any, evaluate: Floats, margin: float) -> Any:
 
 
 @lru_cache(maxsize=16)
-def _scatter(dimension: int) -> Any:
+def _scatter(dimension: int) -> FloatArray:
     return np.random.default_rng(0).standard_normal((dimension, 2048))

@@ -5,22 +5,27 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from fractions import Fraction
 
 import numpy as np
 import sympy as sp
 from flint import fmpq
 
 from boundkit import limits
-from boundkit.arithmetic.exact import Exact, Undecided, precision, to_float
+from boundkit.arithmetic.arrays import IntArray
+from boundkit.arithmetic.exact import Exact, Number, Undecided, precision, to_float
 from boundkit.binding import conditions
 from boundkit.binding import values as reading
-from boundkit.binding.defaults import choose
+from boundkit.binding.constants import derived_constants
 from boundkit.binding.instance import Instance
-from boundkit.binding.region import region_of
-from boundkit.checking.result import plain
+from boundkit.binding.measuring import measured
+from boundkit.binding.region import choose, region_of
+from boundkit.binding.values import Rows
 from boundkit.errors import ConditionError, InputError, LimitError, unknown
 from boundkit.notation import operators as op
+from boundkit.notation.evaluator import Given
+from boundkit.notation.parsing import Typed
+from boundkit.notation.printing.numbers import plain
 from boundkit.problems.problem import Problem
 from boundkit.statements.grammar import STANDARD_CONSTANTS
 from boundkit.statements.theorem import Theorem
@@ -29,13 +34,15 @@ from boundkit.statements.theorem import Theorem
 class Setting:
     """The values of a check. They are filled in step by step, so that an inapplicable result shows what was known."""
 
-    def __init__(self, theorem: Theorem, problem: Problem, at: Mapping[str, Any], sample: Any, ghost: Any) -> None:
+    def __init__(
+        self, theorem: Theorem, problem: Problem, at: Mapping[str, Typed], sample: Rows | None, ghost: Rows | None
+    ) -> None:
         self.theorem, self.problem = theorem, problem
         self.notes: list[str] = []
         self.chosen: list[str] = []
-        self.values: dict[str, Any] = {}  # sympy numbers and formulas; a tuple for a list of steps
-        self.points: dict[str, Any] = {}
-        self._defined: dict[str, Any] = {}
+        self.values: dict[str, sp.Expr] = {}  # sympy numbers and formulas; a tuple for a list of steps
+        self.points: dict[str, list[Fraction]] = {}
+        self._defined: dict[str, Number] = {}
         self._region, self._free_points = region_of(theorem), reading.free_points(theorem)
         for name, value in at.items():
             self._read(str(name), value)
@@ -47,37 +54,34 @@ class Setting:
             if rows is not None and self.values.setdefault("n", sp.Integer(len(rows))) != len(rows):
                 raise InputError(f"The {name} has {len(rows)} examples, but n is {self.values['n']}.")
 
-    def _read(self, name: str, value: Any) -> None:
+    def _read(self, name: str, value: Typed) -> None:
         known = {*self.theorem.parameters, *self._free_points, "d"}
         if name not in known:
             if name not in {each.name for each in STANDARD_CONSTANTS}:
                 raise unknown("parameter", name, known)
             self.notes.append(f"{name} plays no part in {self.theorem.id}.")
             return
-        try:
+        with reading.naming(name):
             if name in self._free_points:
                 self.points[name] = reading.read_point(name, value, self.problem)
             else:
                 self.values[name] = reading.read_parameter(name, value, self.theorem)
-        except InputError as error:
-            raise type(error)(f"{name}: {error}") from None
 
     def instance(self, seed: int) -> Instance:
         """Raises `ConditionError` if the theorem does not apply."""
         theorem, problem = self.theorem, self.problem
         if self.values.get("d", problem.d) != problem.d:
             raise ConditionError(f"d = {self.values['d']} is given, and the problem has {problem.d} columns.")
-        self.values = {**conditions.derived_constants(theorem, problem), **self.values}
+        self.values = {**derived_constants(theorem, problem), **self.values}
         if "d" in theorem.parameters:
             self.values["d"] = sp.Integer(problem.d)
         with precision():
             self._choose()
             exact = self.exact_values()
             floats = {name: _as_floats(name, value) for name, value in exact.items()}
-            limits.require("n", floats.get("n", 1), limits.SAMPLE_SIZE)
-            limits.require("t", floats.get("t", 1), limits.STEPS)
+            for name, limit in (("n", limits.SAMPLE_SIZE), ("t", limits.STEPS)):
+                limits.require(name, to_float(exact.get(name, 1)), limit)
             self._defined = {name: exact[name] for name in self._region.definitions if name not in self.values}
-            conditions.require_constants(theorem, problem, exact)
             instance = Instance(theorem, problem, floats, points=self.points)
             conditions.require_conditions(instance, exact, self._defined)
         self._draw_samples(instance, seed)
@@ -85,13 +89,17 @@ class Setting:
         conditions.require_minimisers(instance)
         return instance
 
-    def exact_values(self) -> dict[str, Any]:
+    def exact_values(self) -> dict[str, Given]:
         """At the current precision. A step sequence stays a list, or a formula in j."""
-        measured = conditions.measured(self.theorem, self.problem)
-        values = {"d": self.problem.d, **measured, **self._region.definitions, **self.values}
+        values = {
+            "d": self.problem.d,
+            **measured(self.theorem, self.problem),
+            **self._region.definitions,
+            **self.values,
+        }
         evaluate = Exact(values)
 
-        def exactly(name: str, value: Any) -> Any:
+        def exactly(name: str, value: sp.Expr) -> Given:
             if isinstance(value, tuple):
                 return [*map(evaluate, value)]
             return value if reading.is_sequence(value, self.theorem) else evaluate(sp.Symbol(name))
@@ -103,7 +111,7 @@ class Setting:
         except (ZeroDivisionError, Undecided, KeyError):
             raise ConditionError("A parameter that is given by a formula has no finite value here.") from None
 
-    def reported(self) -> dict[str, Any]:
+    def reported(self) -> dict[str, Typed]:
         """The values as `at` takes them: n first, and the constants last."""
         values = self.values | {name: sp.Rational(str(each)) for name, each in self._defined.items() if _is_short(each)}
         constants = {each.name for each in self.theorem.constants}
@@ -143,7 +151,7 @@ class Setting:
                 f"{self.theorem.id} averages over every sample, so it takes no `sample` or `ghost`. Give n instead."
             )
 
-        def drawn(stream: int) -> Any:
+        def drawn(stream: int) -> IntArray:
             return np.random.default_rng([seed, stream]).choice(self.problem.size, instance.n, p=self.problem.p)
 
         if given and self.sample is None:
@@ -152,11 +160,11 @@ class Setting:
             self.ghost = drawn(1)
 
 
-def _is_short(number: Any) -> bool:
+def _is_short(number: Number) -> bool:
     return isinstance(number, fmpq) and number.height_bits() < 200
 
 
-def _as_floats(name: str, value: Any) -> Any:
+def _as_floats(name: str, value: Given) -> Given:
     if isinstance(value, list | sp.Basic):
         return [_as_floats(name, each) for each in value] if isinstance(value, list) else value
     number = to_float(value)

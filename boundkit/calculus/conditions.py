@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from boundkit.calculus.arithmetic import Arithmetic
+from boundkit import limits
+from boundkit.arithmetic.arrays import BoolArray
+from boundkit.arithmetic.floats import Floats, Real, related
+from boundkit.binding.testing import Failure, failure
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.quantities import RISKS
-from boundkit.calculus.values import shown
-from boundkit.errors import ConditionError, LimitError
+from boundkit.errors import ConditionError
 from boundkit.notation.evaluator import free_names
 from boundkit.notation.parameters import Indexed, Parameter, j, t
 from boundkit.notation.printing import text
@@ -40,17 +40,15 @@ class Condition:
     def is_integrality(self) -> bool:
         return isinstance(self.relation.rhs, sp.floor) and self.relation.rhs.args == (self.relation.lhs,)
 
-    def test(self, arithmetic: Arithmetic) -> tuple[Any, Any, Any]:
-        """Where the condition holds, and its two sides. The steps, if any, are on a new first axis."""
+    def test(self, floats: Floats) -> tuple[BoolArray, Real, Real]:
+        """Where in a sweep the condition holds, and its two sides. The steps, if any, are on a new first axis."""
         if self.last_step is None:
-            left, right = map(arithmetic, self.sides)
-            return arithmetic.compare(left, self.relation.rel_op, right), left, right
-        last = arithmetic.whole(self.last_step)
-        if last.max() < 1:
-            return np.ones((1,) * (arithmetic.axes + 1), dtype=bool), 0, 0
-        with arithmetic.over(j.name, 1, int(last.max()), sp.Tuple(self.sides, self.last_step)) as steps:
-            left, right = map(arithmetic, self.sides)
-            return arithmetic.compare(left, self.relation.rel_op, right) | (steps > last), left, right
+            left, right = map(floats, self.sides)
+            return related(left, self.relation.rel_op, right), left, right
+        last = floats.whole(self.last_step)
+        steps = floats.span(j.name, 1, int(np.max(last, initial=1)), sp.Tuple(self.sides, self.last_step))
+        left, right = (floats.at({j.name: steps}, side) for side in self.sides)
+        return related(left, self.relation.rel_op, right) | (steps > last), left, right
 
 
 def conditions_of(bound: Bound) -> list[Condition]:
@@ -66,23 +64,23 @@ def require(bound: Bound) -> list[sp.Rel]:
     for condition in conditions_of(bound):
         if bound.missing(condition.needs):
             untested.append(condition.relation)
-            continue
-        *quick, floats = bound.arithmetics(condition.needs)
-        with np.errstate(all="ignore"):
-            for arithmetic in quick:
-                with contextlib.suppress(LimitError):
-                    _require(bound, condition, arithmetic)
-                    break
-            else:
-                _require(bound, condition, floats)
+        elif failed := _failure(bound, condition):
+            relation, found = condition.relation, f"its sides are {failed.left} and {failed.right}"
+            if condition.is_integrality or (relation.lhs.is_Symbol and relation.rhs.is_Integer):
+                found = f"here {failed.at[0]}"
+            elif failed.at:
+                found = f"at {', '.join(failed.at)} {found}"
+            needs = f"an integer {relation.lhs}" if condition.is_integrality else text(relation)
+            raise ConditionError(f"{bound.theorem.id} needs {needs}, but {found}. {condition.remedy}".strip())
     return [each for each in untested if each in bound.theorem.where]
 
 
 def _integrality(bound: Bound) -> Iterator[Condition]:
     for name, value in bound.values.items():
         symbol = bound.symbols[name]
-        evident = value.dtype.kind in "iu" if isinstance(value, np.ndarray) else value.is_integer
-        if symbol.is_integer and not evident:
+        if symbol.is_integer and not (
+            value.is_integer if isinstance(value, sp.Basic) else np.asarray(value).dtype.kind in "iu"
+        ):
             member = symbol[j] if name in bound.sequences else symbol
             remedy = "Round it with ceil(...)." if isinstance(value, sp.Basic) and not value.is_Rational else ""
             yield _condition(bound, sp.Eq(member, sp.floor(member, evaluate=False), evaluate=False), remedy)
@@ -117,22 +115,15 @@ def _condition(bound: Bound, relation: sp.Rel, remedy: str) -> Condition:
     return Condition(relation, sides, sp.sympify(min(lengths) if lengths else t) - ahead, remedy)
 
 
-def _require(bound: Bound, condition: Condition, arithmetic: Arithmetic) -> None:
-    holds, *sides = condition.test(arithmetic)
-    if holds.all():
-        return
-    place = np.unravel_index(np.argmin(holds), holds.shape)
-    relation, per_step = condition.relation, condition.last_step is not None
-    left, right = (np.broadcast_to(side, holds.shape)[place] for side in sides)
-    digits = next((each for each in (6, 17, 60) if abs(left - right) * 10 ** (each - 2) > abs(right)), 6)
-    at = [f"j = {place[0] + 1}"] if per_step else []
-    for name in sorted(free_names(condition.sides) - bound.lists - ({j.name} if per_step else set())):
-        value = np.broadcast_to(arithmetic(bound.symbols[name]), holds.shape)[place]
-        at.append(f"{name} = {shown(value, digits)}")
-    found = f"its sides are {shown(left, digits)} and {shown(right, digits)}"
-    if condition.is_integrality or (relation.lhs.is_Symbol and relation.rhs.is_Integer):
-        found = f"here {at[0]}"
-    elif at:
-        found = f"at {', '.join(at)} {found}"
-    needs = f"an integer {relation.lhs}" if condition.is_integrality else text(relation)
-    raise ConditionError(f"{bound.theorem.id} needs {needs}, but {found}. {condition.remedy}".strip())
+def _failure(bound: Bound, condition: Condition) -> Failure | None:
+    relation, last = condition.relation.func(*condition.sides, evaluate=False), condition.last_step
+    if not bound.sweeps(condition.needs):
+        count = 0 if last is None else int(Floats(bound.values).whole(last))
+        limits.require("The number of terms that have no closed form", count, limits.SUM_TERMS)
+        return failure(relation, bound.values, None if last is None else range(1, count + 1))
+    with np.errstate(all="ignore"):
+        if (holds := condition.test(Floats(bound.values))[0]).all():
+            return None
+        holds = np.broadcast_to(holds, np.broadcast_shapes(holds.shape, (1, *bound.shape)))
+        step, *place = map(int, np.unravel_index(np.argmin(holds), holds.shape))
+        return Failure.of(relation, bound.at(tuple(place)) | ({} if last is None else {j.name: step + 1}))

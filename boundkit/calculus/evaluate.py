@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-import contextlib
-import copy
-from typing import TYPE_CHECKING, Any
+import math
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import sympy as sp
 
 from boundkit import limits
+from boundkit.arithmetic.exact import to_digits
+from boundkit.arithmetic.floats import Floats
+from boundkit.binding.testing import QUICK_TERMS
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.conditions import require
 from boundkit.calculus.symbolic import Symbolic
 from boundkit.errors import ConditionError, InputError, LimitError
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed
+from boundkit.notation.parsing import Typed
 from boundkit.notation.printing import text
 from boundkit.notation.printing.order import terms as in_order
 from boundkit.statements.theorem import Theorem
@@ -23,13 +27,14 @@ from boundkit.statements.theorem import Theorem
 if TYPE_CHECKING:
     from boundkit.problems.problem import Problem
 
+Evaluated: TypeAlias = "float | np.ndarray | sp.Expr"
+
 _FLOAT_DIGITS = 17
-_DOUBLINGS = 4  # of the working precision, until two answers agree
 
 
 def evaluate(
-    theorem: Theorem | str, problem: Problem | None = None, *, digits: int | None = None, **values: Any
-) -> Any:
+    theorem: Theorem | str, problem: Problem | None = None, *, digits: int | None = None, **values: Typed
+) -> Evaluated:
     """The right side: a float, an array for arrays, or a sympy expression in the names that have no value.
 
     A value is a number, a formula, a sequence or an array. With `digits` the numbers are sympy Floats of that
@@ -40,7 +45,7 @@ def evaluate(
     return value_of(bound, bound.formula, digits)
 
 
-def shares(theorem: Theorem | str, problem: Problem | None = None, **values: Any) -> dict[str, Any]:
+def shares(theorem: Theorem | str, problem: Problem | None = None, **values: Typed) -> dict[str, Evaluated]:
     """Each term of the right side, as text, with its share of the total. The arguments are those of `evaluate`."""
     bound = Bound(theorem, problem, values)
     admit(bound)
@@ -65,7 +70,7 @@ def terms_of(side: sp.Expr) -> list[sp.Expr]:
     return [side]
 
 
-def share_of(bound: Bound, term: sp.Expr) -> Any:
+def share_of(bound: Bound, term: sp.Expr) -> Evaluated:
     """A term's share of the total. Every share of a total of 0 is 0."""
     share = bound.plain(term) / bound.formula
     if not bound.missing(bound.formula):
@@ -73,7 +78,7 @@ def share_of(bound: Bound, term: sp.Expr) -> Any:
     return value_of(bound, share)
 
 
-def value_of(bound: Bound, formula: sp.Basic, digits: int | None = None) -> Any:
+def value_of(bound: Bound, formula: sp.Basic, digits: int | None = None) -> Evaluated:
     """The value of a plain formula, of the kind that `evaluate` returns."""
     if digits is not None:
         if not isinstance(digits, int | np.integer) or digits < 1:
@@ -87,53 +92,46 @@ def value_of(bound: Bound, formula: sp.Basic, digits: int | None = None) -> Any:
             raise _undefined(bound)
         return value
     with np.errstate(all="ignore"):
-        value = _in_floats(bound, formula) if digits is None else _to_digits(bound, formula, digits)
-    if np.shape(value) != bound.shape:
-        value = np.broadcast_to(value, bound.shape).copy()
-    return value
+        return _in_floats(bound, formula) if digits is None else _to_digits(bound, formula, digits)
 
 
-def _in_floats(bound: Bound, formula: sp.Basic) -> Any:
+def _in_floats(bound: Bound, formula: sp.Basic) -> Evaluated:
     """A float or an array of them. One number that no float can hold stays a sympy Float."""
-    *quick, floats = bound.arithmetics(formula)
-    for arithmetic in quick:
-        with contextlib.suppress(LimitError):
-            arithmetic(formula)
-            return _float(_to_digits(bound, formula, _FLOAT_DIGITS))
-    value = floats(formula)
-    if np.isfinite(value).all():
-        return value if np.ndim(value) else float(value)
-    if not np.ndim(value):
-        return _float(_to_digits(bound, formula, _FLOAT_DIGITS))
+    if not bound.sweeps(formula):
+        with suppress(LimitError):
+            number = _float(_precisely(bound, formula, (0,) * len(bound.shape), _FLOAT_DIGITS, QUICK_TERMS))
+            return np.full(bound.shape, number) if bound.shape else number
+    value = Floats(bound.values)(formula)
+    if not bound.shape:
+        return float(value) if np.isfinite(value) else _float(_precisely(bound, formula, (), _FLOAT_DIGITS))
+    if value.shape == bound.shape and np.isfinite(value).all():
+        return value
     # A part may have overflowed where the whole does not, so those places are computed again.
     value = np.broadcast_to(value, bound.shape).copy()
     lost = ~np.isfinite(value)
     lost = lost if lost.sum() <= limits.RECOMPUTED_VALUES else np.isnan(value)
     limits.require("The number of values that floats cannot compute", lost.sum(), limits.RECOMPUTED_VALUES)
-    if lost.any():
-        places = copy.copy(bound)
-        swept = {name: np.broadcast_to(bound.values[name], bound.shape)[lost] for name in bound.sweeps(formula)}
-        places.values, places.shape = bound.values | swept, (int(lost.sum()),)
-        value[lost] = _to_digits(places, formula, _FLOAT_DIGITS)
+    value[lost] = [_precisely(bound, formula, tuple(place), _FLOAT_DIGITS) for place in np.argwhere(lost)]
     return value
 
 
-def _float(number: sp.Float) -> Any:
+def _float(number: sp.Float) -> Evaluated:
     return float(number) if number.is_zero or 1e-300 < abs(number) < 1e300 else number
 
 
-def _to_digits(bound: Bound, formula: sp.Basic, digits: int) -> Any:
-    arithmetic = bound.precise(digits)
-    before = arithmetic(formula)
-    for _ in range(_DOUBLINGS):
-        arithmetic = bound.precise(2 * arithmetic.mp.dps)
-        value = arithmetic(formula)
-        if np.any(np.not_equal(value, value)):
-            raise _undefined(bound)
-        if np.all(np.abs(np.subtract(value, before)) <= np.multiply(np.abs(value), arithmetic.mp.mpf(10) ** -digits)):
-            return np.frompyfunc(lambda number: sp.Float(number, digits), 1, 1)(value)
-        before = value
-    raise LimitError(f"The terms of {bound.theorem.id} cancel too nearly to find {digits} digits here.")
+def _to_digits(bound: Bound, formula: sp.Basic, digits: int) -> Evaluated:
+    limits.require("The number of values with digits", math.prod(bound.shape), limits.PRECISE_TERMS)
+    places = np.ndindex(bound.shape)
+    numbers = [_precisely(bound, formula, place, digits) for place in places]
+    return np.array(numbers, dtype=object).reshape(bound.shape)[()]
+
+
+def _precisely(
+    bound: Bound, formula: sp.Basic, place: tuple[int, ...], digits: int, terms: int = limits.PRECISE_TERMS
+) -> sp.Float:
+    if (number := to_digits(formula, bound.at(place), digits, terms)) is sp.nan:
+        raise _undefined(bound)
+    return number
 
 
 def _undefined(bound: Bound) -> ConditionError:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from boundkit.calculus.arithmetic import Floats
+from boundkit.arithmetic.floats import Floats, Real
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.conditions import Condition, conditions_of
+from boundkit.notation.evaluator import needed_names
 
-Point = dict[str, Any]  # a number for each name, or an array for many points at once
+Point = dict[str, float]
+Points = Mapping[str, float | Real]  # many at once
 
 # Where the search ends if no range is given. Floats hold all these integers exactly.
 REALS, INTEGERS = (1e-30, 1e30), (1, 1e14)
@@ -37,11 +38,11 @@ class Landscape:
 
     def value(self, point: Point) -> float:
         with np.errstate(all="ignore"):
-            return float(self._floats(point, ())(self.bound.formula))
+            return float(Floats(self.bound.values | point)(self.bound.formula))
 
     def failing(self, point: Point) -> list[sp.Rel]:
         with np.errstate(all="ignore"):
-            return [each.relation for each in self.conditions if _violation(each, self._floats(point, ()))]
+            return [each.relation for each in self.conditions if _violation(each, Floats(self.bound.values | point))]
 
     def minimise(self, start: Point | None = None) -> Point:
         """The lowest point found. It is outside the conditions only if no other was found."""
@@ -61,7 +62,7 @@ class Landscape:
     def lowest(self, name: str, target: float, start: Point) -> Point:
         """A point with `name` about as low as the target allows. `start` reaches the target."""
 
-        def score(points: Point) -> Any:
+        def score(points: Points) -> Real:
             own, goal = self._score(points), _ordered(target)
             return np.where(own <= goal, _ordered(points[name]), _OUTSIDE + own - goal)
 
@@ -74,7 +75,7 @@ class Landscape:
         for name in names:
             low, high = self.ranges[name]
             ends = [end for end in (low, high) if end in (REALS[0], REALS[1], -REALS[1], INTEGERS[1], -INTEGERS[1])]
-            for end in ends if name in self.bound.names(self.bound.formula) else ():
+            for end in ends if name in needed_names(self.bound.formula, self.bound.values) else ():
                 there, pinned = point | {name: end}, landscape.within({name: (end, end)})
                 if name in self.integers and point[name] > 1e9:  # in a valley such as ηt = 1, the others must follow
                     there = pinned._evolve(self._score, there)
@@ -83,22 +84,19 @@ class Landscape:
                     break
         return point, tuple(moved)
 
-    def _floats(self, points: Point, shape: tuple[int, ...]) -> Floats:
-        return Floats(self.bound.values | points, shape)
-
-    def _score(self, points: Point) -> Any:
+    def _score(self, points: Points) -> Real:
         shape = np.broadcast_shapes(*map(np.shape, points.values()))
         with np.errstate(all="ignore"):
-            floats = self._floats(points, shape)
+            floats = Floats({**self.bound.values, **points})
             outside = sum((_violation(each, floats) for each in self.conditions), np.zeros(shape))
             inside = np.nan_to_num(_ordered(floats(self.bound.formula)), nan=_OUTSIDE, posinf=2e3, neginf=-2e3)
         return np.where(outside > 0, 2 * _OUTSIDE + outside, inside)[()]
 
-    def _encode(self, name: str, value: Any) -> Any:
+    def _encode(self, name: str, value: float | tuple[float, float]) -> Real:
         """A coordinate for the search, logarithmic on both sides of 0."""
         return np.arcsinh(np.divide(value, self._unit(name)))
 
-    def _decode(self, name: str, coordinate: Any) -> Any:
+    def _decode(self, name: str, coordinate: Real) -> Real:
         value = np.sinh(coordinate) * self._unit(name)
         return np.clip(np.rint(value) if name in self.integers else value, *self.ranges[name])
 
@@ -106,18 +104,18 @@ class Landscape:
         low = self.ranges[name][0]
         return low if low > 0 else 1 if name in self.integers else 1e-6
 
-    def _evolve(self, score: Callable[[Point], Any], start: Point | None) -> Point:
+    def _evolve(self, score: Callable[[Points], Real], start: Point | None) -> Point:
         """Differential evolution, from the best of many random points."""
         from scipy.optimize import differential_evolution
 
         names = [name for name, (low, high) in self.ranges.items() if low < high]
 
-        def points(coordinates: Any) -> Point:
+        def points(coordinates: Iterable[Real]) -> Points:
             fixed = {name: low for name, (low, _) in self.ranges.items()}
             return fixed | {name: self._decode(name, row) for name, row in zip(names, coordinates, strict=True)}
 
         if not names:
-            return points([])
+            return {name: low for name, (low, _) in self.ranges.items()}
         # A margin around each range, in which values are clipped, lets the search land on its very ends.
         low, high = np.array([self._encode(name, self.ranges[name]) for name in names]).T
         low, high = low - np.minimum(0.5, (high - low) / 10), high + np.minimum(0.5, (high - low) / 10)
@@ -154,13 +152,13 @@ class Landscape:
         return point
 
 
-def _ordered(value: Any) -> Any:
+def _ordered(value: float | Real) -> Real:
     """An increasing function of any float that stays well below `_OUTSIDE`, and keeps 13 digits at every scale."""
     with np.errstate(divide="ignore"):
         return np.sign(value) * np.maximum(np.log(np.abs(value)) + 750, 0)
 
 
-def _violation(condition: Condition, floats: Floats) -> Any:
+def _violation(condition: Condition, floats: Floats) -> Real:
     """0 where the condition holds, and otherwise a size that falls towards where it does."""
     holds, left, right = condition.test(floats)
     gap = np.where(holds, 0, 1e-9 + np.nan_to_num(np.abs(_ordered(left) - _ordered(right)), nan=3e3, posinf=3e3))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 import sympy as sp
 
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter
 from boundkit.notation.printing import text
-from boundkit.statements.grammar import START
+from boundkit.notation.structure import START, moves, rebuilt
 
 RISKS = train_risk, ghost_risk, initial_risk, best_risk = tuple(
     Parameter(name, at_least=0) for name in ("train_risk", "ghost_risk", "initial_risk", "best_risk")
@@ -21,49 +23,69 @@ FIXED = {  # the measurements that no run changes
     **dict.fromkeys((op.L(op.w_star), *map(op.L_S, _MINIMISERS)), best_risk),
     **{op.dist(*pair): initial_distance for best in _MINIMISERS for pair in ((START, best), (best, START))},
 }
+_SAME = {
+    **{op.E(op.L_S(START)): op.L(START), op.E(op.L_S(op.w_star)): op.L(op.w_star)},
+    **{op.dist(best, START): op.dist(START, best) for best in _MINIMISERS},
+}
 _ALONG_THE_PATH = {op.L_S: train_risk, op.L_ghost: ghost_risk}
 
 Ranges = tuple[sp.Tuple, ...]  # of the sums and products around a node, innermost first
 
 
-def in_quantities(node: sp.Basic, ranges: Ranges = ()) -> sp.Basic:
-    """The formula with a symbol for each measurement. One that varies in a sum is indexed by its term's position."""
-    if isinstance(node, sp.Sum | sp.Product):
-        return node.func(in_quantities(node.function, (*node.limits, *ranges)), *node.limits)
-    if isinstance(node, op.E | op.E_A):
-        return _expected(node.func, op.unnamed(node.args[0]), ranges)
-    if isinstance(node, op.Measurement | op.Statistic):
-        return _known(node, ranges) or _quantity(sp.Symbol(text(node), real=True), node, ranges)
-    if not node.has(op.Measurement):
-        return node
-    arguments = [in_quantities(argument, ranges) for argument in node.args]
-    return node.func(*arguments, evaluate=False) if isinstance(node, sp.Rel) else node.func(*arguments)
+class Quantities:
+    """Names the measurements of some formulas. One that varies in a sum is indexed by its term's position.
 
+    A name that would stand for two different measurements is not used: each then has its own text as its name.
+    """
 
-def _expected(expectation: type, inside: sp.Expr, ranges: Ranges) -> sp.Expr:
-    if not inside.has(op.Measurement) or inside.atoms(op.Measurement) <= FIXED.keys():
-        return inside.xreplace(FIXED)
-    if inside.is_Add:
-        return sp.Add(*(_expected(expectation, term, ranges) for term in inside.args))
-    if isinstance(inside, sp.Sum):
-        return in_quantities(sp.Sum(expectation(inside.function), *inside.limits), ranges)
-    factor = sp.Mul(*(each for each in sp.Mul.make_args(inside) if not each.has(op.Measurement)))
-    if factor != 1:
-        measured = sp.Mul(*(each for each in inside.args if each.has(op.Measurement)))
-        return factor * _expected(expectation, measured, ranges)
-    return _known(inside, ranges) or _quantity(sp.Symbol(text(expectation(inside)), real=True), inside, ranges)
+    def __init__(self, formulas: sp.Tuple) -> None:
+        self._meanings: dict[str, set[sp.Basic]] = defaultdict(set)
+        self.fixed: dict[str, sp.Expr] = {}  # what each name stands for, if no run changes it
+        for _ in range(2):  # the first pass finds the names that are ambiguous
+            self.fixed.clear()
+            for formula in formulas:
+                self(formula)
 
+    def __call__(self, node: sp.Basic, ranges: Ranges = ()) -> sp.Basic:
+        """The formula with a symbol for each measurement."""
+        if isinstance(node, sp.Sum | sp.Product):
+            return node.func(self(node.function, (*node.limits, *ranges)), *node.limits)
+        if isinstance(node, op.E | op.E_A):
+            return self._expected(node.func, op.unnamed(node.args[0]), ranges)
+        if isinstance(node, op.Measurement | op.Statistic):
+            return self._symbol(node, node, ranges)
+        return rebuilt(node, lambda argument: self(argument, ranges)) if node.has(op.Measurement) else node
 
-def _known(node: sp.Expr, ranges: Ranges) -> sp.Expr | None:
-    if type(node) in _ALONG_THE_PATH and node.atoms(op.Iterate) - {START}:
-        return _quantity(_ALONG_THE_PATH[type(node)], node, ranges)
-    return FIXED.get(node)
+    def _expected(self, mean: type[op.Statistic], inside: sp.Expr, ranges: Ranges) -> sp.Expr:
+        if (parts := inside.atoms(op.Measurement)) <= FIXED.keys():
+            return inside.xreplace({each: self._symbol(each, mean(each), ()) for each in parts})
+        if inside.is_Add:
+            return sp.Add(*(self._expected(mean, term, ranges) for term in inside.args))
+        if isinstance(inside, sp.Sum):
+            return self(sp.Sum(mean(inside.function), *inside.limits), ranges)
+        factor = sp.Mul(*(each for each in sp.Mul.make_args(inside) if not each.has(op.Measurement)))
+        if factor != 1:
+            measured = sp.Mul(*(each for each in inside.args if each.has(op.Measurement)))
+            return factor * self._expected(mean, measured, ranges)
+        return self._symbol(inside, mean(inside), ranges)
 
-
-def _quantity(symbol: sp.Symbol, measurement: sp.Expr, ranges: Ranges) -> sp.Expr:
-    position, count = sp.S.One, sp.S.One  # of the terms in the ranges so far
-    varying = [limit for limit in ranges if limit[0] in measurement.free_symbols]
-    for index, low, high in varying:
-        position += sp.Sum(count, (index, low, index - 1)) if count.has(index) else (index - low) * count
-        count = sp.Sum(count, (index, low, high)) if count.has(index) else (high - low + 1) * count
-    return Indexed(symbol, position) if varying else symbol
+    def _symbol(self, measurement: sp.Expr, written: sp.Expr, ranges: Ranges) -> sp.Expr:
+        meaning = _SAME.get(written, measurement).xreplace({op.w_ref: op.w_S})
+        meaning = _SAME.get(meaning, meaning)
+        position, count = sp.S.One, sp.S.One  # of the terms in the ranges so far
+        varying = [limit for limit in ranges if limit[0] in measurement.free_symbols]
+        for depth, (index, low, high) in enumerate(varying):
+            position += sp.Sum(count, (index, low, index - 1)) if count.has(index) else (index - low) * count
+            count = sp.Sum(count, (index, low, high)) if count.has(index) else (high - low + 1) * count
+            meaning = meaning.subs(index, low + sp.Symbol(f"#{depth}"))
+        short = _ALONG_THE_PATH.get(type(measurement)) if moves(measurement) else FIXED.get(measurement)
+        own = text(meaning if measurement in FIXED else written)
+        starts = ", ".join(f"{index} from {text(low)}" for index, low, _ in varying)
+        names = [*([short.name] if short else []), own, f"{own} for {starts}" if starts else text(written)]
+        for name in names:
+            self._meanings[name].add(meaning)
+        name = next((name for name in names if len(self._meanings[name]) == 1), names[-1])
+        if measurement in FIXED:
+            self.fixed[name] = meaning
+        symbol = QUANTITIES.get(name) or sp.Symbol(name, real=True)
+        return Indexed(symbol, position) if varying else symbol

@@ -5,15 +5,9 @@ from __future__ import annotations
 import sympy as sp
 
 from boundkit.calculus.quantities import Ranges
-from boundkit.notation.operators import unnamed
+from boundkit.notation.operators import Geometric, unnamed
 from boundkit.notation.parameters import Parameter
-
-
-class Geometric(sp.Function):
-    """`Geometric(r, count)` is 1 + r + ... + r^(count − 1). It stays whole, since its formula fails at r = 1."""
-
-    nargs = 2
-    is_real = True
+from boundkit.notation.structure import rebuilt
 
 
 def closed(node: sp.Basic, ranges: Ranges = ()) -> sp.Basic:
@@ -28,10 +22,7 @@ def closed(node: sp.Basic, ranges: Ranges = ()) -> sp.Basic:
         if isinstance(node, sp.Product):
             return sp.Product(body, limit) if index in body.free_symbols else body**count
         return _sum(body, limit, count)
-    if not node.has(sp.Sum, sp.Product):
-        return node
-    arguments = [closed(argument, ranges) for argument in node.args]
-    return node.func(*arguments, evaluate=False) if isinstance(node, sp.Rel) else node.func(*arguments)
+    return rebuilt(node, lambda argument: closed(argument, ranges)) if node.has(sp.Sum, sp.Product) else node
 
 
 def _sum(body: sp.Expr, limit: sp.Tuple, count: sp.Expr) -> sp.Expr:

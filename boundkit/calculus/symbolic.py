@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 import sympy as sp
 
 from boundkit import limits
 from boundkit.calculus.bound import Bound
 from boundkit.errors import InputError, LimitError
-from boundkit.notation.evaluator import Evaluator, free_names
+from boundkit.notation.evaluator import Evaluator, Given, free_names
 from boundkit.notation.parameters import Indexed
 from boundkit.notation.parsing import build, read_value
+from boundkit.notation.walker import rule
 
 _EXACT_TERMS = 20  # a known sum or power of more terms or factors becomes a float
 
 
-class Symbolic(Evaluator):
-    """Exact, but for long sums and huge powers: `number` gives those as floats."""
+class Symbolic(Evaluator[sp.Expr]):
+    """Exact, but for long sums and huge powers: `rounded` gives those as floats."""
 
-    def __init__(self, bound: Bound, number: Callable[[sp.Expr], sp.Float]) -> None:
+    def __init__(self, bound: Bound, rounded: Callable[[sp.Expr], sp.Float]) -> None:
         super().__init__(bound.values)
-        self.bound, self.number = bound, number
+        self.bound, self._rounded = bound, rounded
         self.indices: frozenset[str] = frozenset()
 
     def whole(self, node: sp.Basic) -> int:
@@ -35,45 +35,44 @@ class Symbolic(Evaluator):
     def _is_known(self, node: sp.Basic) -> bool:
         return not self.bound.missing(node) and not free_names(node) & self.indices
 
-    def _Basic(self, node: sp.Basic) -> sp.Basic:
+    def number(self, value: Given, symbol: sp.Symbol) -> sp.Expr:
+        return read_value(value)
+
+    @rule(sp.Basic)
+    def _rebuilt(self, node: sp.Basic) -> sp.Basic:
         return node.func(*map(self, node.args)) if node.args else node
 
-    def _Symbol(self, node: sp.Symbol) -> sp.Expr:
-        value = self.values.get(node.name)
-        return node if value is None else self(sp.sympify(value))
+    @rule(sp.Symbol)
+    def _name(self, node: sp.Symbol) -> sp.Expr:
+        return node if self.values.get(node.name) is None else self.symbol(node)
 
-    def _Indexed(self, node: sp.Expr) -> sp.Expr:
-        name = node.args[0].name
-        return read_value(self.member(name, self.values[name], self.whole(node.args[1])))
-
-    def _Pow(self, node: sp.Pow) -> sp.Expr:
+    @rule(sp.Pow)
+    def _power(self, node: sp.Pow) -> sp.Expr:
         base, exponent = map(self, node.args)
         if not exponent.is_number or abs(exponent) < _EXACT_TERMS:
             return base**exponent
         if self._is_known(node):
-            return self.number(node)
+            return self._rounded(node)
         try:
             return build(sp.Pow, base, exponent)
         except LimitError:
             return sp.Pow(base, exponent, evaluate=False)
 
-    def _Piecewise(self, node: sp.Piecewise) -> sp.Expr:
+    @rule(sp.Piecewise)
+    def _cases(self, node: sp.Piecewise) -> sp.Expr:
         branches = []
         for branch, condition in node.args:
-            if (test := self(condition)) != sp.false:
+            if (test := sp.sympify(self(condition))) != sp.false:
                 branches.append((self(branch), test))
             if test == sp.true:
                 break
         return sp.Piecewise(*branches)
 
-    def _Geometric(self, node: sp.Expr) -> sp.Expr:
-        ratio, count = node.args
-        return self(sp.Piecewise((count, sp.Eq(ratio, 1)), ((ratio**count - 1) / (ratio - 1), True)))
-
-    def _ExprWithLimits(self, node: sp.Sum | sp.Product) -> sp.Expr:
-        lengths = [len(self.values[each.args[0].name]) for each in node.atoms(Indexed)]
+    @rule(sp.Sum, sp.Product)
+    def _ranged(self, node: sp.Sum | sp.Product) -> sp.Expr:
+        lengths = [len(self.bound.values[each.args[0].name]) for each in node.atoms(Indexed)]
         if self._is_known(node) and max(lengths, default=_EXACT_TERMS) >= _EXACT_TERMS:
-            return self.number(node)
+            return self._rounded(node)
         outer = self.indices
         self.indices |= {each.name for each in node.variables}
         try:
@@ -86,5 +85,5 @@ class Symbolic(Evaluator):
         return sp.Add(*terms) if isinstance(node, sp.Sum) else sp.Mul(*terms)
 
     def _kept(self, node: sp.Sum | sp.Product) -> sp.Expr:
-        free: dict[str, Any] = {each.name: None for each in node.variables}
+        free: dict[str, Given] = {each.name: None for each in node.variables}
         return node.func(self.at(free, node.function), *(self.at(free, limit) for limit in node.limits))

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+import sympy as sp
 
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.evaluate import admit, value_of
 from boundkit.calculus.landscape import INTEGERS, REALS, Landscape, Point
-from boundkit.calculus.values import shown
 from boundkit.errors import ConditionError, InputError, unknown
-from boundkit.notation.parsing import fraction
+from boundkit.notation.parsing import Typed, fraction
 from boundkit.notation.printing import text
+from boundkit.notation.printing.numbers import shown
 from boundkit.statements.theorem import Theorem
 
 if TYPE_CHECKING:
     from boundkit.problems.problem import Problem
+
+Ends = Sequence[Typed] | None  # (low, high)
+Over = str | Iterable[str] | Mapping[str, Ends] | None
 
 _LARGEST = Fraction(10**250)
 _SAME = 1e-12  # the share of the bound that shorter numbers may cost
@@ -48,10 +52,10 @@ def tune(
     theorem: Theorem | str,
     problem: Problem | None = None,
     *,
-    over: str | Iterable[str] | Mapping[str, Any] | None = None,
+    over: Over = None,
     smallest: str | None = None,
-    target: Any = None,
-    **values: Any,
+    target: Typed | None = None,
+    **values: Typed,
 ) -> Tuned:
     """Minimise the bound over some parameters, inside its conditions. The other arguments are those of `evaluate`.
 
@@ -62,7 +66,12 @@ def tune(
 
 
 def tuned(
-    theorem: Theorem | str, problem: Problem | None, values: Mapping[str, Any], over: Any, smallest: Any, target: Any
+    theorem: Theorem | str,
+    problem: Problem | None,
+    values: Mapping[str, Typed],
+    over: Over,
+    smallest: str | None,
+    target: Typed | None,
 ) -> Tuned:
     """`tune`, with the values apart from the options."""
     if (smallest is None) != (target is None):
@@ -77,7 +86,7 @@ def tuned(
     landscape = Landscape(bound, {name: _range(bound, name, ends) for name, ends in asked.items()})
     limit = None if target is None else _as_float(target)
     best = _least(landscape)
-    if limit is not None:
+    if smallest is not None and limit is not None:
         best = _smallest(landscape, smallest, limit, best)
         landscape = landscape.within({smallest: (best[smallest],) * 2})
         best = landscape.minimise(best)
@@ -87,13 +96,13 @@ def tuned(
             untested = admit(there := Bound(bound.theorem, problem, {**values, **at}))
         except ConditionError:
             continue
-        value = value_of(there, there.formula)
+        value: sp.Float = value_of(there, there.formula)
         if limit is None or value <= limit:
             return Tuned(at, value, unbounded, tuple(map(text, untested)))
     raise ConditionError(f"No float meets the conditions of {bound.theorem.id} exactly. Fix one of {', '.join(asked)}.")
 
 
-def _asked(bound: Bound, over: Any, smallest: str | None) -> dict[str, Any]:
+def _asked(bound: Bound, over: Over, smallest: str | None) -> dict[str, Ends]:
     """The names to search over, each with its range or None."""
     theorem, missing = bound.theorem, bound.missing(bound.formula)
     if over is None:
@@ -117,7 +126,7 @@ def _asked(bound: Bound, over: Any, smallest: str | None) -> dict[str, Any]:
     return asked
 
 
-def _range(bound: Bound, name: str, ends: Any) -> tuple[float, float]:
+def _range(bound: Bound, name: str, ends: Ends) -> tuple[float, float]:
     symbol = bound.symbols[name]
     whole = INTEGERS if symbol.is_integer else REALS
     if ends is not None and (not isinstance(ends, list | tuple) or len(ends) != 2):
@@ -134,7 +143,7 @@ def _range(bound: Bound, name: str, ends: Any) -> tuple[float, float]:
     return low, high
 
 
-def _as_float(number: Any) -> float:
+def _as_float(number: Typed) -> float:
     return float(min(max(fraction(number), -_LARGEST), _LARGEST))
 
 

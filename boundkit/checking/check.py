@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import fields
-from typing import Any
 
 from boundkit import limits
 from boundkit.binding.setting import Setting
+from boundkit.binding.values import Rows
 from boundkit.checking.decide import Policy, Unanswered, decide
 from boundkit.checking.result import Outcome, Result
 from boundkit.errors import ConditionError, InputError
+from boundkit.notation.parsing import Typed
 from boundkit.parallel.executors import worker_count
 from boundkit.problems.problem import Problem
 from boundkit.problems.storage import summary
@@ -26,9 +27,9 @@ _CHEAP, _WORTH_A_TRY = 50_000, 400_000
 def check(
     theorem: Theorem | str,
     problem: Problem,
-    at: Mapping[str, Any] | None = None,
-    sample: Sequence[int] | None = None,
-    ghost: Sequence[int] | None = None,
+    at: Mapping[str, Typed] | None = None,
+    sample: Rows | None = None,
+    ghost: Rows | None = None,
     exact: bool | None = None,
     runs: int | None = None,
     seed: int = 0,
@@ -82,6 +83,6 @@ def result_of(setting: Setting, outcome: Outcome, seed: int) -> Result:
     )
 
 
-def require_count(name: str, value: Any, least: int) -> None:
+def require_count(name: str, value: int, least: int) -> None:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
         raise InputError(f"`{name}` is a whole number from {least}, not {str(value)[:40]}.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Sequence
 
 from flint import arb, fmpq
 from flint.utils.flint_exceptions import DomainError
@@ -16,11 +16,12 @@ from boundkit.checking.result import Outcome, Side, Verdict
 from boundkit.engines.exact.budget import Budget
 from boundkit.engines.exact.walk import Answer, solve
 from boundkit.errors import ConditionError, NotExact
+from boundkit.notation.evaluator import Given
 
 _TERMS = 300_000  # of the sums and products in a bound, outside its expectations
 
 
-def decide_exactly(setting: Setting, instance: Instance, allowed: float, laws: Any = None) -> Outcome:
+def decide_exactly(setting: Setting, instance: Instance, allowed: float, laws: Sequence[type] = ()) -> Outcome:
     """Raises `LimitError` past the allowed work. The precision rises until the balls are narrow enough to tell."""
     for bits in PRECISIONS:
         with precision(bits):
@@ -34,7 +35,7 @@ def decide_exactly(setting: Setting, instance: Instance, allowed: float, laws: A
     return Outcome("inconclusive", reason)
 
 
-def _decide(setting: Setting, instance: Instance, allowed: float, laws: Any, last: bool) -> Outcome:
+def _decide(setting: Setting, instance: Instance, allowed: float, laws: Sequence[type], last: bool) -> Outcome:
     values = setting.exact_values()
     answer = _solved(instance, values, allowed, laws)
     if instance.boxed:
@@ -53,7 +54,7 @@ def _decide(setting: Setting, instance: Instance, allowed: float, laws: Any, las
     return Outcome(verdict, reason, _side(lhs), _side(rhs), ratio, exact=True, engine=answer.engine)
 
 
-def _solved(instance: Instance, values: dict[str, Any], allowed: float, laws: Any) -> Answer:
+def _solved(instance: Instance, values: dict[str, Given], allowed: float, laws: Sequence[type]) -> Answer:
     try:
         return solve(instance, values, allowed, laws, with_hull=instance.boxed)
     except (TypeError, IndexError, AttributeError, DomainError) as error:

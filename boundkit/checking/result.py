@@ -7,17 +7,18 @@ import math
 import os
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, TypeVar, get_args
 
-import sympy as sp
-
-from boundkit.errors import InputError
-from boundkit.files import read_versioned, write_whole
+from boundkit import files
+from boundkit.errors import InputError, unknown
+from boundkit.files import JSON, read_versioned, typed, write_whole
 from boundkit.notation.parameters import Parameter, j
-from boundkit.notation.parsing import fraction, read_value, write_value
+from boundkit.notation.parsing import Typed, read_value, write_value
 from boundkit.notation.printing.escape import markdown_text
+from boundkit.notation.printing.numbers import brief, plain
 
 Verdict = Literal["holds", "violated", "inconclusive", "inapplicable"]
+Member = TypeVar("Member")
 FORMAT, VERSION = "boundkit-result", 1
 
 
@@ -30,15 +31,13 @@ class Side:
     high: float = math.nan
     fraction: str | None = None  # the exact value, where that is a short fraction
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, JSON]:
         return {name: _write_float(value) for name, value in asdict(self).items()}
 
     @classmethod
-    def from_json(cls, content: dict[str, Any]) -> Side:
-        value, low, high = (
-            math.nan if content[end] is None else float(content[end]) for end in ("value", "low", "high")
-        )
-        return cls(value, low, high, content["fraction"])
+    def from_json(cls, content: JSON) -> Side:
+        value, low, high, fraction = files.fields("A side", content, ("value", "low", "high", "fraction"))
+        return cls(_read_float(value), _read_float(low), _read_float(high), _optional("fraction", fraction, str))
 
     def __str__(self) -> str:
         narrow = not math.isfinite(self.value) or self.high - self.low <= 1e-9 * abs(self.value)
@@ -76,7 +75,7 @@ class Result:
     ratio: float | None = None
     exact: bool = False
     engine: str | None = None  # "enumeration", "moments" or "sampling"
-    at: dict[str, Any] = field(default_factory=dict)
+    at: dict[str, Typed] = field(default_factory=dict)
     chosen: tuple[str, ...] = ()  # the parameters that were left open
     sample: tuple[int, ...] | None = field(default=None, repr=False)
     ghost: tuple[int, ...] | None = field(default=None, repr=False)
@@ -84,25 +83,35 @@ class Result:
     more_runs: int | None = None  # how many more might settle an inconclusive result
     seed: int = 0
     notes: tuple[str, ...] = ()
-    setup: dict[str, Any] = field(default_factory=dict, repr=False)  # the problem, as JSON
+    setup: dict[str, JSON] = field(default_factory=dict, repr=False)  # the problem, as JSON
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, JSON]:
         content = {each.name: getattr(self, each.name) for each in fields(self)}
         content |= {"lhs": self.lhs.to_json(), "rhs": self.rhs.to_json(), "ratio": _write_float(self.ratio)}
         content["at"] = {name: write_value(value) for name, value in self.at.items()}
         return {"format": FORMAT, "version": VERSION, **content}
 
     @classmethod
-    def from_json(cls, content: dict[str, Any]) -> Result:
+    def from_json(cls, content: dict[str, JSON]) -> Result:
+        def listed(name: str, kind: type[Member]) -> tuple[Member, ...]:
+            return tuple(typed(f"Each of {name}", each, kind) for each in typed(name, content[name], list))
+
         try:
-            parts = {each.name: content[each.name] for each in fields(cls)}
-            for name in ("chosen", "notes", "sample", "ghost"):
-                parts[name] = None if parts[name] is None else tuple(parts[name])
-            names = {name: Parameter(name) for name in parts["at"]} | {"j": j}
-            parts["at"] = {name: plain(read_value(value, names)) for name, value in parts["at"].items()}
-            parts |= {name: Side.from_json(parts[name]) for name in ("lhs", "rhs")}
-            return cls(**{**parts, "ratio": None if parts["ratio"] is None else float(parts["ratio"])})
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            at = typed("at", content["at"], dict)
+            names = {name: Parameter(name) for name in at} | {"j": j}
+            theorem, problem, reason = (typed(name, content[name], str) for name in ("theorem", "problem", "reason"))
+            if not (verdicts := [each for each in get_args(Verdict) if each == content["verdict"]]):
+                raise unknown("verdict", str(content["verdict"]), get_args(Verdict))
+            lhs, rhs = Side.from_json(content["lhs"]), Side.from_json(content["rhs"])
+            ratio = None if content["ratio"] is None else _read_float(content["ratio"])
+            how = typed("exact", content["exact"], bool), _optional("engine", content["engine"], str)
+            values = {name: plain(read_value(value, names)) for name, value in at.items()}
+            sample, ghost = (None if content[name] is None else listed(name, int) for name in ("sample", "ghost"))
+            runs, more_runs = (_optional(name, content[name], int) for name in ("runs", "more_runs"))
+            rest = typed("seed", content["seed"], int), listed("notes", str), typed("setup", content["setup"], dict)
+            found = verdicts[0], reason, lhs, rhs, ratio, *how
+            return cls(theorem, problem, *found, values, listed("chosen", str), sample, ghost, runs, more_runs, *rest)
+        except (KeyError, ValueError) as error:
             raise InputError(f"This is not a whole result: {type(error).__name__}: {error}.") from error
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -138,26 +147,15 @@ class Result:
         return head + "\n".join(f"- {name}: {markdown_text(words)}" for name, words in self.lines())
 
 
-def plain(value: Any) -> Any:
-    """An `int` or a `Fraction` where the value is one."""
-    if isinstance(value, tuple):
-        return [*map(plain, value)]
-    return int(value) if value.is_Integer else fraction(value) if value.is_Rational else value
+def _optional(name: str, content: JSON, kind: type[Member]) -> Member | None:
+    return None if content is None else typed(name, content, kind)
 
 
-def brief(value: Any) -> str:
-    """A value as one would type it, or to ten digits if that is too long."""
-    if isinstance(value, list | tuple):
-        return ",".join(map(brief, value[:6])) + ",..." * (len(value) > 6)
-    if isinstance(value, sp.Expr) and not value.is_number:
-        return str(write_value(value)).replace(" ", "")
-    decimal, exact = f"{float(value):.10g}", str(write_value(value)).replace(" ", "")
-    if exact.lstrip("-").isdigit() and len(exact) < 16:
-        return exact
-    return decimal if len(exact) > 16 or read_value(decimal) == read_value(value) else exact
+def _read_float(content: JSON) -> float:
+    return math.nan if content is None else float(str(content))
 
 
-def _write_float(value: Any) -> Any:
+def _write_float(value: float | str | None) -> JSON:
     """JSON has neither NaN nor infinity."""
     if not isinstance(value, float) or math.isfinite(value):
         return value

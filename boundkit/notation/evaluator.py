@@ -1,12 +1,12 @@
-"""Walks a sympy expression. A subclass supplies the kind of number, and the values of points."""
+"""The value of a formula. A subclass supplies the kind of number, and the values of points."""
 
 from __future__ import annotations
 
 import copy
 import operator
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache, reduce
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, reduce
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 import sympy as sp
 from sympy.core.numbers import Exp1, Pi
@@ -14,32 +14,45 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanTrue
 
 from boundkit.errors import ConditionError
-from boundkit.notation.operators import average
-from boundkit.notation.parameters import j
+from boundkit.notation.operators import Geometric, Named, average
+from boundkit.notation.parameters import Indexed, j
+from boundkit.notation.walker import Operations, Value, Walker, rule
+
+if TYPE_CHECKING:
+    import numpy as np
+    from flint import arb, fmpq
 
 FUNCTIONS = (sp.exp, sp.log, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.tanh, sp.cosh, sp.sinh, sp.sin, sp.cos, sp.atan)
-RELATIONS = (sp.Le, sp.Lt, sp.Ge, sp.Gt, sp.Eq, sp.Ne)
+RELATIONS = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
 # All that a claim or a loss may hold beside numbers, symbols, sums and the notation's operators.
 OPERATIONS = frozenset(
     {sp.Add, sp.Mul, sp.Pow, sp.Min, sp.Max, sp.Piecewise, ExprCondPair, sp.And, sp.Or, BooleanTrue, Exp1, Pi}
-    | {*FUNCTIONS, *RELATIONS}
+    | {*FUNCTIONS, sp.Le, sp.Lt, sp.Ge, sp.Gt, sp.Eq, sp.Ne}
 )
 
+# A name stands for a number, a formula in j and the other names, an array (a sweep), or a list (one for each step).
+Given: TypeAlias = "float | fmpq | arb | sp.Expr | np.ndarray | list"
+Values: TypeAlias = "Mapping[str, Given]"
 
-class Evaluator:
-    """Calls the method `_Name` for a node of class `Name`, or of a subclass.
 
-    `values` maps a symbol's name to a number, to a list of numbers, or to a formula in `j` and the other names.
-    """
+def fold(operation: Callable[[Value, Value], Value]) -> Callable[..., Value]:
+    """The operation on any number of operands."""
+    return lambda *operands: reduce(operation, operands)
 
-    def __init__(self, values: dict[str, Any]) -> None:
+
+class Evaluator(Walker[Value]):
+    operations: ClassVar[Operations] = {
+        sp.Add: fold(operator.add),
+        sp.Mul: fold(operator.mul),
+        BooleanTrue: lambda: True,
+    }
+
+    def __init__(self, values: Values) -> None:
         self.values = values
 
-    def __call__(self, node: sp.Basic) -> Any:
-        kinds: tuple[type, type] = type(self), type(node)
-        return _method(*kinds)(self, node)
-
-    def at(self, bindings: dict[str, Any], node: sp.Basic) -> Any:
+    def at(self, bindings: Values, node: sp.Basic) -> Value:
         """The node's value with some names bound anew."""
         outer = self.values
         self.values = {**outer, **bindings}
@@ -48,14 +61,21 @@ class Evaluator:
         finally:
             self.values = outer
 
-    def whole(self, node: sp.Basic) -> Any:
-        """The value of an index or a count, as an integer."""
+    def number(self, value: Given, symbol: sp.Symbol) -> Value:
+        """A symbol's value as this kind of number."""
         raise NotImplementedError
+
+    def whole(self, node: sp.Basic) -> int | np.ndarray:
+        """The value of an index or a count: integers, where the numbers are arrays."""
+        raise NotImplementedError
+
+    def member(self, name: str, sequence: list, index: int | np.ndarray) -> Given:
+        return members(name, sequence, int(index), int(index))[0]
 
     def bindings(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, int]]:
         """Every value of the indices. The first range is the innermost, and a reversed range is empty."""
         index, low, high = limits[-1]
-        for value in range(self.whole(low), self.whole(high) + 1):
+        for value in range(int(self.whole(low)), int(self.whole(high)) + 1):
             if len(limits) == 1:
                 yield {index.name: value}
                 continue
@@ -64,39 +84,20 @@ class Evaluator:
             for rest in inner.bindings(limits[:-1]):
                 yield {index.name: value, **rest}
 
-    def member(self, name: str, sequence: Sequence[Any], index: Any) -> Any:
-        """The member of a list, counted from 1."""
-        if not 1 <= index <= len(sequence):
-            raise too_short(name, len(sequence), index)
-        return sequence[index - 1]
-
-    def _Symbol(self, node: sp.Symbol) -> Any:
+    @rule(sp.Symbol)
+    def symbol(self, node: sp.Symbol) -> Value:
         value = self.values[node.name]
-        if isinstance(value, sp.Basic):
-            return self(value)
-        return self.member(node.name, value, self.whole(j)) if isinstance(value, list) else value
+        if isinstance(value, list):
+            value = self.member(node.name, value, self.whole(j))
+        return self(value) if isinstance(value, sp.Basic) else self.number(value, node)
 
-    def _Indexed(self, node: sp.Expr) -> Any:
+    @rule(Indexed)
+    def _at_step(self, node: Indexed) -> Value:
         return self.at({j.name: self.whole(node.args[1])}, node.args[0])
 
-    def _Named(self, node: sp.Expr) -> Any:
-        return self(node.args[1])
-
-    def _average(self, node: average) -> Any:
-        return self(_as_sum(node))
-
-    def _Add(self, node: sp.Expr) -> Any:
-        return reduce(operator.add, map(self, node.args))
-
-    def _Mul(self, node: sp.Expr) -> Any:
-        return reduce(operator.mul, map(self, node.args))
-
-    def _BooleanTrue(self, node: sp.Basic) -> Any:
-        return True
-
-
-def too_short(name: str, length: int, index: int) -> ConditionError:
-    return ConditionError(f"{name}[{index}] is needed, and the list holds {name}[1] to {name}[{length}].")
+    @rule(Named, Geometric, average)
+    def defined(self, node: Named | Geometric | average) -> Value:
+        return self(_definition(node))
 
 
 @lru_cache(maxsize=4096)
@@ -104,13 +105,25 @@ def free_names(node: sp.Basic) -> frozenset[str]:
     return frozenset(symbol.name for symbol in node.free_symbols)
 
 
-@lru_cache(maxsize=256)
-def _as_sum(node: average) -> sp.Expr:
-    return sp.Sum(node.function, *node.limits) / sp.Sum(1, *node.limits)
+def needed_names(node: sp.Basic, values: Values) -> set[str]:
+    """Every name that a formula depends on, also through the formulas among the values."""
+    inner = (value for name in free_names(node) if isinstance(value := values.get(name), sp.Basic))
+    return set(free_names(node)).union(*(needed_names(each, values) for each in inner))
 
 
-@cache
-def _method(evaluator: type, node: type) -> Any:
-    return next(
-        getattr(evaluator, f"_{each.__name__}") for each in node.__mro__ if hasattr(evaluator, f"_{each.__name__}")
-    )
+def members(name: str, sequence: list, first: int, last: int) -> list:
+    """Those from `first` to `last`, counted from 1."""
+    if first < 1 or last > len(sequence):
+        holds = f"the list holds {name}[1] to {name}[{len(sequence)}]"
+        raise ConditionError(f"{name}[{first if first < 1 else last}] is needed, and {holds}.")
+    return sequence[first - 1 : last]
+
+
+@lru_cache(maxsize=1024)
+def _definition(node: Named | Geometric | average) -> sp.Expr:
+    if isinstance(node, average):
+        return sp.Sum(node.function, *node.limits) / sp.Sum(1, *node.limits)
+    if isinstance(node, Named):
+        return node.args[1]
+    ratio, count = node.args
+    return sp.Piecewise((count, sp.Eq(ratio, 1)), ((ratio**count - 1) / (ratio - 1), True))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NoReturn
+from typing import ClassVar, NoReturn
 
 import sympy as sp
 
@@ -13,13 +13,19 @@ class Operator(sp.Function):
     """A function of the notation."""
 
     example = "w(t)"  # its arguments, for a message
+    stored_as: ClassVar[str]  # its name in the digests of stored files, which must outlive a renaming
 
-    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+    def __init_subclass__(cls, stored_as: str = "") -> None:
+        super().__init_subclass__()
+        if stored_as:
+            cls.stored_as = stored_as
+
+    def __new__(cls, *arguments: sp.Basic | float, **options: bool) -> Operator:
         if len(arguments) not in cls.nargs or any(isinstance(each, str | list | tuple) for each in arguments):
             raise InputError(f"Cannot read {cls.__name__}({', '.join(map(repr, arguments))}). Write {cls.usage()}.")
         return super().__new__(cls, *arguments, **options)
 
-    def __class_getitem__(cls, _: Any) -> NoReturn:
+    def __class_getitem__(cls, _: sp.Expr) -> NoReturn:
         raise InputError(f"{cls.__name__} takes round brackets. Write {cls.usage()}.")
 
     @classmethod
@@ -35,31 +41,31 @@ class Iterate(Vector):
     """A point that the algorithm visits."""
 
 
-class w(Iterate):
+class w(Iterate, stored_as="w"):
     """`w(t)`: the iterate, from `w(1)`. For SVRG it is the reference point."""
 
     nargs, example = 1, "t"
 
 
-class x(Iterate):
+class x(Iterate, stored_as="x"):
     """`x(l, k)`: SVRG's inner iterate. Epoch l makes `x(l + 1, 0)` to `x(l + 1, m)`."""
 
     nargs, example = 2, "l, k"
 
 
-class neighbour(Vector):
+class neighbour(Vector, stored_as="neighbour"):
     """The same point in the run on S^(i). `i` is uniform on 1..n unless it is given."""
 
     nargs = (1, 2)
 
 
-class grad(Vector):
+class grad(Vector, stored_as="grad"):
     """The gradient of L_S."""
 
     nargs = 1
 
 
-class along(Vector):
+class along(Vector, stored_as="along"):
     """`along(a, j)`: the vector a with every coordinate but the j-th set to 0."""
 
     nargs, example = 2, "grad(w(t)), j"
@@ -68,10 +74,9 @@ class along(Vector):
 class average(sp.Expr):
     """`average(point, (k, a, b), ...)`: the mean over index ranges, innermost first as in `Sum`."""
 
-    is_commutative = True
-    is_number = False
+    is_commutative, is_number, stored_as = True, False, "average"
 
-    def __new__(cls, point: Any, *limits: Any) -> average:
+    def __new__(cls, point: sp.Expr, *limits: tuple[sp.Expr, ...]) -> average:
         if not limits or any(not isinstance(limit, tuple | list | sp.Tuple) or len(limit) != 3 for limit in limits):
             raise InputError("An average needs index ranges: write average(w(k), (k, 1, t)).")
         return super().__new__(cls, sp.sympify(point, strict=True), *(sp.Tuple(*limit) for limit in limits))
@@ -103,7 +108,7 @@ FREE_POINTS = (w_ref, u, v)
 class Scalar(Operator):
     """An operator whose value is a real number."""
 
-    nargs: Any = 1
+    nargs: int | tuple[int, ...] = 1
     is_number = False
 
 
@@ -111,43 +116,43 @@ class Measurement(Scalar):
     """A number that is computed from points."""
 
 
-class L(Measurement):
+class L(Measurement, stored_as="L"):
     """The population risk."""
 
 
-class L_S(Measurement):
+class L_S(Measurement, stored_as="L_S"):
     """The risk on the sample S."""
 
 
-class L_ghost(Measurement):
+class L_ghost(Measurement, stored_as="L_ghost"):
     """The risk on the ghost sample S′."""
 
 
-class loss(Measurement):
+class loss(Measurement, stored_as="loss"):
     """The loss on the test point over which `worst` ranges."""
 
 
-class dist(Measurement):
+class dist(Measurement, stored_as="dist"):
     """‖a − b‖."""
 
     nargs, example = 2, "w(t), w_S"
 
 
-class inner(Measurement):
+class inner(Measurement, stored_as="inner"):
     """⟨a, b⟩."""
 
     nargs, example = 2, "w(t), w_S"
 
 
-class norm(Measurement):
+class norm(Measurement, stored_as="norm"):
     """‖a‖."""
 
 
-class max_norm(Measurement):
+class max_norm(Measurement, stored_as="max_norm"):
     """‖a‖∞."""
 
 
-class grad_norm(Measurement):
+class grad_norm(Measurement, stored_as="grad_norm"):
     """‖∇L_S(a)‖."""
 
 
@@ -157,29 +162,29 @@ class Statistic(Scalar):
     given_sample, example = True, "L(w(t))"
 
 
-class E(Statistic):
+class E(Statistic, stored_as="E"):
     """The expectation over everything."""
 
     given_sample = False
 
 
-class E_A(Statistic):
+class E_A(Statistic, stored_as="E_A"):
     """The expectation over the algorithm's choices and i, with S and S′ given."""
 
 
-class P(Statistic):
+class P(Statistic, stored_as="P"):
     """The probability of an inequality, over everything."""
 
     given_sample, example = False, "L(w(t)) > 1"
 
 
-class P_A(Statistic):
+class P_A(Statistic, stored_as="P_A"):
     """The probability of an inequality over the algorithm's choices and i, with S and S′ given."""
 
     example = P.example
 
 
-class worst(Statistic):
+class worst(Statistic, stored_as="worst"):
     """The largest value over all runs and test points, with S and S′ given."""
 
 
@@ -197,16 +202,27 @@ class Named(Scalar):
         return set(self.args[1].free_symbols)
 
 
-def named(name: str, expression: Any) -> Named:
+def named(name: str, expression: sp.Expr | float) -> Named:
     """`named("rho", ...)` has the value of the expression, and prints as ρ with its definition beside it."""
     if not isinstance(name, str) or not name:
         raise InputError('A named part takes its name first: write named("rho", 1 - eta*mu).')
     return Named(sp.Symbol(name), expression)
 
 
-def unnamed(expression: Any) -> Any:
+def unnamed(expression: sp.Basic) -> sp.Basic:
     """The expression with every named part written out."""
     return expression.replace(Named, lambda _, value: value)
+
+
+def stored_name(node: sp.Basic) -> str:
+    """What a digest calls the node's class."""
+    return node.stored_as if isinstance(node, Operator | average) else type(node).__name__
+
+
+class Geometric(sp.Function):
+    """`Geometric(r, count)` is 1 + r + ... + r^(count − 1). It stays whole, since its formula fails at r = 1."""
+
+    nargs, is_real = 2, True
 
 
 RANGED = (sp.Sum, sp.Product, average)

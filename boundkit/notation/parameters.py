@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any
+from itertools import product
+from typing import TypeAlias
 
 import sympy as sp
 
 from boundkit.errors import InputError
+
+Formula: TypeAlias = "sp.Expr | Fraction | float"
 
 _RELATIONS = {"above": sp.Gt, "at_least": sp.Ge, "below": sp.Lt, "at_most": sp.Le}
 
@@ -28,10 +31,10 @@ class Parameter(sp.Symbol):
         name: str,
         *,
         integer: bool = False,
-        above: Any = None,
-        at_least: Any = None,
-        below: Any = None,
-        at_most: Any = None,
+        above: Formula | None = None,
+        at_least: Formula | None = None,
+        below: Formula | None = None,
+        at_most: Formula | None = None,
     ) -> Parameter:
         if not isinstance(name, str) or not name.isidentifier():
             raise InputError(f"A parameter's name is one word, such as 'beta', not {name!r}.")
@@ -41,28 +44,20 @@ class Parameter(sp.Symbol):
         self = sp.Symbol.__xnew__(cls, name, **({"integer": True} if integer else {"real": True}))
         given = zip(_RELATIONS, (above, at_least, below, at_most), strict=True)
         self.limits = tuple((kind, decimals(limit)) for kind, limit in given if limit is not None)
-        if any(limit is sp.false for limit in self._room()):
-            raise InputError(
-                f"No value of {name} meets {' and '.join(map(str, self.domain))}. Give both of its limits."
-            )
+        lower = [(kind, limit) for kind, limit in self.limits if kind in ("above", "at_least")]
+        for (floor, low), (ceiling, high) in product(lower, self.limits[len(lower) :]):
+            if (low <= high if (floor, ceiling) == ("at_least", "at_most") else low < high) is sp.false:
+                domain = " and ".join(map(str, self.domain))
+                raise InputError(f"No value of {name} meets {domain}. Give both of its limits.")
         return self
 
-    def _room(self) -> list[Any]:
-        """For each lower and each upper limit, whether some number lies between them."""
-        lower = [(kind, limit) for kind, limit in self.limits if kind in ("above", "at_least")]
-        return [
-            (low <= high if (floor, ceiling) == ("at_least", "at_most") else low < high)
-            for floor, low in lower
-            for ceiling, high in self.limits[len(lower) :]
-        ]
-
-    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, sp.Expr | bool]]:
         return (self.name,), {"integer": bool(self.is_integer), **dict(self.limits)}
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[str | sp.Basic, ...]:
         return (*super()._hashable_content(), *(part for limit in self.limits for part in limit))
 
-    def __getitem__(self, index: Any) -> Indexed:
+    def __getitem__(self, index: sp.Expr | int) -> Indexed:
         """The member of a step sequence: `eta[j]`."""
         return Indexed(self, index)
 
@@ -78,11 +73,11 @@ class Indexed(sp.Function):
     nargs = 2
     is_real = True
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: sp.StrPrinter) -> str:
         return "{}[{}]".format(*map(printer.doprint, self.args))
 
 
-def decimals(expression: Any) -> Any:
+def decimals(expression: Formula) -> sp.Expr:
     """The expression with each float read as the number that was typed."""
     try:
         parsed = sp.sympify(expression, strict=True)

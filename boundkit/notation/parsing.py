@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import sympy as sp
 
@@ -16,6 +16,13 @@ from boundkit import limits
 from boundkit.errors import InputError, LimitError, unknown
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parameters import decimals
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Typed: TypeAlias = (
+    "str | float | Fraction | Decimal | sp.Expr | np.ndarray | Sequence[Typed]"  # a value as users give it
+)
 
 FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "sqrt": lambda value: build(sp.Pow, value, sp.S.Half),
@@ -45,8 +52,8 @@ _TOO_LARGE = f"A number may have at most {limits.NUMBER_DIGITS:,} digits."
 _DEEPEST_ROOT = 100  # sympy factors a number to take its root, and a deep one can take for ever
 
 
-def read_value(value: Any, names: Mapping[str, sp.Expr] | None = None) -> Any:
-    """A number or a formula in `names` as a sympy expression, or a list of them as a tuple.
+def read_value(value: Typed, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
+    """A number or a formula in `names` as a sympy expression. A list of them gives a tuple.
 
     A float is the decimal that was typed: 0.1 is 1/10.
     """
@@ -54,23 +61,23 @@ def read_value(value: Any, names: Mapping[str, sp.Expr] | None = None) -> Any:
         return parse(value, names or {})
     if isinstance(value, sp.Expr):
         return _checked(decimals(value))
-    if not _is_list(value):
+    if not is_list(value):
         return sp.Rational(*fraction(value).as_integer_ratio())
     _require_length(len(value[: limits.LIST_LENGTH + 1]) if isinstance(value, range) else len(value))
-    members = tuple(() if _is_list(member) else read_value(member, names) for member in value)
+    members = tuple(() if is_list(member) else read_value(member, names) for member in value)
     if any(isinstance(member, tuple) for member in members):
         raise InputError("A list holds numbers, not other lists.")
     return members
 
 
-def fraction(value: Any) -> Fraction:
+def fraction(value: Typed) -> Fraction:
     """One rational number, exactly. A float is the decimal that was typed."""
     if isinstance(value, float) and math.isfinite(value):  # most numbers come this way
         return Fraction(*Decimal(str(value)).as_integer_ratio())
     if isinstance(value, str | sp.Expr):
         value = read_value(value)
-    elif getattr(value, "ndim", None) == 0:
-        value = value[()]
+    elif hasattr(value, "flat") and getattr(value, "ndim", 1) == 0:
+        value = value.flat[0]
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise InputError(f"{value!s:.60} is not a rational number.")
     if isinstance(value, numbers.Rational):
@@ -89,11 +96,11 @@ def as_float(value: Fraction) -> float:
     return float(value)
 
 
-def write_value(value: Any) -> Any:
+def write_value(value: Typed) -> int | str | list:
     """The inverse of `read_value`, for JSON: an integer, a string or a list."""
     if isinstance(value, str):
         return value
-    if _is_list(value):
+    if is_list(value):
         return [write_value(member) for member in value]
     if isinstance(value, sp.Expr) and not value.is_Rational:
         return str(decimals(value).xreplace({sp.E: sp.Symbol("e")}))
@@ -101,7 +108,7 @@ def write_value(value: Any) -> Any:
     return int(number) if number.denominator == 1 and abs(number) < 2**53 else str(number)
 
 
-def parse(text: str, names: Mapping[str, sp.Expr]) -> Any:
+def parse(text: str, names: Mapping[str, sp.Expr]) -> sp.Expr:
     """A formula such as `1/sqrt(n)`, or a list such as `0.2,0.1`. `^` is a power too."""
     limits.require("The length of a value", len(text), limits.TEXT_LENGTH)
     source = " ".join(text.replace("^", "**").replace("−", "-").split())
@@ -120,7 +127,7 @@ def parse(text: str, names: Mapping[str, sp.Expr]) -> Any:
     return values if isinstance(tree, ast.List | ast.Tuple) else values[0]
 
 
-def build(operation: Callable[..., Any], *arguments: Any) -> Any:
+def build(operation: Callable[..., sp.Expr], *arguments: sp.Expr) -> sp.Expr:
     """Apply a sympy operation, unless the result would be huge or not a real number."""
     if operation in (sp.Pow, sp.exp, sp.cosh, sp.sinh):
         base, exponent = arguments if operation is sp.Pow else (sp.E, *arguments)
@@ -152,7 +159,7 @@ def _magnitude(node: sp.Expr) -> float:
     return math.prod(map(_magnitude, node.args)) if node.is_Mul else max(map(_magnitude, node.args), default=1)
 
 
-def _checked(value: Any) -> Any:
+def _checked(value: sp.Expr) -> sp.Expr:
     if any(max(abs(q.p), q.q) >= _LARGEST for q in value.atoms(sp.Rational)):
         raise LimitError(_TOO_LARGE)
     if value.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) or (getattr(value, "is_number", False) and not value.is_real):
@@ -160,7 +167,7 @@ def _checked(value: Any) -> Any:
     return value
 
 
-def _is_list(value: Any) -> bool:
+def is_list(value: Typed) -> TypeGuard[Sequence[Typed]]:
     return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
 
 
@@ -179,7 +186,7 @@ def _from_decimal(value: Decimal) -> Fraction:
 
 
 def _convert(node: ast.expr, source: bytes, names: Mapping[str, sp.Expr]) -> sp.Expr:
-    def apply(operation: Callable[..., Any], *operands: ast.expr) -> sp.Expr:
+    def apply(operation: Callable[..., sp.Expr], *operands: ast.expr) -> sp.Expr:
         value = build(operation, *(_convert(operand, source, names) for operand in operands))
         if any(type(each) not in OPERATIONS for each in value.atoms(sp.Function)):
             raise SyntaxError  # sympy has brought in something that no engine evaluates, such as a real part

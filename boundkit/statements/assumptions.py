@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
+
+import sympy as sp
 
 from boundkit.errors import InputError
 from boundkit.notation.parameters import Parameter
+
+if TYPE_CHECKING:
+    from boundkit.problems.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -17,7 +22,7 @@ class Assumption:
     remedy: ClassVar[str] = ""
     on_box: ClassVar[bool] = False  # taken over the problem's box, where it has one
 
-    def holds(self, problem: Any) -> bool:
+    def holds(self, problem: Problem) -> bool:
         raise NotImplementedError
 
     def describe(self, constant: str | None = None) -> str:
@@ -37,11 +42,11 @@ class Constant(Assumption):
             name = type(self).__name__
             raise InputError(f"{name} takes a parameter, as in Smooth(alpha), not {self.symbol}. Numbers go in `at`.")
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         """A value that certainly holds for every example, or None if there is none."""
         raise NotImplementedError
 
-    def holds(self, problem: Any) -> bool:
+    def holds(self, problem: Problem) -> bool:
         value = self.derive(problem)
         return value is not None and bool(self.larger_is_valid or value > 0)
 
@@ -52,28 +57,28 @@ class Constant(Assumption):
 class Nonnegative(Assumption):
     words = "nonnegative"
 
-    def holds(self, problem: Any) -> bool:
+    def holds(self, problem: Problem) -> bool:
         return bool(problem.constants.nonnegative)
 
 
 class Convex(Assumption):
     words = "convex"
 
-    def holds(self, problem: Any) -> bool:
+    def holds(self, problem: Problem) -> bool:
         return bool(problem.constants.convex)
 
 
 class Smooth(Constant):
     words = "{}-smooth"
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.smoothness
 
 
 class CoordinateSmooth(Constant):
     words = "{}-smooth along each coordinate"
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.coordinate_smoothness
 
 
@@ -82,14 +87,14 @@ class StronglyConvex(Constant):
     remedy = "Add a ridge."
     larger_is_valid = False
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.strong_convexity
 
 
 class CoordinateStronglyConvex(StronglyConvex):
     words = "{}-strongly convex along each coordinate"
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.coordinate_strong_convexity
 
 
@@ -98,21 +103,21 @@ class Lipschitz(Constant):
     remedy = "Use a loss of bounded slope with no ridge, or give the problem a box."
     on_box = True
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.gradient_bound(2)
 
 
 class LipschitzL1(Lipschitz):
     words = "of gradient at most {} in the 1-norm"
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.gradient_bound(1)
 
 
 class CoordinateLipschitz(Lipschitz):
     words = "{}-Lipschitz along each coordinate"
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.gradient_bound(float("inf"))
 
 
@@ -123,12 +128,12 @@ class Bounded(Constant):
     remedy = "Give the problem a box."
     on_box = True
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.radius(2)
 
 
 class CoordinateBounded(Bounded):
     words = "taken on iterates whose coordinates are at most {} in size"
 
-    def derive(self, problem: Any) -> Any:
+    def derive(self, problem: Problem) -> sp.Expr | None:
         return problem.constants.radius(float("inf"))

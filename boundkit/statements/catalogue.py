@@ -10,10 +10,12 @@ from contextlib import redirect_stdout
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from boundkit.errors import InputError, unknown
 from boundkit.statements.theorem import Theorem
+
+Kind = TypeVar("Kind")
 
 _found: dict[str, Theorem] = {}
 _loading = threading.RLock()
@@ -44,7 +46,7 @@ def repair_of(statement: Theorem) -> Theorem | None:
     return next((each for each in theorems() if each.repairs == statement.id), None)
 
 
-def from_file(reference: str, kind: type) -> Any:
+def from_file(reference: str, kind: type[Kind]) -> Kind:
     """The object that `file.py:name` names, or the only one in `file.py`. This runs the file."""
     file, _, name = reference.rpartition(":") if ".py:" in reference else (reference, "", "")
     if not Path(file).is_file():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from typing import TYPE_CHECKING
 
 import sympy as sp
 from sympy.core.function import Application
@@ -13,10 +13,12 @@ from boundkit.notation import operators as op
 from boundkit.notation import parameters
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parameters import Indexed, Parameter, i
+from boundkit.notation.structure import START, moves, on_sample
+
+if TYPE_CHECKING:
+    from boundkit.methods.legacy.algorithm import Algorithm
 
 INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
-START = op.w(1)
-ON_SAMPLE = (op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.w_ref, op.neighbour)
 STANDARD_CONSTANTS = {
     parameters.alpha: "Smooth",
     parameters.mu: "StronglyConvex",
@@ -28,18 +30,7 @@ STANDARD_CONSTANTS = {
 }
 
 
-class Method(Protocol):
-    """What a statement needs to know of its algorithm."""
-
-    @property
-    def points(self) -> tuple[type, ...]: ...
-    @property
-    def randomized(self) -> bool: ...
-    @property
-    def arguments(self) -> dict[str, sp.Expr]: ...
-
-
-def check_claim(claim: Any, algorithm: Method | None) -> None:
+def check_claim(claim: sp.Basic, algorithm: Algorithm | None) -> None:
     if not isinstance(claim, INEQUALITIES):
         raise InputError(f"A claim is one inequality in the notation, such as E(L(w(t))) <= 1/t, not {claim!r}.")
     _check_numbers(claim)
@@ -63,7 +54,7 @@ def check_claim(claim: Any, algorithm: Method | None) -> None:
     _check_randomness(claim, algorithm is not None and algorithm.randomized, given_sample)
 
 
-def check_condition(condition: Any) -> None:
+def check_condition(condition: sp.Basic) -> None:
     if not isinstance(condition, (*INEQUALITIES, sp.Eq, sp.Ne)):
         raise InputError(f"A condition is one inequality, such as eta <= 1/alpha, or Eq(a, b), not {condition!r}.")
     _check_formula(condition)
@@ -169,9 +160,7 @@ def _random_part(node: sp.Basic, randomized: bool, given_sample: bool) -> sp.Bas
     if isinstance(node, op.Statistic):
         return None
     if isinstance(node, op.Measurement):
-        moves = bool(node.atoms(op.Iterate) - {START})
-        on_sample = moves or node.has(*ON_SAMPLE)
         any_index = any(len(point.args) == 1 for point in node.atoms(op.neighbour))
-        return node if (moves and randomized) or any_index or (on_sample and not given_sample) else None
+        return node if (moves(node) and randomized) or any_index or (on_sample(node) and not given_sample) else None
     parts = (_random_part(argument, randomized, given_sample) for argument in node.args)
     return next((part for part in parts if part is not None), None)

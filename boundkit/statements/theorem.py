@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from boundkit.errors import InputError, unknown
+from boundkit.notation.operators import Measurement
 from boundkit.notation.parameters import Indexed, Parameter, decimals, j, n, parameters_of
+from boundkit.notation.structure import ON_SAMPLE
 from boundkit.statements import grammar, wording
 from boundkit.statements.assumptions import Assumption, Constant
 from boundkit.statements.rate import Rate
+
+if TYPE_CHECKING:
+    from boundkit.methods.legacy.algorithm import Algorithm
 
 # These are about one statement, so a variant does not inherit them.
 _NOT_INHERITED = {"printed": "", "note": "", "witness": None, "repairs": None, "sharpens": None, "rate": None}
@@ -28,10 +33,10 @@ class Theorem:
 
     id: str
     _: KW_ONLY
-    algorithm: Any = None
+    algorithm: Algorithm | None = None
     assumes: Sequence[Assumption] = ()
-    where: Sequence[Any] = ()
-    claim: Any = None
+    where: Sequence[sp.Rel] = ()
+    claim: sp.Rel = None
     title: str = ""
     source: str = ""
     note: str = ""
@@ -80,12 +85,13 @@ class Theorem:
         if len(self.parameters) < len(self._symbols):
             raise InputError("Two different parameters have the same name. Rename one.")
 
-    def replace(self, **changes: Any) -> Theorem:
+    def replace(self, **changes: str | Algorithm | Sequence | sp.Rel | Mapping | Path | Rate | None) -> Theorem:
         """A variant. It keeps neither the witness nor the notes of this statement."""
-        fields = [each.name for each in dataclasses.fields(self)]
-        for name in changes.keys() - fields:
-            raise unknown("part of a theorem", name, fields)
-        return dataclasses.replace(self, **{**_NOT_INHERITED, **changes})
+        parts = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
+        for name in changes.keys() - parts:
+            raise unknown("part of a theorem", name, parts)
+        parts.update(_NOT_INHERITED, **changes)
+        return type(self)(**parts)
 
     @property
     def lhs(self) -> sp.Expr:
@@ -119,12 +125,17 @@ class Theorem:
         return (*(limit for symbol in self.parameters.values() for limit in symbol.domain), *self.where)
 
     @cached_property
+    def measurements(self) -> dict[Measurement, sp.Symbol]:
+        """What the conditions measure of the problem, such as L(w(1)), each with a symbol that is named by its text."""
+        return {part: sp.Symbol(str(part)) for each in self.where for part in each.atoms(Measurement)}
+
+    @cached_property
     def _symbols(self) -> set[Parameter]:
         # In a condition on eta[j] and in a step size, j ranges over the steps.
         per_step = [*self._arguments, *(each for each in self.where if each.has(Indexed))]
         others = [each for each in (self.claim, *self.where) if each is not None and each not in per_step]
         symbols = (parameters_of(*per_step) - {j}) | parameters_of(*others) | set(self.constants)
-        if self.algorithm is not None or any(each.has(*grammar.ON_SAMPLE) for each in others):
+        if self.algorithm is not None or any(each.has(*ON_SAMPLE) for each in others):
             symbols.add(n)
         while further := parameters_of(*(limit for symbol in symbols for limit in symbol.domain)) - symbols:
             symbols |= further
@@ -140,9 +151,9 @@ class Theorem:
             raise InputError(f"{self.id} is for display only: it has no explicit constants.")
         return self.claim
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[[], Theorem], tuple[()]]:
         parts = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
-        return _rebuild, ({**parts, "letters": dict(self.letters)},)
+        return partial(Theorem, **{**parts, "letters": dict(self.letters)}), ()
 
     def __repr__(self) -> str:
         return f"<Theorem {self.id}: {self.claim if self.claim is not None else 'for display only'}>"
@@ -154,9 +165,5 @@ class Theorem:
         return wording.latex(self)
 
 
-def _exactly(relation: Any) -> Any:
+def _exactly(relation: sp.Rel) -> sp.Rel:
     return decimals(relation) if isinstance(relation, sp.Rel) else relation
-
-
-def _rebuild(parts: dict[str, Any]) -> Theorem:
-    return Theorem(**parts)

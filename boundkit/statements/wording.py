@@ -2,24 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 import sympy as sp
 
 from boundkit.notation import operators as op
-from boundkit.notation import parameters
+from boundkit.notation.parameters import Parameter, i, n
 from boundkit.notation.printing import definitions
-from boundkit.notation.printing.prose import Formula, Line, Piece, Typeset, as_latex, as_markdown, listed
+from boundkit.notation.printing.prose import Formula, Line, Typeset, as_latex, as_markdown, listed
 from boundkit.statements.assumptions import Assumption, Constant
 
 if TYPE_CHECKING:
-    from boundkit.statements.theorem import Theorem
+    from boundkit.methods.legacy.algorithm import Algorithm
 
 _HOLE = "\0"
 
 
-def parts(theorem: Theorem) -> dict[str, list[Line]]:
+@dataclass(frozen=True, match_args=False)
+class Statement(Protocol):
+    """What is worded of a `Theorem`, which cannot be changed."""
+
+    id: str
+    algorithm: Algorithm | None
+    assumes: Sequence[Assumption]
+    where: Sequence[sp.Rel]
+    claim: sp.Rel
+    title: str
+    note: str
+    printed: str
+    letters: Mapping[str, str]
+    witness: Path | None
+    repairs: str | None
+    sharpens: str | None
+
+    @property
+    def parameters(self) -> Mapping[str, Parameter]: ...
+
+
+def parts(theorem: Statement) -> dict[str, list[Line]]:
     """The lines of the statement under their headings, in reading order. A part that it lacks has no lines."""
     found: dict[str, list[Line]] = {
         "Method": [method(theorem)],
@@ -32,7 +55,7 @@ def parts(theorem: Theorem) -> dict[str, list[Line]]:
     return {heading: [line for line in lines if line] for heading, lines in found.items()}
 
 
-def method(theorem: Theorem) -> Line:
+def method(theorem: Statement) -> Line:
     if theorem.algorithm is None:
         return []
     arguments: list[Line] = [
@@ -41,7 +64,7 @@ def method(theorem: Theorem) -> Line:
     return [f"{type(theorem.algorithm).__name__} with ", *listed(arguments)]
 
 
-def assumptions(theorem: Theorem, some: Iterable[Assumption]) -> Line:
+def assumptions(theorem: Statement, some: Iterable[Assumption]) -> Line:
     def words(assumption: Assumption) -> Line:
         if not isinstance(assumption, Constant):
             return assumption.describe()
@@ -51,16 +74,16 @@ def assumptions(theorem: Theorem, some: Iterable[Assumption]) -> Line:
     return listed(map(words, some))
 
 
-def formulas(theorem: Theorem, some: Iterable[sp.Basic]) -> Line:
+def formulas(theorem: Statement, some: Iterable[sp.Basic]) -> Line:
     return listed([Formula(each, theorem.letters)] for each in some)
 
 
-def named_parts(theorem: Theorem) -> list[sp.Eq]:
+def named_parts(theorem: Statement) -> list[sp.Eq]:
     arguments = [] if theorem.algorithm is None else theorem.algorithm.arguments.values()
     return definitions(*arguments, *theorem.where, *([] if theorem.claim is None else [theorem.claim]))
 
 
-def standing(theorem: Theorem) -> str:
+def standing(theorem: Statement) -> str:
     """What the catalogue says of the statement, without replaying anything."""
     labels = {
         "false as printed": theorem.witness is not None,
@@ -71,24 +94,24 @@ def standing(theorem: Theorem) -> str:
     return "; ".join(label for label, applies in labels.items() if applies)
 
 
-def markdown(theorem: Theorem) -> str:
+def markdown(theorem: Statement) -> str:
     heading, *lines = _paragraphs(theorem)
     return "\n\n".join([f"**{as_markdown(heading).strip()}**", *map(as_markdown, lines)])
 
 
-def latex(theorem: Theorem) -> str:
+def latex(theorem: Statement) -> str:
     heading, *lines = _paragraphs(theorem)
     return "\n\n".join([rf"\textbf{{{as_latex(heading)}}}", *map(as_latex, lines)])
 
 
-def _paragraphs(theorem: Theorem) -> list[Line]:
+def _paragraphs(theorem: Statement) -> list[Line]:
     title = f": {theorem.title}" if theorem.title else ""
     remark = f" ({standing(theorem)})" if standing(theorem) else ""
     body = [[f"{heading}: ", *line] for heading, lines in parts(theorem).items() for line in lines]
     return [theorem.id + title + remark, *body, *([theorem.note] if theorem.note else [])]
 
 
-def _unusual_domains(theorem: Theorem) -> list[sp.Rel]:
+def _unusual_domains(theorem: Statement) -> list[sp.Rel]:
     """The limits that a reader would not take for granted, as they do for η > 0 and n ≥ 1."""
     return [
         limit
@@ -98,12 +121,11 @@ def _unusual_domains(theorem: Theorem) -> list[sp.Rel]:
     ]
 
 
-def _meanings(theorem: Theorem) -> list[Line]:
+def _meanings(theorem: Statement) -> list[Line]:
     lines: list[Line] = [[Formula(each, theorem.letters, displayed=True)] for each in named_parts(theorem)]
     if theorem.claim is not None and any(len(point.args) == 1 for point in theorem.claim.atoms(op.neighbour)):
-        i, n = (Formula(symbol, theorem.letters) for symbol in (parameters.i, parameters.n))
-        uniform: list[Piece] = ["the replaced example ", i, " is uniform on 1 to ", n]
-        lines.append(uniform)
+        index, size = (Formula(symbol, theorem.letters) for symbol in (i, n))
+        lines.append(["the replaced example ", index, " is uniform on 1 to ", size])
     if theorem.claim is not None and theorem.claim.has(op.worst):
         lines.append("the worst case is over all runs and test points")
     return lines

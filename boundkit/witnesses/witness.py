@@ -18,7 +18,7 @@ from boundkit.checking.check import check
 from boundkit.checking.result import Result
 from boundkit.errors import InputError
 from boundkit.files import read_versioned, typed, write_whole
-from boundkit.notation.operators import unnamed
+from boundkit.notation.operators import stored_name, unnamed
 from boundkit.notation.parameters import d, j
 from boundkit.notation.parsing import read_value, write_value
 from boundkit.notation.printing import text
@@ -164,7 +164,7 @@ def _digest(theorem: Theorem) -> str:
         parts = [*map(spelled, node.args)]
         if node.is_Add or node.is_Mul or isinstance(node, sp.Min | sp.Max):
             parts.sort()
-        return f"{type(node).__name__}({','.join(parts)})" if parts else str(node)
+        return f"{stored_name(node)}({','.join(parts)})" if parts else str(node)
 
     arguments = theorem.algorithm.arguments.values() if theorem.algorithm else ()
     parts = [spelled(unnamed(each)) for each in (theorem.lhs, theorem.rhs, *arguments)]

@@ -7,7 +7,28 @@ import pytest
 import sympy as sp
 
 import boundkit as bk
-from boundkit.notation import L_S, E, Product, Sum, ceiling, eta, j, k, l, log, m, n, p, t, w
+from boundkit.notation import (
+    L_S,
+    E,
+    L,
+    Product,
+    Sum,
+    alpha,
+    ceiling,
+    dist,
+    eta,
+    j,
+    k,
+    l,
+    log,
+    m,
+    n,
+    p,
+    t,
+    w,
+    w_S,
+    w_star,
+)
 
 SAGA = {"n": 1000, "t": 5000, "eta": 0.1, "alpha": 0.25, "train_risk": 0.3, "initial_risk": 0.69}
 SHORT = {"first": "initial_risk", "best": "best_risk", "far": "initial_distance"}
@@ -139,10 +160,41 @@ def test_risks_inside_one_expectation_are_split():
 def test_step_sequences(count):
     steps = [0.5 / index for index in range(1, count + 1)]
     expected = fsum(step * prod(1 + later / 2 for later in steps[at + 1 :]) for at, step in enumerate(steps))
-    for given in (steps, np.array(steps), "0.5/j"):
-        assert bk.evaluate("rcd-4", n=1, d=4, G1=2, alpha_coord=1, t=count, eta=given) == pytest.approx(
-            expected, rel=1e-12
-        )
+    at = {"n": 1, "d": 4, "G1": 2, "alpha_coord": 1, "t": count}
+    for given in (steps, "0.5/j"):
+        assert bk.evaluate("rcd-4", eta=given, **at) == pytest.approx(expected, rel=1e-12)
+    with pytest.warns(UserWarning, match="eta has t members"):
+        assert bk.evaluate("rcd-4", eta=np.array(steps), **at) == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_shared_constant_takes_the_value_that_both_assumptions_allow():
+    """The row (3, 4) is 25-smooth, and 16-smooth along each coordinate."""
+    assumes = [bk.Smooth(alpha), bk.CoordinateSmooth(alpha)]
+    theorem, problem = (
+        bk.Theorem("mine", assumes=assumes, claim=L(w(1)) <= alpha),
+        bk.Problem([[3, 4]], [1], bk.losses.LeastSquares()),
+    )
+    assert bk.evaluate(theorem, problem) == bk.check(theorem, problem).rhs.value == 25
+    with pytest.raises(bk.ConditionError, match="alpha >= 25"):
+        bk.evaluate(theorem, problem, alpha=20)
+
+
+@pytest.mark.parametrize(
+    ("bound", "names"),
+    [
+        (L_S(w(t)) - L_S(w(t + 1)), ["L_S(w(t))", "L_S(w(t + 1))"]),
+        (L(w_star) - L_S(w_S), ["L(w_star)", "L_S(w_S)"]),
+        (dist(w(1), w_S) - dist(w_star, w(1)), ["dist(w(1), w_S)", "dist(w(1), w_star)"]),
+        (
+            Sum(L_S(w(k)), (k, 1, t)) - Sum(L_S(w(k)), (k, 2, t + 1)),
+            ["L_S(w(k)) for k from 1", "L_S(w(k)) for k from 2"],
+        ),
+    ],
+    ids=str,
+)
+def test_different_measurements_have_different_names(bound, names):
+    theorem = bk.Theorem("mine", algorithm=bk.GD(eta), claim=L(w(t)) <= bound)
+    assert bk.evaluate(theorem, t=1, **dict(zip(names, (5, 2), strict=True))) == 3
 
 
 def test_an_array_of_another_length_than_t_sweeps_a_constant_step():

@@ -4,9 +4,11 @@ import pytest
 import sympy as sp
 from flint import arb, fmpq
 
+import boundkit as bk
 from boundkit.arithmetic.exact import PRECISIONS, Exact, Undecided, compare, ends, precision, to_float
 from boundkit.errors import ConditionError
 from boundkit.notation import Max, Min, Product, Sum, ceiling, e, eta, floor, j, k, l, log, n, sqrt, t
+from boundkit.notation.operators import Measurement
 
 
 def value(expression, **values):
@@ -72,3 +74,13 @@ def test_a_fraction_past_the_range_of_floats():
 def test_what_has_no_value_says_so(expression, words):
     with pytest.raises(ConditionError, match=words):
         value(expression)
+
+
+def test_an_operator_without_a_rule_has_no_value():
+    class spread(Measurement):
+        pass
+
+    problem = bk.Problem([[1]], [1], bk.losses.LeastSquares())
+    for exact in (True, False):
+        with pytest.raises(bk.InputError, match="no rule"):
+            bk.check(bk.Theorem("mine", claim=spread(bk.notation.u) <= 1), problem, exact=exact)

@@ -11,9 +11,9 @@ from boundkit.calculus.asymptotics.series import ROUNDING, Cancelled, Expansion,
 from boundkit.calculus.asymptotics.signs import sign
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.conditions import Condition, conditions_of
-from boundkit.calculus.sums import Geometric
 from boundkit.errors import ConditionError
-from boundkit.notation.operators import Named
+from boundkit.notation.evaluator import needed_names
+from boundkit.notation.operators import Geometric, Named
 from boundkit.notation.parameters import n
 
 _LENGTHS = (1, 2, 3, 5, 8)  # of the series: a longer one is tried when the terms cancel
@@ -39,7 +39,7 @@ class Limit:
         self.conditions = [
             each
             for each in conditions
-            if each.relation in bound.theorem.where or bound.names(each.sides) & {*bound.values}
+            if each.relation in bound.theorem.where or needed_names(each.sides, bound.values) & {*bound.values}
         ]
 
     def leading(self, formula: sp.Expr) -> tuple[sp.Expr, sp.Expr]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sympy as sp
 
@@ -12,9 +11,9 @@ from boundkit.calculus.asymptotics.limit import Limit
 from boundkit.calculus.asymptotics.series import Undecided
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.conditions import require
-from boundkit.calculus.quantities import in_quantities
 from boundkit.errors import InputError
 from boundkit.notation.parameters import n
+from boundkit.notation.parsing import Typed
 from boundkit.notation.printing import text
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
@@ -56,7 +55,7 @@ class Asymptotics:
         return "this schedule gives" if self.attained else "this schedule does not give"
 
 
-def rate(theorem: Theorem | str, /, **schedule: Any) -> Asymptotics:
+def rate(theorem: Theorem | str, /, **schedule: Typed) -> Asymptotics:
     """The leading order in n under a schedule such as `t="n", eta="1/sqrt(n)"`.
 
     The statement's own choice of parameters fills in what the schedule leaves out.
@@ -71,7 +70,7 @@ def rate(theorem: Theorem | str, /, **schedule: Any) -> Asymptotics:
     return found
 
 
-def _under(theorem: Theorem, schedule: Mapping[str, Any]) -> Asymptotics:
+def _under(theorem: Theorem, schedule: Mapping[str, Typed]) -> Asymptotics:
     own = theorem.rate
     bound = Bound(theorem, None, schedule, side=own.bound if own else None)
     if bound.shape or bound.sequences:
@@ -92,7 +91,7 @@ def _under(theorem: Theorem, schedule: Mapping[str, Any]) -> Asymptotics:
         leading=constant * order,
         failed=failed,
         provided=tuple(dict.fromkeys(verdict for verdict in verdicts.values() if not isinstance(verdict, bool))),
-        announced=None if own is None else in_quantities(sp.sympify(own.order)),
+        announced=None if own is None else bound.quantities(sp.sympify(own.order)),
         attained=attained,
     )
 

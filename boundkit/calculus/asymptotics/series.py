@@ -13,8 +13,9 @@ import sympy as sp
 
 from boundkit.calculus.asymptotics.signs import sign
 from boundkit.errors import InputError
-from boundkit.notation.evaluator import Evaluator
+from boundkit.notation.operators import Geometric
 from boundkit.notation.printing import text
+from boundkit.notation.walker import Walker, rule
 
 # n, log n, log log n, and so on. Each outgrows every power of the next.
 SCALES = tuple(sp.Symbol(f"log^{level} n", positive=True) for level in range(5))
@@ -54,11 +55,10 @@ class Series:
         return self.terms[0].growth if self.terms else self.error
 
 
-class Expansion(Evaluator):
+class Expansion(Walker[Series]):
     """Turns a formula in `N` into a series of at most `length` terms. Every other symbol is a constant."""
 
     def __init__(self, length: int, positive: Sequence[sp.Expr]) -> None:
-        super().__init__({})
         self.length, self.positive = length, positive
 
     def __call__(self, node: sp.Basic) -> Series:
@@ -147,21 +147,27 @@ class Expansion(Evaluator):
         constant = sp.Add(sp.log(others), *(power * sp.log(base) for base, power in powers))
         return self._sum([self(constant), self(first.growth), rest])
 
-    def _Basic(self, node: sp.Basic) -> Series:
+    @rule(sp.Basic)
+    def _unknown(self, node: sp.Basic) -> Series:
         raise Undecided(f"rate cannot find the order of a {type(node).__name__} that depends on n.")
 
-    def _Symbol(self, node: sp.Symbol) -> Series:
+    @rule(sp.Symbol)
+    def _scale(self, node: sp.Symbol) -> Series:
         if node == SCALES[-1]:
             raise Undecided("The logarithms of n are nested too deeply.")
         return Series((Term(sp.S.One, SCALES[SCALES.index(node) + 1]),))
 
-    def _Add(self, node: sp.Expr) -> Series:
-        return self._sum([*map(self, node.args)])
+    @rule(sp.Add, sp.Mul)
+    def _combined(self, node: sp.Expr) -> Series:
+        parts = [*map(self, node.args)]
+        return self._sum(parts) if node.is_Add else reduce(self._times, parts)
 
-    def _Mul(self, node: sp.Expr) -> Series:
-        return reduce(self._times, map(self, node.args))
+    @rule(sp.exp, sp.log)
+    def _transcendental(self, node: sp.Expr) -> Series:
+        return (self._exponential if isinstance(node, sp.exp) else self._logarithm)(self(node.args[0]))
 
-    def _Pow(self, node: sp.Pow) -> Series:
+    @rule(sp.Pow)
+    def _power(self, node: sp.Pow) -> Series:
         base, exponent = self(node.base), node.exp
         if exponent.has(*SCALES):
             return self._exponential(self._times(self(exponent), self._logarithm(base)))
@@ -173,16 +179,12 @@ class Expansion(Evaluator):
         rest = self._taylor(small, lambda k: sp.Mul(*((exponent - i) / (i + 1) for i in range(k))))
         return self._times(Series((Term(first.factor**exponent, first.growth * exponent),)), rest)
 
-    def _exp(self, node: sp.Expr) -> Series:
-        return self._exponential(self(node.args[0]))
-
-    def _log(self, node: sp.Expr) -> Series:
-        return self._logarithm(self(node.args[0]))
-
-    def _Abs(self, node: sp.Expr) -> Series:
+    @rule(sp.Abs)
+    def _absolute(self, node: sp.Expr) -> Series:
         return self(self._eventual_order(node.args[0], sp.S.Zero) * node.args[0])
 
-    def _RoundFunction(self, node: sp.Expr) -> Series:
+    @rule(sp.floor, sp.ceiling)
+    def _rounded(self, node: sp.Expr) -> Series:
         series, direction = self(node.args[0]), 1 if isinstance(node, sp.ceiling) else -1
         first = series.leading
         side = self.compare(first.growth, sp.S.Zero)
@@ -194,14 +196,17 @@ class Expansion(Evaluator):
         past = self._eventual_order(node.args[0], whole) == direction
         return self(whole + direction * int(past))
 
-    def _MinMaxBase(self, node: sp.Expr) -> Series:
+    @rule(sp.Min, sp.Max)
+    def _extreme(self, node: sp.Expr) -> Series:
         return self((min if isinstance(node, sp.Min) else max)(node.args, key=cmp_to_key(self._eventual_order)))
 
-    def _Geometric(self, node: sp.Expr) -> Series:
+    @rule(Geometric)
+    def _geometric(self, node: sp.Expr) -> Series:
         ratio, count = node.args
         return self(count if sp.cancel(ratio - 1) == 0 else (ratio**count - 1) / (ratio - 1))
 
-    def _Piecewise(self, node: sp.Piecewise) -> Series:
+    @rule(sp.Piecewise)
+    def _cases(self, node: sp.Piecewise) -> Series:
         def holds(condition: sp.Rel) -> bool:
             return bool(condition.func(self._eventual_order(*condition.args), 0))
 

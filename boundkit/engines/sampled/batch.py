@@ -16,6 +16,7 @@ from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.stand_ins import draws_risks, runs_along
 from boundkit.engines.sampled.trace import Trace
 from boundkit.notation import operators as op
+from boundkit.notation.walker import rule
 from boundkit.problems import measures
 from boundkit.problems.minimisers.finding import minimise
 from boundkit.problems.objective import Array
@@ -50,7 +51,9 @@ class Batch(Allowances):
         if quantity.kind == "probability":
             gap = self(quantity.body.gts) - self(quantity.body.lts)
             happened = gap.value >= 0 if "=" in quantity.body.rel_op else gap.value > 0
-            return Rounded(np.where(np.isfinite(gap.value), happened, np.nan), 1.0 * (abs(gap.value) <= gap.error))
+            return Rounded(
+                np.where(np.isfinite(gap.value), happened, np.nan), np.where(abs(gap.value) <= gap.error, 1.0, 0)
+            )
         if not quantity.on_test_point:
             return self(quantity.body)
         largest = Rounded(-np.inf)
@@ -83,7 +86,8 @@ class Batch(Allowances):
         handled = sizes[..., None] + count * (self._start_size + self._trace.largest_step * self._force)
         return Rounded(points, EPSILON * (3 + count + self._horizon) * handled)
 
-    def _Iterate(self, node: op.Iterate) -> Rounded:
+    @rule(op.Iterate)
+    def _iterate(self, node: op.Iterate) -> Rounded:
         if node == START:
             return _known(self._problem.start)
         if self._recorded is not None:
@@ -91,7 +95,8 @@ class Batch(Allowances):
         points = self._trace.pinned(*self._places[node])[self._lane]
         return self._visited(points, abs(points).max(axis=-1))
 
-    def _Point(self, node: op.Point) -> Rounded:
+    @rule(op.Point)
+    def _point(self, node: op.Point) -> Rounded:
         if node.name in self._instance.points:
             return _known(np.array(self._instance.points[node.name], dtype=float))
         lane = self._lane if node == op.w_S else 0
@@ -106,6 +111,7 @@ class Batch(Allowances):
         """Of each row in the current lane's sample."""
         return self.draws.shares[: 1 if self._scope.given_sample and not self._lane else None, self._lane]
 
+    @rule(op.neighbour)
     def _neighbour(self, node: op.neighbour) -> Rounded:
         outer, self._lane = self._lane, 1
         try:
@@ -113,12 +119,14 @@ class Batch(Allowances):
         finally:
             self._lane = outer
 
+    @rule(op.grad)
     def _grad(self, node: sp.Expr) -> Rounded:
         point = self(node.args[0])
         value = measures.gradients(self._problem.data, self._shares(), point.value)
         rounding = EPSILON * (self._problem.size + 4) * (self._force + abs(value).max(axis=-1, keepdims=True))
         return Rounded(value, self._curvature * _reach(point) + rounding)
 
+    @rule(op.along)
     def _along(self, node: op.along) -> Rounded:
         return self(node.args[0]) * Rounded(1.0 * (np.arange(1, self._problem.d + 1) == self.whole(node.args[1])))
 
@@ -127,7 +135,7 @@ class Batch(Allowances):
     def stretches(self, body: sp.Expr, limits: Sequence[sp.Tuple]) -> Iterator[Rounded]:
         outer = self._recorded, self._running, self._drawn, self.stretch
         points = [(part, lane) for part, lane in moving_parts(body, self._lane) if isinstance(part, op.Iterate)]
-        about = self._instance, self._scope, self._quantity, body, limits, self.values
+        about = self._instance, self._scope, self._quantity, body, limits, dict(self.values)
         running = bool(points) and runs_along(*about)
         drawing = bool(points) and not running and draws_risks(*about)
         summed = bool(points) and body == points[0][0]
@@ -178,38 +186,48 @@ class Batch(Allowances):
             return self._risk(measures.losses(self._problem.data, examples, point.value), point)
         return self._risk(measures.risks(self._problem.data, shares, point.value), point)
 
-    def _L(self, node: op.L) -> Rounded:
+    @rule(op.L)
+    def _population_risk(self, node: op.L) -> Rounded:
         return self._risk_under(self._problem.p[None], node)
 
-    def _L_S(self, node: op.L_S) -> Rounded:
+    @rule(op.L_S)
+    def _sample_risk(self, node: op.L_S) -> Rounded:
         return self._risk_under(self._shares(), node)
 
-    def _L_ghost(self, node: op.L_ghost) -> Rounded:
+    @rule(op.L_ghost)
+    def _ghost_risk(self, node: op.L_ghost) -> Rounded:
         return self._risk_under(self.draws.ghost, node)
 
-    def _RunningRisk(self, node: RunningRisk) -> Rounded:
+    @rule(RunningRisk)
+    def _running_risk(self, node: RunningRisk) -> Rounded:
         if not self._running:
-            return self._L_S(node)
+            return self._sample_risk(node)
         times, places = _distinct(self._instance.locate(node.args[0], Floats(self.values))[0])
         return Rounded(self._trace.losses(times)[:, places, None])  # its spread dwarfs any rounding
 
+    @rule(op.loss)
     def _loss(self, node: op.loss) -> Rounded:
         point = self(node.args[0])
         return self._risk(measures.losses(self._problem.data, self._test_points, point.value), point)
 
+    @rule(op.dist)
     def _dist(self, node: op.dist) -> Rounded:
         return _length(self(node.args[0]) - self(node.args[1]))
 
+    @rule(op.norm)
     def _norm(self, node: op.norm) -> Rounded:
         return _length(self(node.args[0]))
 
+    @rule(op.grad_norm)
     def _grad_norm(self, node: op.grad_norm) -> Rounded:
         return _length(self._grad(node))
 
+    @rule(op.max_norm)
     def _max_norm(self, node: op.max_norm) -> Rounded:
         point = self(node.args[0])
         return Rounded(abs(point.value).max(axis=-1, keepdims=True), _reach(point))
 
+    @rule(op.inner)
     def _inner(self, node: op.inner) -> Rounded:
         products = self(node.args[0]) * self(node.args[1])
         error = products.error + EPSILON * self._problem.d * abs(products.value)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 import sympy as sp
 
@@ -12,12 +11,12 @@ from boundkit.notation.printing.latex_printer import LatexPrinter
 from boundkit.notation.printing.text_printer import TextPrinter
 
 
-def text(expression: Any, letters: Mapping[str, str] | None = None) -> str:
+def text(expression: sp.Basic | float, letters: Mapping[str, str] | None = None) -> str:
     """A formula or a relation as one would type it. `letters` respells names; a message keeps the typed ones."""
     return TextPrinter(letters)(sp.sympify(expression, strict=True))
 
 
-def latex(expression: Any, letters: Mapping[str, str] | None = None) -> str:
+def latex(expression: sp.Basic | float, letters: Mapping[str, str] | None = None) -> str:
     """A formula or a relation as LaTeX, without `$`. `letters` maps a parameter's or an operator's name to LaTeX."""
     return LatexPrinter(letters)(sp.sympify(expression, strict=True))
 

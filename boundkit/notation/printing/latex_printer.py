@@ -23,6 +23,7 @@ from boundkit.notation.printing.order import (
     terms,
     was_multiplied_out,
 )
+from boundkit.notation.walker import rule
 
 _LETTERS = {
     "alpha_coord": r"\widetilde{\alpha}",
@@ -85,35 +86,41 @@ class LatexPrinter(Printer):
 
     # Numbers and letters
 
-    def _Basic(self, node: sp.Basic) -> str:
+    @rule(sp.Basic)
+    def _by_sympy(self, node: sp.Basic) -> str:
         return sp.latex(node)
 
-    def _Rational(self, node: sp.Rational) -> str:
-        return str(node) if node.q == 1 else decimal(node) or self._Mul(node)
+    @rule(sp.Rational)
+    def _number(self, node: sp.Rational) -> str:
+        return str(node) if node.q == 1 else decimal(node) or self._quotient(node)
 
-    def _Symbol(self, node: sp.Symbol) -> str:
+    @rule(sp.Symbol)
+    def _name(self, node: sp.Symbol) -> str:
         return self.letter(node.name)
 
-    def _Named(self, node: sp.Expr) -> str:
+    @rule(op.Named)
+    def _label(self, node: sp.Expr) -> str:
         return self(node.args[0])
 
-    def _Indexed(self, node: sp.Expr) -> str:
+    @rule(Indexed)
+    def _member(self, node: sp.Expr) -> str:
         return _script(self(node.args[0]), "_", self._flat(node.args[1]))
 
     # Arithmetic
 
-    def _Relational(self, node: sp.Rel) -> str:
+    @rule(sp.Rel)
+    def _relation(self, node: sp.Rel) -> str:
         return f"{self(node.lhs)}{self.before_relation}{_RELATIONS[node.rel_op]} {self(node.rhs)}"
 
-    def _And(self, node: sp.Basic) -> str:
+    @rule(sp.And, sp.Or)
+    def _connective(self, node: sp.Basic) -> str:
         word = rf" \text{{ {type(node).__name__.lower()} }} "
         return word.join(self(each) if each.is_Relational else self.bracket(self(each)) for each in node.args)
 
-    _Or = _And
-
-    def _Add(self, node: sp.Add) -> str:
+    @rule(sp.Add)
+    def _sum(self, node: sp.Add) -> str:
         if was_multiplied_out(node):
-            return self._Mul(node)
+            return self._quotient(node)
         (minus, first), *rest = [
             (minus, self._factor(term) if term.is_Add else self(term)) for minus, term in terms(node)
         ]
@@ -121,7 +128,8 @@ class LatexPrinter(Printer):
             "-" * minus + first + "".join(f"{self.before_term}{'-' if minus else '+'} {term}" for minus, term in rest)
         )
 
-    def _Mul(self, node: sp.Expr) -> str:
+    @rule(sp.Mul)
+    def _quotient(self, node: sp.Expr) -> str:
         negative, above, below = quotient(node)
         return "-" * negative + (self._fraction(above, below) if below else self._product(above))
 
@@ -159,10 +167,11 @@ class LatexPrinter(Printer):
         flatten = not self.flat and size(node) <= _SHORT and not is_measured(node)
         return self.bracket(self._flat(node) if flatten else self(node))
 
-    def _Pow(self, node: sp.Pow) -> str:
+    @rule(sp.Pow)
+    def _power(self, node: sp.Pow) -> str:
         base, exponent = node.args
         if is_negative(exponent):
-            return self._Mul(node)
+            return self._quotient(node)
         if exponent == sp.S.Half and size(base) <= _WIDE:
             return rf"\sqrt{{{self._flat(base) if size(base) <= _SHORT else self(base)}}}"
         if size(exponent) > _WIDE:
@@ -177,28 +186,29 @@ class LatexPrinter(Printer):
 
     # Functions
 
-    def _Function(self, node: sp.Expr) -> str:
+    @rule(sp.Function)
+    def _call(self, node: sp.Expr) -> str:
         return rf"\operatorname{{{latex_text(type(node).__name__)}}}{self.bracket(self._listed(node.args))}"
 
+    @rule(sp.log)
     def _log(self, node: sp.Expr) -> str:
         return rf"\{type(node).__name__}{self._bracketed(node.args[0])}"
 
+    @rule(sp.exp)
     def _exp(self, node: sp.Expr) -> str:
         return f"e^{{{self._flat(node.args[0])}}}" if size(node) <= 4 else self._log(node)
 
-    def _MinMaxBase(self, node: sp.Expr) -> str:
+    @rule(sp.Min, sp.Max)
+    def _extreme(self, node: sp.Expr) -> str:
         return "\\" + type(node).__name__.lower() + self.bracket(self._listed(node.args), r"\{", r"\}")
 
-    def _Abs(self, node: sp.Expr) -> str:
-        return self.bracket(self(node.args[0]), r"\lvert", r"\rvert")
+    @rule(sp.Abs, sp.floor, sp.ceiling)
+    def _fenced(self, node: sp.Expr) -> str:
+        name = {sp.Abs: "vert", sp.floor: "floor", sp.ceiling: "ceil"}[node.func]
+        return self.bracket(self(node.args[0]), rf"\l{name}", rf"\r{name}")
 
-    def _floor(self, node: sp.Expr) -> str:
-        return self.bracket(self(node.args[0]), r"\lfloor", r"\rfloor")
-
-    def _ceiling(self, node: sp.Expr) -> str:
-        return self.bracket(self(node.args[0]), r"\lceil", r"\rceil")
-
-    def _Piecewise(self, node: sp.Piecewise) -> str:
+    @rule(sp.Piecewise)
+    def _cases(self, node: sp.Piecewise) -> str:
         wide = max(map(size, node.args)) > _WIDE
         show = self if wide else self._flat
         cases = [
@@ -212,50 +222,55 @@ class LatexPrinter(Printer):
     def _listed(self, nodes: Sequence[sp.Basic]) -> str:
         return f",{self.between_factors}".join(map(self, nodes))
 
-    def _Sum(self, node: sp.Expr, sign: str = r"\sum") -> str:
+    @rule(sp.Sum, sp.Product)
+    def _ranged(self, node: sp.Expr) -> str:
+        sign = r"\prod" if isinstance(node, sp.Product) else r"\sum"
         signs = "".join("{}_{{{}={}}}^{{{}}} ".format(sign, *map(self._flat, limit)) for limit in reversed(node.limits))
         body = node.function
         return signs + (self._bracketed(body) if body.is_Add or self(body).startswith("-") else self(body))
 
-    def _Product(self, node: sp.Expr) -> str:
-        return self._Sum(node, r"\prod")
-
+    @rule(op.average)
     def _average(self, node: op.average) -> str:
         _, above, below = quotient(1 / sp.Mul(*(high - low + 1 for _, low, high in node.limits)))
         weight = self._fraction(above, below) if below else ""
-        return f"{self.bracket(weight) if self.flat and weight else weight} {self._Sum(node)}".lstrip()
+        return f"{self.bracket(weight) if self.flat and weight else weight} {self._ranged(node)}".lstrip()
 
     # The notation
 
-    def _Statistic(self, node: sp.Expr) -> str:
+    @rule(op.Statistic)
+    def _statistic(self, node: sp.Expr) -> str:
         return self.letter(type(node).__name__) + self.bracket(self(node.args[0]), "[", "]")
 
-    def _Measurement(self, node: sp.Expr) -> str:
+    @rule(op.L, op.L_S, op.L_ghost, op.loss)
+    def _risk(self, node: sp.Expr) -> str:
         test_point = "; z" if isinstance(node, op.loss) else ""
         return self.letter(type(node).__name__) + self.bracket(self._listed(node.args) + test_point)
 
+    @rule(op.dist)
     def _dist(self, node: sp.Expr) -> str:
         first, second = node.args
         return self._length(f"{self(first)} - {self._bracketed(second) if _is_signed(second) else self(second)}")
 
+    @rule(op.norm, op.max_norm)
     def _norm(self, node: sp.Expr) -> str:
-        return self._length(self(node.args[0]))
+        return self._length(self(node.args[0])) + r"_{\infty}" * isinstance(node, op.max_norm)
 
-    def _max_norm(self, node: sp.Expr) -> str:
-        return self._norm(node) + r"_{\infty}"
-
+    @rule(op.grad_norm)
     def _grad_norm(self, node: sp.Expr) -> str:
         return self._length(self._grad(node))
 
     def _length(self, vector: str) -> str:
         return self.bracket(vector, r"\|", r"\|") if re.search(r"\\(frac|sum|big)", vector) else rf"\|{vector}\|"
 
+    @rule(op.inner)
     def _inner(self, node: sp.Expr) -> str:
         return self.bracket(self._listed(node.args), r"\langle", r"\rangle")
 
+    @rule(op.grad)
     def _grad(self, node: sp.Expr, coordinate: str = "") -> str:
         return rf"\nabla{coordinate} {self.letter('L_S')}{self.bracket(self(node.args[0]))}"
 
+    @rule(op.along)
     def _along(self, node: sp.Expr) -> str:
         vector, index = node.args[0], f"_{{{self._flat(node.args[1])}}}"
         entry = (
@@ -263,7 +278,8 @@ class LatexPrinter(Printer):
         )
         return rf"{entry} \mathbf{{e}}{index}"
 
-    def _Iterate(self, node: sp.Expr, *marks: str) -> str:
+    @rule(op.Iterate)
+    def _iterate(self, node: sp.Expr, *marks: str) -> str:
         letter = self.letter(type(node).__name__)
         *above, below = map(self._flat, node.args)
         point = _script(letter, "_", below)
@@ -271,10 +287,11 @@ class LatexPrinter(Printer):
             above, point = [], letter + self.bracket(self._listed(node.args))
         return _script(point, "^", ",".join([*above, *marks])) if above or marks else point
 
+    @rule(op.neighbour)
     def _neighbour(self, node: sp.Expr) -> str:
         point, mark = node.args[0], f"({self._flat(node.args[1]) if len(node.args) > 1 else self.letter('i')})"
         if isinstance(point, op.Iterate):
-            return self._Iterate(point, mark)
+            return self._iterate(point, mark)
         return _script(self(point), "^", mark) if point.is_Symbol else f"{self._bracketed(point)}^{{{mark}}}"
 
 
@@ -292,7 +309,8 @@ class BreakingPrinter(LatexPrinter):
         )
         return LatexPrinter.__call__(inner, node)
 
-    def _Integer(self, node: sp.Integer) -> str:
+    @rule(sp.Integer)
+    def _long_integer(self, node: sp.Integer) -> str:
         return self.between_factors.join(textwrap.wrap(str(node), 15))
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed
 from boundkit.notation.printing.escape import GREEK
+from boundkit.notation.walker import Walker
 
 # As in 8eαmη², ημ and 2Mmηt. Any other name takes the place of "", or of "_" if it is like train_risk.
 _LETTER_ORDER = ("alpha", "alpha_coord", "G1", "G2", "G_coord", "", "n", "d", "m", "eta", "mu", "mu_coord", "t", "_")
@@ -25,22 +26,16 @@ class Quotient(NamedTuple):
     below: list[sp.Expr]
 
 
-class Printer:
-    """Calls the method `_Name` for a node of class `Name`, or of a subclass."""
-
+class Printer(Walker[str]):
     def __init__(self, letters: Mapping[str, str] | None = None) -> None:
         self.letters = letters or {}
-
-    def __call__(self, node: sp.Basic) -> str:
-        methods = (getattr(self, f"_{kind.__name__}", None) for kind in type(node).__mro__)
-        return next(method for method in methods if method)(node)
 
 
 def terms(total: sp.Add) -> list[tuple[bool, sp.Expr]]:
     """Whether each term is subtracted, and its size: positive terms first, and short before long."""
     counts = all(term.is_integer and term.is_Atom for term in total.args)  # t + 1, but 1 + t/n
 
-    def place(term: sp.Expr) -> tuple[Any, ...]:
+    def place(term: sp.Expr) -> tuple[int | tuple, ...]:
         number = term.is_Number
         return is_negative(term), number if counts else not number, size(term), sp.default_sort_key(term)
 
@@ -115,7 +110,7 @@ def _common_number(total: sp.Add) -> sp.Rational:
     return sp.Rational(math.gcd(*(number.p for number in numbers)), math.gcd(*(number.q for number in numbers)))
 
 
-def _place(factor: sp.Expr) -> tuple[Any, ...]:
+def _place(factor: sp.Expr) -> tuple[int | tuple, ...]:
     """Numbers, letters, brackets, words, measurements, points, and last the sums."""
     base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
     letter = base.args[0] if isinstance(base, Indexed | op.Named) else base

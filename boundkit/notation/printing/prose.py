@@ -6,7 +6,8 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+
+import sympy as sp
 
 from boundkit.notation.printing import text
 from boundkit.notation.printing.escape import latex_text, markdown_text, printable
@@ -17,7 +18,7 @@ from boundkit.notation.printing.latex_printer import BreakingPrinter, LatexPrint
 class Formula:
     """An expression or a relation. A displayed one has full-size fractions and sums."""
 
-    expression: Any
+    expression: sp.Basic
     letters: Mapping[str, str] = field(default_factory=dict)
     displayed: bool = False
 

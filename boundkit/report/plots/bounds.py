@@ -13,12 +13,13 @@ from matplotlib.ticker import MaxNLocator
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import FloatArray
+from boundkit.binding.values import read_sweep
 from boundkit.calculus.evaluate import evaluate
-from boundkit.calculus.values import read, shown
 from boundkit.checking.check import check, require_count
 from boundkit.checking.result import Result, brief
 from boundkit.errors import ConditionError, InputError
 from boundkit.notation.printing import text
+from boundkit.notation.printing.numbers import shown
 from boundkit.problems.data.arrays import Real, Reals
 from boundkit.problems.problem import Problem
 from boundkit.report.figures.measuring import evenly
@@ -117,13 +118,13 @@ def plot_bound(
 
 
 def _length(result: Result) -> int:
-    if not isinstance(result.at.get("t"), int):
+    if not isinstance(length := result.at.get("t"), int):
         raise InputError("A plot along the run needs its length as a number, as in at={'t': 100}.")
-    return result.at["t"]
+    return length
 
 
 def _places(name: str, grid: Reals) -> list[float]:
-    numbers = read(name, grid, {})
+    numbers = read_sweep(name, grid, {})
     if np.ndim(numbers) != 1 or len(numbers) < 2:
         raise InputError(f"The grid of {name} is a list of at least two numbers, such as numpy.linspace(0.01, 1, 50).")
     limits.require("The number of points", len(numbers), limits.PLOT_POINTS)

@@ -40,7 +40,7 @@ def values(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> Table
             failures.setdefault(theorem.id, f"n/a: {error}")
             return cell("n/a")
         # A formula has free names, or is a number that no float holds.
-        return cell([Number(value) if isinstance(value, float) else Formula(value.evalf(4), _letters(theorem))])
+        return cell([Number(value) if isinstance(value, float) else Formula(sp.N(value, 4), _letters(theorem))])
 
     columns = [Column([Formula(symbols[name], letters)], numeric=True) for name in axes]
     places = [[cell([_exactly(value)]) for value in point.values()] for point in points]

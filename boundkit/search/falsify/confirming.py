@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from boundkit.arithmetic.exact import Undecided
-from boundkit.binding import conditions
+from boundkit.binding.constants import derived_constants
 from boundkit.binding.instance import Instance
 from boundkit.binding.region import region_of
 from boundkit.binding.setting import Setting
@@ -63,7 +63,7 @@ def _if_decided(setting: Setting, result: Result) -> Witness | None:
 def _exact_setting(space: Space, problem: Problem, candidate: Candidate, rough: Instance) -> tuple[Setting, Instance]:
     """The parameters as the shortest fractions that meet the conditions exactly."""
     theorem = space.theorem
-    derived = conditions.derived_constants(theorem, problem)
+    derived = derived_constants(theorem, problem)
     at = {name: value * read_value(space.slack(name, candidate.numbers)) for name, value in derived.items()}
     for rounding in _roundings():
         for name in region_of(theorem).free:

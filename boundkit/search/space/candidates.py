@@ -12,7 +12,9 @@ import numpy as np
 
 from boundkit.arithmetic.exact import to_float
 from boundkit.binding import conditions
+from boundkit.binding.constants import derived_constants
 from boundkit.binding.instance import Instance
+from boundkit.binding.measuring import measured
 from boundkit.binding.region import region_of
 from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
@@ -76,6 +78,7 @@ class Space:
         bare = self.theorem.claim.replace(Indexed, lambda *_: op.Point("step"))
         return (
             bool(self.steps)
+            and self.theorem.algorithm is not None
             and self.theorem.algorithm.takes_sequences
             and "t" in self.theorem.parameters
             and not self.steps & free_names(bare)
@@ -133,9 +136,9 @@ class Space:
         """
         theorem, numbers, region = self.theorem, candidate.numbers, region_of(self.theorem)
         problem = candidate.family.problem(numbers)
-        constants = conditions.derived_constants(self._off_box if self.needs_box(problem) else theorem, problem)
+        constants = derived_constants(self._off_box if self.needs_box(problem) else theorem, problem)
         fixed = {"d": float(problem.d), **dict.fromkeys(self.on_box, 1.0), **self._loosened(constants, numbers)}
-        fixed |= {name: to_float(value) for name, value in conditions.measured(theorem, problem).items()}
+        fixed |= {name: to_float(value) for name, value in measured(theorem, problem).items()}
         smoothness = problem.magnitudes[0].max()
         if not smoothness > 0 or not all(fixed[symbol.name] > 0 for symbol in theorem.constants):
             raise ConditionError("The problem is flat.")
@@ -146,7 +149,9 @@ class Space:
             found = region.nearest(fixed, found | {name: found[name] * float(numbers["ease",]) for name in self.steps})
         if found is None or found.get("n", 1) > (LARGEST_COUNTED if not any(self._given) else 16 * LARGEST_SIZE):
             raise ConditionError("No parameters near these meet the conditions.")
-        values: dict[str, Any] = {name: float(value) for name, value in region.completed({**fixed, **found}).items()}
+        values: dict[str, Any] = {
+            name: float(np.asarray(value)) for name, value in region.completed({**fixed, **found}).items()
+        }
         if ("switch",) in numbers:
             values |= {name: self._sequence(values[name], int(values["t"]), numbers) for name in self.steps}
         points = {
@@ -168,7 +173,7 @@ class Space:
         points = [each for name, each in instance.points.items() if name != op.w_ref.name]
         corners = np.array([*hull, *points], dtype=object)
         problem = instance.problem.with_box((corners.min(axis=0), corners.max(axis=0)))
-        constants = self._loosened(conditions.derived_constants(self.theorem, problem), candidate.numbers)
+        constants = self._loosened(derived_constants(self.theorem, problem), candidate.numbers)
         values = {**instance.values, **constants}
         constrained = any(self.on_box & free_names(each) for each in self.theorem.where)
         if not all(constants.values()) or (constrained and not region_of(self.theorem).contains(values)):

@@ -15,7 +15,8 @@ from flint import fmpq
 from hypothesis import strategies as st
 
 from boundkit.arithmetic.exact import to_float
-from boundkit.binding import conditions
+from boundkit.binding.constants import derived_constants
+from boundkit.binding.measuring import measured
 from boundkit.binding.region import region_of
 from boundkit.notation.parameters import Parameter
 from boundkit.notation.parsing import fraction, read_value
@@ -47,19 +48,19 @@ def wishes(draw: st.DrawFn, theorem: Theorem, small: bool) -> Wish:
         for name in region_of(theorem).free
     }
     slack = {symbol.name: draw(among("1 1 1 1 1 1 2 10")) for symbol in theorem.constants}
-    varies = _steps(theorem) and theorem.algorithm.takes_sequences and draw(among("0 0 1"))
+    varies = _steps(theorem) and theorem.algorithm and theorem.algorithm.takes_sequences and draw(among("0 0 1"))
     return Wish(values, slack, draw(st.lists(among("1 1/2 1/10"), min_size=2, max_size=4)) if varies else [])
 
 
 def candidates(theorem: Theorem, problem: Problem, wish: Wish) -> Iterator[dict[str, Any]]:
     """Values for `at` near the wish, the best first. Floats find them, so each still needs the exact test."""
-    constants = conditions.derived_constants(theorem, problem)
+    constants = derived_constants(theorem, problem)
     for symbol, assumption in theorem.constants.items():
         constants[symbol.name] *= read_value(wish.slack[symbol.name]) ** (1 if assumption.larger_is_valid else -1)
-    measured = conditions.measured(theorem, problem)
-    known = {"d": problem.d, **constants, **{name: str(each) for name, each in measured.items() if type(each) is fmpq}}
+    measures = measured(theorem, problem)
+    known = {"d": problem.d, **constants, **{name: str(each) for name, each in measures.items() if type(each) is fmpq}}
     fixed = {"d": problem.d, **{name: float(each) for name, each in constants.items()}}
-    fixed |= {name: to_float(each) for name, each in measured.items()}
+    fixed |= {name: to_float(each) for name, each in measures.items()}
     # A small step may force a long run, which a large one does not.
     for steps in (wish.values, dict.fromkeys(wish.values, Fraction(1, 8))):
         wanted = wish.values | {name: steps[name] * _unit(problem) for name in _steps(theorem)}

@@ -1,0 +1,62 @@
+"""What can be told of an expression from its form alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import sympy as sp
+
+from boundkit.notation import operators as op
+from boundkit.notation.parameters import Indexed, Parameter
+
+START = op.w(1)
+ON_SAMPLE = (op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.w_ref, op.neighbour)
+
+
+@lru_cache(maxsize=4096)
+def moves(node: sp.Basic) -> bool:
+    """Whether the expression looks at the run."""
+    return bool(node.atoms(op.Iterate) - {START})
+
+
+def on_sample(node: sp.Basic) -> bool:
+    return moves(node) or node.has(*ON_SAMPLE)
+
+
+def is_point(node: sp.Basic) -> bool:
+    return isinstance(node, op.Vector | op.Point) or (not isinstance(node, op.Scalar) and any(map(is_point, node.args)))
+
+
+def is_linear(node: sp.Basic, varies: Callable[[sp.Basic], bool]) -> bool:
+    """Whether the expression is affine in the statistics or symbols for which `varies` is true."""
+    if not varies(node) or isinstance(node, op.Statistic | sp.Symbol):
+        return True
+    if node.is_Add or (node.is_Mul and sum(map(varies, node.args)) == 1):
+        return all(is_linear(each, varies) for each in node.args)
+    return isinstance(node, sp.Sum) and is_linear(node.function, varies)
+
+
+def vanishes(node: sp.Basic) -> bool:
+    if isinstance(node, op.dist):
+        return bool(node.args[0] == node.args[1])
+    return isinstance(node, op.norm | op.max_norm | op.inner | sp.Sum) and 0 in node.args
+
+
+def is_nonnegative(node: sp.Basic, losses_are: bool) -> bool:
+    if isinstance(node, op.Measurement):
+        return losses_are if isinstance(node, op.L | op.L_S | op.L_ghost | op.loss) else not isinstance(node, op.inner)
+    if isinstance(node, Parameter):
+        return any(kind in ("above", "at_least") and limit.is_nonnegative for kind, limit in node.limits)
+    if isinstance(node, sp.Abs | sp.exp) or (node.is_Pow and node.exp.is_even):
+        return True
+    if isinstance(node, sp.Pow | sp.Sum | sp.Product | Indexed):
+        return is_nonnegative(node.args[0], losses_are)
+    if isinstance(node, sp.Add | sp.Mul | sp.Min | sp.Max):
+        return (any if isinstance(node, sp.Max) else all)(is_nonnegative(each, losses_are) for each in node.args)
+    return bool(node.is_Number and node >= 0)
+
+
+def rebuilt(node: sp.Basic, change: Callable[[sp.Basic], sp.Basic]) -> sp.Basic:
+    """The node with each argument changed. sympy must not decide a relation, which is to be named if it fails."""
+    return node.func(*map(change, node.args), **({"evaluate": False} if node.is_Relational else {}))
