@@ -76,14 +76,10 @@ class Symbolic(Evaluator[sp.Expr]):
         outer = self.indices
         self.indices |= {each.name for each in node.variables}
         try:
-            return self._written_out(node) if node.has(Indexed) else self._kept(node)
+            if node.has(Indexed):
+                terms = [self.at(indices, node.function) for indices in self.bindings(node.limits)]
+                return sp.Add(*terms) if isinstance(node, sp.Sum) else sp.Mul(*terms)
+            free: dict[str, Given] = {each.name: None for each in node.variables}
+            return node.func(*(self.at(free, each) for each in node.args))
         finally:
             self.indices = outer
-
-    def _written_out(self, node: sp.Sum | sp.Product) -> sp.Expr:
-        terms = [self.at(indices, node.function) for indices in self.bindings(node.limits)]
-        return sp.Add(*terms) if isinstance(node, sp.Sum) else sp.Mul(*terms)
-
-    def _kept(self, node: sp.Sum | sp.Product) -> sp.Expr:
-        free: dict[str, Given] = {each.name: None for each in node.variables}
-        return node.func(self.at(free, node.function), *(self.at(free, limit) for limit in node.limits))

@@ -69,18 +69,10 @@ def check(
 
 def result_of(setting: Setting, outcome: Outcome, seed: int) -> Result:
     sample, ghost = (None if rows is None else tuple(rows.tolist()) for rows in (setting.sample, setting.ghost))
-    return Result(
-        setting.theorem.id,
-        str(setting.problem),
-        at=setting.reported(),
-        chosen=tuple(setting.chosen),
-        sample=sample,
-        ghost=ghost,
-        seed=int(seed),
-        notes=tuple(setting.remarks()),
-        setup=summary(setting.problem),
-        **{each.name: getattr(outcome, each.name) for each in fields(Outcome)},
-    )
+    found = {each.name: getattr(outcome, each.name) for each in fields(Outcome)}
+    found |= {"at": setting.reported(), "chosen": tuple(setting.chosen), "sample": sample, "ghost": ghost}
+    found |= {"seed": int(seed), "notes": tuple(setting.remarks()), "setup": summary(setting.problem)}
+    return Result(setting.theorem.id, str(setting.problem), **found)
 
 
 def require_count(name: str, value: int, least: int) -> None:

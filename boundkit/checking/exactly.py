@@ -46,10 +46,8 @@ def _decide(setting: Setting, instance: Instance, allowed: float, laws: Sequence
         raise Undecided
     verdict, reason = _verdict(lhs, rhs, strict="=" not in instance.theorem.claim.rel_op)
     if any(math.isinf(to_float(each)) for each in answer.values.values()):
-        verdict, reason = (
-            verdict if verdict == "violated" else "inconclusive",
-            "The runs diverge past the range of floats.",
-        )
+        verdict = verdict if verdict == "violated" else "inconclusive"
+        reason = "The runs diverge past the range of floats."
     ratio = to_float(lhs / rhs) if rhs > 0 else None
     return Outcome(verdict, reason, _side(lhs), _side(rhs), ratio, exact=True, engine=answer.engine)
 

@@ -10,9 +10,8 @@ from sympy.core.function import Application
 from boundkit import limits
 from boundkit.errors import InputError
 from boundkit.notation import operators as op
-from boundkit.notation import parameters
 from boundkit.notation.evaluator import OPERATIONS
-from boundkit.notation.parameters import Indexed, Parameter, i
+from boundkit.notation.parameters import G1, G2, G_coord, Indexed, Parameter, alpha, alpha_coord, i, mu, mu_coord
 from boundkit.notation.structure import START, moves, on_sample
 
 if TYPE_CHECKING:
@@ -20,13 +19,8 @@ if TYPE_CHECKING:
 
 INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
 STANDARD_CONSTANTS = {
-    parameters.alpha: "Smooth",
-    parameters.mu: "StronglyConvex",
-    parameters.alpha_coord: "CoordinateSmooth",
-    parameters.mu_coord: "CoordinateStronglyConvex",
-    parameters.G1: "LipschitzL1",
-    parameters.G2: "Lipschitz",
-    parameters.G_coord: "CoordinateLipschitz",
+    **{alpha: "Smooth", alpha_coord: "CoordinateSmooth", mu: "StronglyConvex", mu_coord: "CoordinateStronglyConvex"},
+    **{G1: "LipschitzL1", G2: "Lipschitz", G_coord: "CoordinateLipschitz"},
 }
 
 

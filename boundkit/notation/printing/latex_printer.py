@@ -26,25 +26,14 @@ from boundkit.notation.printing.order import (
 from boundkit.notation.walker import rule
 
 _LETTERS = {
-    "alpha_coord": r"\widetilde{\alpha}",
-    "mu_coord": r"\widetilde{\mu}",
-    "G_coord": r"\widetilde{G}",
-    "w": r"\mathbf{w}",
-    "x": r"\mathbf{x}",
-    "u": r"\mathbf{u}",
-    "v": r"\mathbf{v}",
-    "w_S": r"\mathbf{w}_{S}",
-    "w_star": r"\mathbf{w}^{*}",
-    "w_ref": r"\mathbf{w}",
-    "L_ghost": "L_{S'}",
-    "loss": r"\ell",
-    "E": r"\mathbb{E}",
-    "E_A": r"\mathbb{E}_{A}",
-    "P": r"\mathbb{P}",
-    "P_A": r"\mathbb{P}_{A}",
-    "worst": r"\sup\nolimits_{A,z}",
+    **{"alpha_coord": r"\widetilde{\alpha}", "mu_coord": r"\widetilde{\mu}", "G_coord": r"\widetilde{G}"},
+    **{point: rf"\mathbf{{{point}}}" for point in "wxuv"},
+    **{"w_S": r"\mathbf{w}_{S}", "w_star": r"\mathbf{w}^{*}", "w_ref": r"\mathbf{w}"},
+    **{"L_ghost": "L_{S'}", "loss": r"\ell", "worst": r"\sup\nolimits_{A,z}"},
+    **{"E": r"\mathbb{E}", "E_A": r"\mathbb{E}_{A}", "P": r"\mathbb{P}", "P_A": r"\mathbb{P}_{A}"},
 }
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "<": "<", ">": ">"}
+_BRACKETS = {"bigg": r"\\(sum|prod|bigg)", "Big": r"\\(frac|Big)"}  # each size, and what needs it
 _SHORT = 14  # the largest `size` of a bracket that goes above a fraction's line
 _WIDE = 30  # the largest `size` of a piece that cannot break
 
@@ -69,13 +58,7 @@ class LatexPrinter(Printer):
     def bracket(self, inside: str, left: str = "(", right: str = ")") -> str:
         if self.flat or not re.search(r"[(\[|]|\\(frac|sum|prod)", inside):
             return f"{left} {inside} {right}" if left[-1].isalpha() else f"{left}{inside}{right}"
-        big = (
-            "bigg"
-            if re.search(r"\\(sum|prod|bigg)", inside)
-            else "Big"
-            if re.search(r"\\(frac|Big)", inside)
-            else "big"
-        )
+        big = next((big for big, tall in _BRACKETS.items() if re.search(tall, inside)), "big")
         return f"\\{big}l{left} {inside} \\{big}r{right}"
 
     def _flat(self, node: sp.Basic) -> str:
