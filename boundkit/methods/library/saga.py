@@ -1,43 +1,23 @@
 """SAGA: Algorithm 2 of "Learning Theory of the SVRG"."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
-
-from boundkit.methods.legacy.algorithm import Algorithm, Array, Draw, Example, Sizes
-from boundkit.problems.objective import gradient
-
-ITERATE, MEAN, TABLE = range(3)
+from boundkit.methods.language import Oracle, State
+from boundkit.methods.legacy.built_in import BuiltIn, MatrixSAGA
+from boundkit.methods.method import Scalar
+from boundkit.methods.values import Value
 
 
-@dataclass(frozen=True)
-class SAGA(Algorithm):
-    """w ← w − η(∇ℓ(w; z_i) − ∇ℓ(φ_i; z_i) + the mean of ∇ℓ(φ_j; z_j)), and φ_i ← the old w. Every φ starts at w_1."""
+class SAGA(BuiltIn, MatrixSAGA):
+    """w ← w − η(∇ℓ(w; z_i) − table[i] + the table's mean), and table[i] ← ∇ℓ(w; z_i) at the old w."""
+
+    step: Scalar
 
     takes_sequences = False
-    sees = "positions"
 
-    def rows(self, sizes: Sizes) -> int:
-        return TABLE + int(sizes["n"])
+    def start(self, f: Oracle, w: Value) -> State:  # type: ignore[override]
+        return State(w=w, mean=f.grad(w), table=f.table(lambda i: f.grad(w, i)))
 
-    def draws(self, sizes: Sizes, time: Any) -> Sequence[Draw]:
-        return [Example()]
-
-    @staticmethod
-    def start(f: Any, state: Array) -> None:
-        for i in range(f.n):
-            state[TABLE + i] += gradient(f, state[ITERATE], i)
-            state[MEAN] += state[TABLE + i] / f.n
-
-    @staticmethod
-    def update(f: Any, state: Array, choice: Array, time: int, eta: Any) -> None:
-        i = choice[0]
-        change = gradient(f, state[ITERATE], i) - state[TABLE + i]
-        state[ITERATE] -= eta * (change + state[MEAN])
-        state[MEAN] += change / f.n
-        state[TABLE + i] += change
-
-    def phase(self, sizes: Sizes, time: int) -> Hashable:
-        return 0
+    def advance(self, f: Oracle, s: State) -> State:
+        i = f.draw()
+        g = f.grad(s.w, i)
+        change = g - s.table[i]
+        return State(w=s.w - self.step * (change + s.mean), mean=s.mean + change / f.n, table=s.table.set(i, g))

@@ -1,91 +1,47 @@
 """SVRG: Algorithm 1 of "Learning Theory of the SVRG"."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-
-from boundkit.errors import ConditionError, InputError
-from boundkit.methods.legacy.algorithm import Algorithm, Array, Chance, Draw, Example, Sizes
-from boundkit.notation.operators import w, x
-from boundkit.problems.objective import full_gradient, gradient
-
-ITERATE, NEXT_REFERENCE, REFERENCE, MEAN = range(4)
+from boundkit.methods.language import Oracle, State, cond, where
+from boundkit.methods.legacy.built_in import BuiltIn, MatrixSVRG
+from boundkit.methods.method import Scalar
+from boundkit.methods.values import Value
+from boundkit.errors import InputError
+from boundkit.notation import operators as op
 
 
-@dataclass(frozen=True)
-class SVRG(Algorithm):
+class SVRG(BuiltIn, MatrixSVRG):
     """x ← x − η(∇ℓ(x; z) − ∇ℓ(w; z) + ∇L_S(w)), with a new reference point w after every `inner` steps.
 
-    An epoch starts at the last inner iterate (option 1) or at the reference point (option 2). It takes one tick to
-    set up and then one for each inner step. Inner iterate k becomes the next reference point with chance 1/(k + 1),
-    which leaves each of x_0 to x_{m−1} equally likely without storing them.
+    An epoch starts at the last inner iterate (option 1) or at the reference point (option 2). Inner step k keeps x as
+    the next reference point with chance 1/k, which leaves each of x_0 to x_{m−1} equally likely without storing them.
     """
 
-    inner: Any
+    step: Scalar
+    inner: Scalar
     option: int = 1
 
-    points = (w, x)
+    points = (op.w, op.x)
     takes_sequences = False
-    sees = "rows"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.option not in (1, 2):
             raise InputError(f"SVRG's option is 1 or 2, not {self.option!r}.")
 
-    def rows(self, sizes: Sizes) -> int:
-        return 4
+    def start(self, f: Oracle, w: Value) -> State:  # type: ignore[override]
+        return State(x=w, w=w, reference=0 * w, full=0 * w)
 
-    def draws(self, sizes: Sizes, time: Any) -> Sequence[Draw]:
-        return [Example(), Chance(np.maximum(time % _ticks(sizes), 1))]
+    def advance(self, f: Oracle, s: State) -> State:
+        i, k = f.draw(), (f.j - 1) % (self.inner + 1)
+        keep = f.coin(1 / where(k == 0, 1, k))
 
-    @staticmethod
-    def start(f: Any, state: Array) -> None:
-        _copy(state[ITERATE], state[NEXT_REFERENCE])
+        def new_epoch() -> State:
+            return State(x=s.w if self.option == 2 else s.x, w=s.w, reference=s.w, full=f.grad(s.w))
 
-    @staticmethod
-    def update(f: Any, state: Array, choice: Array, time: int, eta: Any, inner: Any, option: Any) -> None:
-        if time % (int(inner) + 1) == 0:
-            _copy(state[NEXT_REFERENCE], state[REFERENCE])
-            _copy(full_gradient(f, state[REFERENCE]), state[MEAN])
-            if option == 2:
-                _copy(state[REFERENCE], state[ITERATE])
-            return
-        i, keep = choice[0], choice[1]
-        if keep:
-            _copy(state[ITERATE], state[NEXT_REFERENCE])
-        state[ITERATE] -= eta * (gradient(f, state[ITERATE], i) - gradient(f, state[REFERENCE], i) + state[MEAN])
+        def inner_step() -> State:
+            g = f.grad(s.x, i) - f.grad(s.reference, i) + s.full
+            return State(x=s.x - self.step * g, w=where(keep, s.x, s.w), reference=s.reference, full=s.full)
 
-    def locate(self, point: type, index: Sequence[Any], sizes: Sizes) -> tuple[Any, int]:
-        ticks = _ticks(sizes)
-        if point is w:
-            return (index[0] - 1) * ticks, NEXT_REFERENCE
-        l, k = index
-        return np.where((k >= 0) & (k < ticks), (l - 2) * ticks + 1 + k, -1), ITERATE
-
-    def phase(self, sizes: Sizes, time: int) -> Hashable:
-        return time % _ticks(sizes) == 0
-
-    def settled(self, points: set[type], sizes: Sizes, one_row: bool) -> bool:
-        # The correction cancels with one row, and in a step from the reference point.
-        if sizes["inner"] == 1:
-            return one_row or self.option == 2
-        return one_row and self.option == 1 and w not in points
+        return cond(k == 0, new_epoch, inner_step)
 
     def typical(self, n: int) -> dict[str, float]:
         return {"m": n, "t": 2}
-
-
-def _copy(source: Array, target: Array) -> None:
-    for column in range(len(source)):  # numba takes seconds longer to compile `target[:] = source`
-        target[column] = source[column]
-
-
-def _ticks(sizes: Sizes) -> int:
-    if sizes["inner"] < 1 or sizes["inner"] % 1:
-        raise ConditionError(f"SVRG's inner loop takes a whole number of steps, not {sizes['inner']}.")
-    return int(sizes["inner"]) + 1
