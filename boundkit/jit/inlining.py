@@ -8,37 +8,42 @@ from __future__ import annotations
 
 import inspect
 from functools import cache, wraps
-from typing import Any
+from collections.abc import Sequence
+from types import FunctionType
+
+from llvmlite.ir import IRBuilder, Value
+from numba.core.cpu import CPUContext
+from numba.core.typing import Signature
 
 from numba import types
 from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import CompilerBase, DefaultPassBuilder, Flags, compile_extra
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.compiler import CompilerBase, CompileResult, StateDict, DefaultPassBuilder, Flags, compile_extra
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 from numba.extending import lower_builtin, type_callable
 
 
-def register(name: Any, function: Any, checked: bool) -> None:
-    """Where compiled code calls the Python function `name`, it gets `function`. A `checked` one tests its indices."""
+def register(name: FunctionType, function: FunctionType) -> None:
+    """Where compiled code calls the Python function `name`, it gets `function`."""
 
     @cache
-    def compile_for(kinds: tuple[Any, ...], caller_allocates: bool) -> Any:
+    def compile_for(kinds: tuple[types.Type, ...], caller_allocates: bool) -> CompileResult:
         flags, target = Flags(), cpu_target.target_context
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
-        flags.error_model, flags.boundscheck = "numpy", checked
+        flags.error_model, flags.boundscheck = "numpy", False
         flags.nrt = getattr(function, "allocating", caller_allocates)
         library = _Unfinished(target.codegen(), function.__qualname__)
         return compile_extra(cpu_target.typing_context, target, function, kinds, None, flags, {}, library, _Pipeline)
 
     @wraps(name)
-    def signature_for(*kinds: Any, **named: Any) -> Any:
+    def signature_for(*kinds: types.Type, **named: types.Type) -> Signature:
         in_order = inspect.signature(name).bind(*kinds, **named).args
         return compile_for(tuple(map(types.unliteral, in_order)), ConfigStack().top().nrt).signature
 
-    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def call(context: CPUContext, builder: IRBuilder, signature: Signature, arguments: Sequence[Value]) -> Value:
         result = compile_for(tuple(signature.args), context.enable_nrt)
         context.add_linking_libs([result.library])
         return context.call_internal(builder, result.fndesc, signature, arguments)
@@ -64,7 +69,7 @@ class _UnsignedIndices(FunctionPass):
     def __init__(self) -> None:
         super().__init__()
 
-    def run_pass(self, state: Any) -> bool:
+    def run_pass(self, state: StateDict) -> bool:
         for node, signature in list(state.calltypes.items()):
             indexes = isinstance(node, ir.SetItem) or (isinstance(node, ir.Expr) and node.op == "getitem")
             if indexes and isinstance(signature.args[0], types.Array):
@@ -74,16 +79,15 @@ class _UnsignedIndices(FunctionPass):
         return True
 
 
-def _unsigned(kind: Any) -> Any:
+def _unsigned(kind: types.Type) -> types.Type:
     if isinstance(kind, types.BaseTuple):
         return types.BaseTuple.from_types([*map(_unsigned, kind)])
     return types.uintp if isinstance(kind, types.Integer) else kind
 
 
 class _Pipeline(CompilerBase):
-    def define_pipelines(self) -> list[Any]:
+    def define_pipelines(self) -> list[PassManager]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        if not self.state.flags.boundscheck:
-            passes.add_pass_after(_UnsignedIndices, NoPythonSupportedFeatureValidation)
+        passes.add_pass_after(_UnsignedIndices, NoPythonSupportedFeatureValidation)
         passes.finalize()
         return [passes]

@@ -5,23 +5,29 @@ None of them fuses or reorders arithmetic as the processor pleases, so every mac
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.cpu import CPUContext
+from numba.core.types import Type
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, lower_builtin, type_callable
 
-from boundkit.problems.losses.table import scratch
+from boundkit.jit.marks import scratch
+
+Arguments = Sequence[ir.Value]
+Intrinsic = tuple[Signature, Callable[..., ir.Value | None]]  # its type, and what writes its instructions
 
 _FOUR = ir.VectorType(ir.DoubleType(), 4)
 
 
 @intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+def prefetch(_: Context, array: Type, index: Type) -> Intrinsic:
     """Start to load `array[index]` into the processor's cache. An index past the end does no harm."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
         address = builder.gep(_memory(context, builder, array, arguments[0]), [arguments[1]])
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         load = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
@@ -31,22 +37,22 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 
 @type_callable(scratch)
-def _scratch_type(typing_context: Any) -> Any:
+def _scratch_type(_: Context) -> Callable[[Type], Type]:
     return lambda size: numba.types.CPointer(numba.float64)
 
 
 @lower_builtin(scratch, numba.int64)
-def _scratch_on_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _scratch_on_stack(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
     builder.function.attributes.discard("alwaysinline")
     builder.function.attributes.add("noinline")
     return builder.alloca(ir.DoubleType(), arguments[0])
 
 
 @intrinsic
-def row_times(typing_context: Any, entries: Any, columns: Any, first: Any, last: Any, cells: Any) -> Any:
+def row_times(_: Context, entries: Type, columns: Type, first: Type, last: Type, cells: Type) -> Intrinsic:
     """`entries[first:last] @ cells[columns[first:last]]`, for a contiguous matrix `cells` with four columns."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
         # Two totals take turns, so that an addition need not wait for the one before it.
         this, other = (cgutils.alloca_once_value(builder, _FOUR([0.0] * 4)) for _ in range(2))
         for entry, cell in _along_row(context, builder, signature, arguments):
@@ -61,10 +67,10 @@ def row_times(typing_context: Any, entries: Any, columns: Any, first: Any, last:
 
 
 @intrinsic
-def add_row_times(typing_context: Any, entries: Any, columns: Any, first: Any, last: Any, cells: Any, four: Any) -> Any:
+def add_row_times(_: Context, entries: Type, columns: Type, first: Type, last: Type, cells: Type, four: Type) -> Intrinsic:
     """`cells[columns[first:last]] += outer(entries[first:last], four)`."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
         factors = _vector(builder, cgutils.unpack_tuple(builder, arguments[5]))
         for entry, cell in _along_row(context, builder, signature, arguments):
             builder.store(builder.fadd(builder.load(cell, align=8), builder.fmul(entry, factors)), cell, align=8)
@@ -72,7 +78,7 @@ def add_row_times(typing_context: Any, entries: Any, columns: Any, first: Any, l
     return numba.void(entries, columns, numba.int64, numba.int64, cells, four), generate
 
 
-def _along_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _along_row(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> Iterator[tuple[ir.Value, ir.Value]]:
     """Yields once, inside the loop that it writes: four copies of an entry, and the address of its column's cells."""
     entries, columns, cells = (_memory(context, builder, signature.args[at], arguments[at]) for at in (0, 1, 4))
     with cgutils.for_range(builder, arguments[3], start=arguments[2]) as loop:
@@ -81,12 +87,12 @@ def _along_row(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         yield _vector(builder, [entry] * 4), cell
 
 
-def _vector(builder: Any, parts: list[Any]) -> Any:
+def _vector(builder: ir.IRBuilder, parts: Arguments) -> ir.Value:
     vector = _FOUR(None)
     for at, part in enumerate(parts):
         vector = builder.insert_element(vector, part, cgutils.int32_t(at))
     return vector
 
 
-def _memory(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+def _memory(context: CPUContext, builder: ir.IRBuilder, kind: Type, array: ir.Value) -> ir.Value:
     return context.make_array(kind)(context, builder, array).data

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from boundkit.methods.program import DRAWS, ELEMENTWISE, Places, Program, reached
+from boundkit.methods.program import ELEMENTWISE, Places, Program, reached
 
 # What of the sample can change the law of a run. The less, the further the exact engines reach.
 #   "order": everything.  "positions": not the order.  "rows": a drawn position matters only through its row.
@@ -42,7 +42,7 @@ class Analysis:
 
     @cached_property
     def start_inputs(self) -> Places:
-        """The numbers of the clock that the start reads."""
+        """The numbers of the clock that the start reads, other than constants."""
         return self._inputs(self.program.start)
 
     @cached_property
@@ -58,8 +58,9 @@ class Analysis:
 
     def _inputs(self, roots: Places) -> Places:
         operations = self.program.operations
-        readers = [at for at in reached(operations, roots) if at not in self.clock and operations[at].name not in DRAWS]
-        return tuple(sorted(self.clock & set(roots).union(*(operations[at].operands for at in readers))))
+        readers = [at for at in reached(operations, roots) if at not in self.clock and operations[at].name != "coin"]
+        read = self.clock & set(roots).union(*(operations[at].operands for at in readers))
+        return tuple(sorted(at for at in read if operations[at].name != "constant"))
 
 
 analysis_of = lru_cache(maxsize=256)(Analysis)

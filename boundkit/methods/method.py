@@ -57,7 +57,7 @@ class Method(Optimizer):
         """A user's method is traced afresh, for it may read a global that has changed."""
         if not self._is_traced():
             return None
-        return _built_in_program(self) if type(self).__module__.startswith("boundkit.") else self._traced()
+        return _built_in_program(self) if is_built_in(self) else self._traced()
 
     @property
     def randomized(self) -> bool:
@@ -74,6 +74,11 @@ class Method(Optimizer):
 
     def _traced(self) -> Program:
         return trace(self, {each.name: _whole(each.type, getattr(self, each.name)) for each in fields(self)})
+
+
+def is_built_in(method: Optimizer) -> bool:
+    """Whether its class is one of the package's own, and not a subclass of one."""
+    return type(method).__module__.startswith("boundkit.")
 
 
 def _whole(declared: object, value: Scalar) -> sp.Integer | None:

@@ -1,61 +1,84 @@
-"""Picks the form in which an algorithm runs on a problem."""
+"""Picks the kernel in which an algorithm runs on a problem."""
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.binding.instance import Instance
-from boundkit.engines.compiled.kernels import Layout, plain_form
+from boundkit.binding.procedure import Traced
+from boundkit.engines.compiled.emit import emitted
+from boundkit.engines.compiled.kernels import KernelPlan
+from boundkit.engines.compiled.opaque import opaque_kernel
 from boundkit.engines.compiled.sparse import by_column
-from boundkit.engines.compiled.sparse.by_row import saga_form, svrg_form
-from boundkit.methods.legacy.algorithm import Example
+from boundkit.engines.compiled.sparse.by_row import TABLE, saga_kernel, svrg_kernel
+from boundkit.methods.draws import Example
 from boundkit.methods.library.rcd import RCD
-from boundkit.methods.library.saga import SAGA, TABLE
+from boundkit.methods.library.saga import SAGA
 from boundkit.methods.library.sgd import SGD
 from boundkit.methods.library.svrg import SVRG
+from boundkit.methods.program import Places
 from boundkit.problems.losses.kinds import LeastSquares
 
 _GRAM_COLUMNS = 2_000
 
 
-def layout_for(instance: Instance, steps: int) -> Layout:
-    """The fastest form that fits. A subclass of a built-in algorithm may differ from it, so it runs as written."""
+def fastest_plan(instance: Instance, steps: int) -> KernelPlan:
+    """A subclass of a built-in method may differ from it, so it runs as written."""
     kind = type(instance.algorithm)
     if kind is RCD:
-        return _coordinate_layout(instance, steps)
-    return _sparse_layout(instance) if kind in (SAGA, SVRG, SGD) else plain_layout(instance)
+        return _by_column(instance, steps)
+    return _by_row(instance) if kind in (SAGA, SVRG, SGD) else plan_as_written(instance)
 
 
-def plain_layout(instance: Instance) -> Layout:
-    algorithm, sizes = instance.algorithm, instance.sizes
-    gradients = _every_row(instance) if algorithm.sees == "counts" else _one_row(instance)
-    fields = tuple(float(value) for name, value in sizes.items() if name not in ("n", "d"))
-    kind: type = type(algorithm)
-    cost = (100 + 4 * sizes["d"] + gradients) * max([*algorithm.draws(sizes, 0)].count(Example()), 1)
-    return Layout(plain_form(kind), cost, algorithm.rows(sizes), shared=fields)
+def plan_as_written(instance: Instance) -> KernelPlan:
+    procedure, n, d = instance.procedure, instance.n, instance.problem.d
+    gradients = _every_row(instance) if procedure.sees == "counts" else _one_row(instance)
+    cost = (100 + 4 * d + gradients) * max(procedure.first_draws.count(Example()), 1)
+    if not isinstance(procedure, Traced):
+        fields = tuple(float(value) for name, value in instance.sizes.items() if name not in ("n", "d"))
+        return KernelPlan(opaque_kernel(procedure.algorithm), cost, procedure.rows, shared=fields)
+    kernel, buffers, tables = emitted(procedure.layout)
+    analysis, slots = procedure.analysis, np.cumsum([0, *procedure.widths])
+    cost += _every_row(instance) * analysis.passes * (procedure.sees != "counts")
+    shuffles = sum(each.name == "reshuffled" for each in procedure.program.operations)
+    shared = _inputs(procedure, analysis.start_inputs, np.zeros(1, dtype=int))[0], slots
+    inputs = partial(_inputs, procedure, analysis.step_inputs)
+    return KernelPlan(kernel, cost, procedure.rows + buffers + tables * n, shuffles * n, shared, inputs=inputs)
 
 
-def _sparse_layout(instance: Instance) -> Layout:
+def _inputs(procedure: Traced, roots: Places, times: IntArray) -> FloatArray:
+    """By (step, input)."""
+    inputs = np.empty((len(times), len(roots)))
+    for column, values in enumerate(procedure.clock(roots, times) if len(times) else ()):
+        inputs[:, column] = values
+    return inputs
+
+
+def _by_row(instance: Instance) -> KernelPlan:
     problem, sizes, kind = instance.problem, instance.sizes, type(instance.algorithm)
     terms, cost = len(problem.y), _one_row(instance) + problem.d * bool(problem.ridge)
     width = 1 if terms == problem.size else int(np.diff(problem.data.first).max())
     shared, extra = (width, len(problem.data.entries) // terms), width + terms
     if kind is SAGA:
         rows = TABLE + instance.n * bool(problem.ridge)
-        return Layout(saga_form(problem.plain), cost, rows, extra + instance.n * width, shared, problem.d)
+        return KernelPlan(saga_kernel(problem.plain), cost, rows, extra + instance.n * width, shared, problem.d)
     if kind is SGD:
-        return Layout(svrg_form(problem.plain), cost, 2, extra, (*shared, 0, 0), problem.d)
-    cost += (_every_row(instance) + 4 * problem.d) // sizes["inner"]
-    return Layout(svrg_form(problem.plain), cost, 2, extra, (*shared, sizes["inner"] + 1, sizes["option"]), problem.d)
+        return KernelPlan(svrg_kernel(problem.plain), cost, 2, extra, (*shared, 0, 0), problem.d)
+    inner = int(sizes["inner"])
+    cost += (_every_row(instance) + 4 * problem.d) // inner
+    return KernelPlan(svrg_kernel(problem.plain), cost, 2, extra, (*shared, inner + 1, sizes["option"]), problem.d)
 
 
-def _coordinate_layout(instance: Instance, steps: int) -> Layout:
+def _by_column(instance: Instance, steps: int) -> KernelPlan:
     problem, d = instance.problem, instance.problem.d
     on_margins = 20 + 8 * len(problem.data.entries) // d
-    quadratic = problem.plain and problem.losses == [LeastSquares()]
+    quadratic = problem.plain and list(problem.losses) == [LeastSquares()]
     if quadratic and d <= min(steps // 4, on_margins // 8, _GRAM_COLUMNS):
-        return Layout(by_column.ON_GRAM, 10 + d, 1, d * (d + 1))
-    return Layout(by_column.ON_MARGINS, on_margins, 1, 2 * len(problem.y), problem.columns)
+        return KernelPlan(by_column.ON_GRAM, 10 + d, 1, d * (d + 1))
+    return KernelPlan(by_column.ON_MARGINS, on_margins, 1, 2 * len(problem.y), problem.columns)
 
 
 def _one_row(instance: Instance) -> int:
