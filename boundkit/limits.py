@@ -16,6 +16,7 @@ MINIMISER_ENTRIES = 50_000_000  # rows times columns
 SAMPLE_SIZE = 100_000_000
 STEPS = 10_000_000_000  # in one run
 RUNS = 100_000_000
+BATCH = 1_000_000  # examples that one step draws
 RUN_NUMBERS = 250_000_000  # numbers in the state of one run
 SEPARATE_EXPECTATIONS = 2_000  # terms of a sum that is not linear in its expectations
 SEPARATE_RANGES = 100_000  # values of an index that an inner range of iterates depends on

@@ -99,7 +99,9 @@ class Guarded:
     __mod__, __rmod__ = (_binary(lambda a, b: a - b * _floor(_quotient(a, b)), side) for side in (False, True))
     __lt__, __le__, __gt__, __ge__ = map(_comparison, (operator.lt, operator.le, operator.gt, operator.ge))
     __eq__, __ne__ = map(_comparison, (operator.eq, operator.ne))  # type: ignore[assignment]
-    __and__, __or__, __xor__ = __rand__, __ror__, __rxor__ = [*map(_on_bits, (operator.and_, operator.or_, operator.xor))]
+    __and__ = __rand__ = _on_bits(operator.and_)
+    __or__ = __ror__ = _on_bits(operator.or_)
+    __xor__ = __rxor__ = _on_bits(operator.xor)
     __lshift__, __rlshift__ = (_on_bits(operator.lshift, side) for side in (False, True))
     __rshift__, __rrshift__ = (_on_bits(operator.rshift, side) for side in (False, True))
 

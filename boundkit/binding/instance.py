@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -11,30 +11,26 @@ import numpy as np
 import sympy as sp
 
 from boundkit import limits
+from boundkit.arithmetic.arrays import IntArray
 from boundkit.arithmetic.floats import Floats, snapped
 from boundkit.binding.plan import Plan, Quantity, Scope, is_linear, moves, moving_parts, plan_for
+from boundkit.binding.procedure import Opaque, Procedure, Traced
 from boundkit.errors import ConditionError
-from boundkit.methods.legacy.algorithm import Algorithm
+from boundkit.methods.language import Oracle, State
+from boundkit.methods.legacy.algorithm import Algorithm, Times
+from boundkit.methods.method import Method
+from boundkit.methods.optimizer import Optimizer
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Evaluator
-from boundkit.problems.objective import Array
 from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
 
 
-@dataclass(frozen=True)
-class _NoAlgorithm(Algorithm):
+class _Still(Method):
     """Stands in where a claim is about the loss alone."""
 
-    randomized = False
-    sees = "counts"
-
-    def draws(self, sizes: Any, time: Any) -> list[Any]:
-        return []
-
-    @staticmethod
-    def update(*_: Any) -> None:
-        raise NotImplementedError("there are no steps to take")
+    def advance(self, f: Oracle, s: State) -> State:
+        return s
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +38,8 @@ class Instance:
     theorem: Theorem
     problem: Problem
     values: dict[str, Any]  # floats; a step sequence is a list, or a formula in j
-    sample: Array | None = None
-    ghost: Array | None = None
+    sample: IntArray | None = None
+    ghost: IntArray | None = None
     points: dict[str, Any] = field(default_factory=dict)  # the free points' coordinates
 
     @cached_property
@@ -51,19 +47,27 @@ class Instance:
         return plan_for(self.theorem, self.values)
 
     @cached_property
-    def algorithm(self) -> Algorithm:
-        return self.theorem.algorithm or _NoAlgorithm(0)
+    def algorithm(self) -> Optimizer:
+        return self.theorem.algorithm or _Still()
+
+    @cached_property
+    def procedure(self) -> Procedure:
+        if program := self.algorithm.program:
+            return Traced(self, program)
+        assert isinstance(self.algorithm, Algorithm)
+        return Opaque(self, self.algorithm)
 
     @property
     def n(self) -> int:
         return int(self.values.get("n", 1))
 
     @cached_property
-    def sizes(self) -> dict[str, Any]:
-        """n, d and the algorithm's fields other than the step."""
-        sizes: dict[str, Any] = {"n": self.n, "d": self.problem.d}
+    def sizes(self) -> dict[str, float]:
+        """n, d and the algorithm's fields that are the same at every step, other than the step size."""
+        sizes: dict[str, float] = {"n": self.n, "d": self.problem.d}
+        varying = self.algorithm.varying
         for name, formula in self.algorithm.arguments.items():
-            if name != "step":
+            if name != "step" and name not in varying:
                 value = float(snapped(Floats(self.values)(formula)))
                 sizes[name] = int(value) if value.is_integer() else value
         return sizes
@@ -73,10 +77,10 @@ class Instance:
         """Whether the runs must stay in the problem's box."""
         return self.problem.box is not None and any(each.on_box for each in self.theorem.assumes)
 
-    def locate(self, point: op.Iterate, evaluator: Evaluator) -> tuple[Any, int]:
+    def locate(self, point: op.Iterate, evaluator: Evaluator) -> tuple[Times, int]:
         """After how many steps, and in which row of the state, the run holds the point."""
         index = [evaluator.whole(each) for each in point.args]
-        time, row = self.algorithm.locate(type(point), index, self.sizes)
+        time, row = self.procedure.locate(type(point), index)
         if np.any(time < 0):
             first = (np.broadcast_to(each, np.shape(time)).flat[np.argmax(time < 0)] for each in index)
             raise ConditionError(f"The run has no point {type(point).__name__}({', '.join(map(str, first))}).")
@@ -85,6 +89,11 @@ class Instance:
     def horizon(self, scope: Scope) -> int:
         """How many steps a run takes."""
         return max(map(self.steps, scope.quantities))
+
+    @property
+    def last_step(self) -> int:
+        """How many steps the longest run takes."""
+        return max(self._steps.values(), default=0)
 
     def steps(self, quantity: Quantity) -> int:
         """How far into the run the quantity looks."""
@@ -131,13 +140,13 @@ class Instance:
             assert self.sample is not None
             one_row = bool((self.sample == self.sample[0]).all())
             if quantity.on_neighbour and not self.same_neighbour(scope):
-                alike = one_row and np.ptp(np.asarray(self.ghost)) == 0 and self.algorithm.sees != "order"
+                alike = one_row and np.ptp(np.asarray(self.ghost)) == 0 and self.procedure.sees != "order"
                 if scope.index is None and self.n > 1 and not alike:
                     return False
                 one_row = self.n == 1
         elif not one_row:
             return not self.steps(quantity) and self._same_risk_at_start(quantity)
-        return not self.steps(quantity) or self.algorithm.settled(quantity.points, self.sizes, one_row)
+        return not self.steps(quantity) or self.procedure.is_deterministic(quantity.points, one_row)
 
     def _same_risk_at_start(self, quantity: Quantity) -> bool:
         """Whether it takes only risks at the start, where all examples have the same loss."""
@@ -156,7 +165,7 @@ def _corners(node: sp.Expr, depth: int, values: dict[str, Any]) -> Iterator[dict
         return
     index, *ends = node.limits[depth - 1]
     low, high = map(Floats(values).whole, ends)
-    candidates: Any = range(low, high + 1)
+    candidates: Collection[int] = range(low, high + 1)
     if _ends_suffice(node, index):
         candidates = {low, high} if candidates else ()
     limits.require("The length of a sum that an inner range depends on", len(candidates), limits.SEPARATE_RANGES)

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from boundkit import limits
-from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.arithmetic.floats import Floats, snapped
 from boundkit.binding.clock import read_clock
 from boundkit.errors import ConditionError, InputError
+from boundkit.jit.snapshots import Snapshot
 from boundkit.methods.analysis import analysis_of
 from boundkit.methods.draws import Chance, Draw, Example, Uniform
 from boundkit.methods.layout import Layout
@@ -37,6 +38,11 @@ class Opaque:
         if self.sees == "counts" and Example() in self.first_draws:
             raise InputError(f'{type(algorithm).__name__} draws examples, so it sees more than "counts": write "rows".')
 
+    @property
+    def makes_own_draws(self) -> bool:
+        """Whether its code calls a random module, which no engine can follow."""
+        return Snapshot(type(self.algorithm).start, type(self.algorithm).update).uses_randomness
+
     def draws(self, time: Times) -> Sequence[Draw]:
         """The random choices of the step that follows `time` steps."""
         return self.algorithm.draws(self._sizes, time)
@@ -50,7 +56,7 @@ class Opaque:
 
     def is_deterministic(self, points: set[type], one_row: bool) -> bool:
         """Whether the random choices cannot move these points. With `one_row`, all examples are the same."""
-        return self.algorithm.settled(points, self._sizes, one_row)
+        return self.algorithm.settled(points, self._sizes, one_row) and not self.makes_own_draws
 
 
 class Traced:
@@ -124,7 +130,7 @@ class Traced:
         limits.require("The size of a batch", largest, limits.BATCH)
         return int(largest)
 
-    def _require(self, met: object, values: FloatArray, rule: str) -> None:
+    def _require(self, met: BoolArray, values: FloatArray, rule: str) -> None:
         if not np.all(met):
             value = np.ravel(values)[np.argmin(met)]
             raise ConditionError(f"In {type(self._instance.algorithm).__name__}, {rule}, and here it is {value:g}.")

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
+from typing import TypeVar
 
 import numba
 from numba.core.registry import cpu_target
@@ -19,11 +20,13 @@ from boundkit.jit import inlining, intrinsics, marks
 from boundkit.jit.cache import DiskCache
 from boundkit.jit.integers import CheckedIntegers
 
+T = TypeVar("T")
+
 _PACKAGE = Path(__file__).parents[1]
 _lock = threading.RLock()
 
 
-def compiled(function: Callable[..., None]) -> Callable[..., None]:
+def compiled(function: Callable[..., T]) -> Callable[..., T]:
     """The function, compiled to run without the GIL. Call it with one set of types.
 
     It counts no references, which would cost more than a step on a small problem. So it cannot make an array, except
@@ -34,7 +37,7 @@ def compiled(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @cache
-def _compiled(function: FunctionType) -> Callable[..., None]:
+def _compiled(function: FunctionType) -> numba.core.dispatcher.Dispatcher:
     family = _family(function)
     for member in family[1:]:
         _register(member)

@@ -7,22 +7,21 @@ does so again within each caller. It also tests every index for a negative value
 from __future__ import annotations
 
 import inspect
-from functools import cache, wraps
 from collections.abc import Sequence
+from functools import cache, wraps
 from types import FunctionType
 
 from llvmlite.ir import IRBuilder, Value
-from numba.core.cpu import CPUContext
-from numba.core.typing import Signature
-
 from numba import types
 from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import CompilerBase, CompileResult, StateDict, DefaultPassBuilder, Flags, compile_extra
+from numba.core.compiler import CompilerBase, CompileResult, DefaultPassBuilder, Flags, StateDict, compile_extra
 from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
+from numba.core.cpu import CPUContext
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+from numba.core.typing import Signature
 from numba.extending import lower_builtin, type_callable
 
 

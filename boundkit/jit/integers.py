@@ -76,7 +76,9 @@ class _Lower(Lower):
             return None, []
         function = self.typeof(expression.func.name)
         bound = [expression.func] if isinstance(function, types.BoundFunction) else []  # it is held as its array
-        return getattr(function, "typing_key", None), [self.func_ir.get_definition(each).value for each in bound] or expression.args[:2]
+        return getattr(function, "typing_key", None), [
+            self.func_ir.get_definition(each).value for each in bound
+        ] or expression.args[:2]
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -91,8 +93,12 @@ class _Fusing(NopythonRewrites):
     _name = "boundkit_fusing_of_floats"
 
     def run_pass(self, state: StateDict) -> bool:
-        results = (each.return_type for node, each in state.calltypes.items() if getattr(node, "op", "") in ("binop", "call"))
-        return not any(isinstance(each, types.Array) and _integer_bits(each) for each in results) and super().run_pass(state)
+        results = (
+            each.return_type for node, each in state.calltypes.items() if getattr(node, "op", "") in ("binop", "call")
+        )
+        return not any(isinstance(each, types.Array) and _integer_bits(each) for each in results) and super().run_pass(
+            state
+        )
 
 
 class CheckedIntegers(CompilerBase):

@@ -42,7 +42,9 @@ def _scratch_type(_: Context) -> Callable[[Type], Type]:
 
 
 @lower_builtin(scratch, numba.int64)
-def _scratch_on_stack(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
+def _scratch_on_stack(
+    context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments
+) -> ir.Value:
     builder.function.attributes.discard("alwaysinline")
     builder.function.attributes.add("noinline")
     return builder.alloca(ir.DoubleType(), arguments[0])
@@ -67,7 +69,9 @@ def row_times(_: Context, entries: Type, columns: Type, first: Type, last: Type,
 
 
 @intrinsic
-def add_row_times(_: Context, entries: Type, columns: Type, first: Type, last: Type, cells: Type, four: Type) -> Intrinsic:
+def add_row_times(
+    _: Context, entries: Type, columns: Type, first: Type, last: Type, cells: Type, four: Type
+) -> Intrinsic:
     """`cells[columns[first:last]] += outer(entries[first:last], four)`."""
 
     def generate(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
@@ -78,7 +82,9 @@ def add_row_times(_: Context, entries: Type, columns: Type, first: Type, last: T
     return numba.void(entries, columns, numba.int64, numba.int64, cells, four), generate
 
 
-def _along_row(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> Iterator[tuple[ir.Value, ir.Value]]:
+def _along_row(
+    context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments
+) -> Iterator[tuple[ir.Value, ir.Value]]:
     """Yields once, inside the loop that it writes: four copies of an entry, and the address of its column's cells."""
     entries, columns, cells = (_memory(context, builder, signature.args[at], arguments[at]) for at in (0, 1, 4))
     with cgutils.for_range(builder, arguments[3], start=arguments[2]) as loop:

@@ -1,4 +1,4 @@
-"""A user's functions as they are now. Machine code freezes the globals that it reads, so each state gets its own copy."""
+"""A user's functions as they are now. Machine code freezes the globals that it reads, so a change needs a new copy."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from types import CellType, CodeType, FunctionType, ModuleType
 
 import numpy as np
 
+Replacements = Mapping[Callable[..., object], Callable[..., object]]
+
 _KNOWN_TO_NUMBA = {"numpy", "numba", "scipy", "math", "cmath", "operator", "random"}
 
 
@@ -18,7 +20,9 @@ class Snapshot:
     A function that is a key of `replacements` is not copied, and its value is called in its place.
     """
 
-    def __init__(self, *functions: Callable[..., object], replacements: Mapping[Hashable, object] | None = None) -> None:
+    def __init__(
+        self, *functions: Callable[..., object], replacements: Replacements | None = None
+    ) -> None:
         self._replacements, self._copies = replacements or {}, dict[Hashable, object]()
         self._seen: list[Hashable] = []
         self.uses_randomness = False
@@ -69,7 +73,9 @@ class Snapshot:
             vars(copy).update(self._members(present, attributes, attributes))
         return self._copies[module, attributes]
 
-    def _members(self, scope: Mapping[str, object], names: tuple[str, ...], attributes: tuple[str, ...]) -> dict[str, object]:
+    def _members(
+        self, scope: Mapping[str, object], names: tuple[str, ...], attributes: tuple[str, ...]
+    ) -> dict[str, object]:
         return {name: self._copy(scope[name], attributes) for name in names if name in scope}
 
 
@@ -87,5 +93,7 @@ def _names_in(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
     within = [_names_in(each) for each in code.co_consts if isinstance(each, CodeType)]
     loads = [(each.opname, each.argval) for each in dis.get_instructions(code)]
     names = {name for load, name in loads if load == "LOAD_GLOBAL"}.union(*(each[0] for each in within))
-    attributes = {name for load, name in loads if load in ("LOAD_ATTR", "LOAD_METHOD")}.union(*(each[1] for each in within))
+    attributes = {name for load, name in loads if load in ("LOAD_ATTR", "LOAD_METHOD")}.union(
+        *(each[1] for each in within)
+    )
     return tuple(sorted(names)), tuple(sorted(attributes))

@@ -56,6 +56,14 @@ class Analysis:
         names = (each.name for at, each in enumerate(self.program.operations) if at not in self.clock)
         return not {"less", "at_most", "equal", "floor", "mod"}.isdisjoint(names)
 
+    @cached_property
+    def passes(self) -> int:
+        """How often every step goes through the whole sample."""
+        always = (self.program.operations[at] for at in self.program.needed(self.program.advance))
+        return sum(
+            name in ("partial", "table") or (name in ("grad", "value") and len(of) == 1) for name, _, of, _ in always
+        )
+
     def _inputs(self, roots: Places) -> Places:
         operations = self.program.operations
         readers = [at for at in reached(operations, roots) if at not in self.clock and operations[at].name != "coin"]

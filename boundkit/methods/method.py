@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from dataclasses import FrozenInstanceError, dataclass, fields
 from functools import lru_cache
-from typing import dataclass_transform
+from typing import TypeAlias, dataclass_transform
 
 import sympy as sp
 
@@ -17,7 +17,7 @@ from boundkit.methods.program import Program
 from boundkit.methods.tracing import trace
 from boundkit.methods.values import Operand, Value
 
-Scalar = Operand  # a field: a number or a formula outside a step, and a placeholder within it
+Scalar: TypeAlias = Operand  # a field: a number or a formula outside a step, and a placeholder within it
 
 
 @dataclass_transform(frozen_default=True)

@@ -12,7 +12,7 @@
 | where | c, a, b | a where c is not 0, and b elsewhere. What is not chosen need not have a value. |
 | cond | c, a, b | The same for a number c, and only the chosen operand is computed. |
 | dot, fill | a, b; a | The inner product; the vector whose every coordinate is a. |
-| grad, value | w; or w, position or batch | The mean over the sample, or over what was drawn. Without the regulariser. |
+| grad, value | w; or w, position or batch | The mean over the sample, or what was drawn. Without the regulariser. |
 | partial, prox | w, coordinate; w, step | The gradient with the other coordinates 0; the proximal map. |
 | table | each, vector | The vector, for every position that the operation `each` can take. |
 | row, set | table, position; the same, vector | One row; the table with one row replaced. |

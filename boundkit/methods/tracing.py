@@ -116,7 +116,7 @@ def _checked(name: str, program: Program) -> Program:
     analysis = analysis_of(program)
     if not all(analysis.clock.issuperset(program.operations[at].operands) for at in program.draws):
         raise InputError(
-            f"{name}: a coin's chance and a batch's size must be known before the run. Use the fields, f.j, f.n and f.d."
+            f"{name}: a coin's chance and a batch's size are known before the run. Use the fields, f.j, f.n and f.d."
         )
     if any(analysis.program.rows_of[at] for at in (*program.start, *program.advance)):
         raise InputError(f"{name}: the position of f.table(lambda i: ...) has no meaning outside that function.")

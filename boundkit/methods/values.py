@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Real
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 import sympy as sp
 
@@ -204,18 +204,22 @@ class Value:
         "int(), range() and a list's index cannot take a value of the run. Write f.draw(b) for a batch, x // 1 to "
         "round down, and bk.cond(f.j % m == 0, ...) for an epoch. A field that counts a loop is declared `int`."
     )
-    __iter__ = __len__ = _refusal("A value of the run cannot be looped over. Write bk.dot(a, b), or f.d for its length.")
+    __iter__ = __len__ = _refusal(
+        "A value of the run cannot be looped over. Write bk.dot(a, b), or f.d for its length."
+    )
     __setitem__ = _refusal("A value never changes. Write table.set(i, v), or w - step * f.partial(w, c).")
     __array__ = _refusal(f"numpy cannot take a value of the run. Write {_LANGUAGE}.")
 
     def __array_function__(self, function: Callable[..., object], *_: object) -> NoReturn:
         raise _numpy_refusal(function.__name__)
 
-    def __array_ufunc__(self, function: Callable[..., object], how: str, first: Operand, *_: object, **__: object) -> Value:
+    def __array_ufunc__(
+        self, function: Callable[..., object], how: str, first: Operand, *_: object, **__: object
+    ) -> Value:
         """numpy's own numbers come this way when they stand left of an operator."""
         if function.__name__ not in _REFLECTED or how != "__call__" or isinstance(first, Value):
             raise _numpy_refusal(function.__name__)
-        number = first[()] if getattr(first, "shape", None) == () else first  # type: ignore[index]
+        number = first[()] if getattr(first, "shape", None) == () else first
         return getattr(self, f"__{_REFLECTED[function.__name__]}__")(number)
 
     def __getattr__(self, name: str) -> NoReturn:
@@ -226,4 +230,4 @@ class Value:
         return f"<a {self.kind} of the run>"
 
 
-Operand = Value | float | sp.Expr
+Operand: TypeAlias = Value | float | sp.Expr

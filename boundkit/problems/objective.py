@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from boundkit.jit.marks import compiled_as
+from boundkit.problems.losses import table
+
 Array = Any
 
 
@@ -19,32 +22,6 @@ class Data(NamedTuple):
     shape: Array  # each term's place in `losses`
     losses: Any  # a table of floats when compiled, and otherwise `Loss` objects
     ridge: Any
-
-
-class Objective(NamedTuple):
-    """A sample of n examples."""
-
-    data: Data
-    n: int
-    sample: Array  # their row numbers; empty for an algorithm that sees only counts
-    weights: Array  # the share of each row of the problem
-
-
-def gradient(f: Objective, w: Array, i: int) -> Array:
-    """∇ℓ(w; z_i), for the position i in 0..n−1."""
-    result = w * f.data.ridge
-    add_gradient(f.data, w, f.sample[i], 1, result)
-    return result
-
-
-def full_gradient(f: Objective, w: Array) -> Array:
-    """∇L_S(w)."""
-    return mean_gradient(f.data, f.weights, w)
-
-
-def partial(f: Objective, w: Array, column: int) -> Any:
-    """One coordinate of ∇L_S(w), counted from 0."""
-    return full_gradient(f, w)[column]
 
 
 def mean_gradient(data: Data, weights: Array, w: Array) -> Array:
@@ -66,6 +43,10 @@ def add_gradient(data: Data, w: Array, z: int, weight: Any, result: Array) -> No
 
 
 def risk(data: Data, weights: Array, w: Array) -> Any:
+    return mean_loss(data, weights, w)
+
+
+def mean_loss(data: Data, weights: Array, w: Array) -> Any:
     total = penalty(data, w)
     for z in range(len(weights)):
         if weights[z] != 0:
@@ -96,12 +77,17 @@ def margin(data: Data, w: Array, term: int) -> Any:
     return total
 
 
-# Compiled code gets the functions of `loss_table` in place of these two.
+def prox(data: Data, w: Array, step: Any, out: Array) -> None:
+    """Writes the proximal point to `out`. No problem has a regulariser, so it is w."""
+    for column in range(len(w)):
+        out[column] = w[column]
 
 
+@compiled_as(table.height)
 def height(losses: Any, shape: int, z: Any, y: Any) -> Any:
     return losses[shape].exact(0, z, y)
 
 
+@compiled_as(table.slope)
 def slope(losses: Any, shape: int, z: Any, y: Any) -> Any:
     return losses[shape].exact(1, z, y)

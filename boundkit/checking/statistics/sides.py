@@ -16,7 +16,7 @@ from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope, is_linear
 from boundkit.checking.statistics.intervals import Estimate, Tail
 from boundkit.engines.sampled.observing import Observations
-from boundkit.methods.legacy.algorithm import Chance, Example
+from boundkit.methods.draws import Chance, Example
 from boundkit.problems.objective import Array
 
 LHS, RHS, GAP = range(3)
@@ -175,13 +175,13 @@ class Sides:
 def _fewest_runs(instance: Instance, scope: Scope) -> int:
     """Fewer runs could all miss some coordinate or some row that decides the result."""
     odds = [0.0]
-    for draw in instance.algorithm.draws(instance.sizes, 0):
+    for draw in instance.procedure.first_draws:
         if isinstance(draw, Example):
             odds.append(_odds_of_rarest_row(instance, scope))
         else:
             odds.append(float(draw.one_in if isinstance(draw, Chance) else draw.size))
     steps = instance.horizon(scope)
-    return max(int(_MEETINGS * max(odds) / steps) if steps else 0, _FEWEST_RUNS)
+    return max(int(_MEETINGS * max(filter(math.isfinite, odds)) / steps) if steps else 0, _FEWEST_RUNS)
 
 
 def _odds_of_rarest_row(instance: Instance, scope: Scope) -> float:

@@ -58,7 +58,7 @@ _NAMES = {
 def emitted(layout: Layout) -> tuple[Kernel, int, int]:
     """The kernel, and how many buffers and spare tables it needs below the state.
 
-    It shares the start's inputs and each draw's first slot in a step's choices. A block's `steps` are the step's inputs.
+    It shares the start's inputs and each draw's first slot in a step's choices. A block's `steps` hold their inputs.
     """
     writer, namespace = _Writer(layout), {"__name__": __name__, **_NAMES}
     exec(compile(writer.source(), __file__, "exec"), namespace)

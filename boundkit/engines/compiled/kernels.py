@@ -4,40 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from boundkit.jit.compiler import allocating, compiled
-from boundkit.problems.objective import Array, Data, Objective, fit, penalty
+from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.jit.compiler import compiled
+from boundkit.problems.objective import Data
+
+Shared = tuple[float | FloatArray | IntArray, ...]  # what a kernel is told once for all runs
 
 
 class Run(NamedTuple):
     """A run in progress. A batch has an axis of runs in front of each array."""
 
     n: int
-    samples: Array  # these three by lane
-    weights: Array
-    states: Array
-    extras: Array  # a form's own memory, with room for two lanes
-    cells: Array  # more of it: four numbers for each column, or none
+    samples: IntArray  # these three by lane
+    weights: FloatArray
+    states: FloatArray
+    extras: FloatArray  # a kernel's own memory, with room for two lanes
+    cells: FloatArray  # more of it: four numbers for each column, or none
 
 
 class Block(NamedTuple):
     """Consecutive steps of a run. For a batch, `choices` and `losses` have an axis of runs in front."""
 
     time: int  # steps before the first
-    choices: Array
-    steps: Array
-    losses: Array  # if not empty, gets the loss at each iterate of lane 0 on the example that the step then draws
+    choices: IntArray
+    steps: FloatArray  # each one's step size, or its inputs
+    losses: FloatArray  # if not empty, gets the loss at each iterate of lane 0 on the example that the step then draws
 
 
 class Records(NamedTuple):
     """Rows of the state, by (row, lane, run, mark). With room for one mark only, the marks are added up."""
 
-    points: Array
-    sizes: Array  # each point's largest coordinate
+    points: FloatArray
+    sizes: FloatArray  # each point's largest coordinate
 
 
-class Form(NamedTuple):
+class Kernel(NamedTuple):
     """One way to run an algorithm.
 
     `begin(data, run, shared)` prepares a run. `proceed(data, run, shared, block, first, last)` takes a stretch of the
@@ -48,56 +51,35 @@ class Form(NamedTuple):
     proceed: Callable[..., None]
 
 
-class Layout(NamedTuple):
-    """A form, and the time and memory that one lane needs on one problem."""
+class KernelPlan(NamedTuple):
+    """A kernel, and the time and memory that one lane needs on one problem."""
 
-    form: Form
+    kernel: Kernel
     cost: int  # roughly, the multiplications in one step
     rows: int
     extra: int = 0
-    shared: tuple[Any, ...] = ()
+    shared: Shared = ()
     cells: int = 0
+    inputs: Callable[[IntArray], FloatArray] | None = None  # what its steps read at these times, if not the step size
 
 
 @cache
-def plain_form(algorithm: Any) -> Form:
-    """A subclass of `Algorithm` as it is written. Its lanes share the algorithm's fields other than the step."""
-    start, update = algorithm.start, algorithm.update
-
-    @allocating
-    def begin(data: Data, run: Run, fields: Any) -> None:
-        for lane in range(len(run.states)):
-            start(Objective(data, run.n, run.samples[lane], run.weights[lane]), run.states[lane])
-
-    @allocating
-    def proceed(data: Data, run: Run, fields: Any, block: Block, first: int, last: int) -> None:
-        for lane in range(len(run.states)):
-            f, state = Objective(data, run.n, run.samples[lane], run.weights[lane]), run.states[lane]
-            for at in range(first, last):
-                if lane == 0 and len(block.losses):
-                    block.losses[at] = penalty(data, state[0]) + fit(data, state[0], f.sample[block.choices[at, 0]])
-                update(f, state, block.choices[at], block.time + at, block.steps[at], *fields)
-
-    return Form(begin, proceed)
-
-
-@cache
-def kernel(form: Form) -> Callable[..., None]:
+def driver(kernel: Kernel) -> Callable[..., None]:
     """Takes every run through a block of steps, and records `rows` of the state after each of `marks` steps.
 
     The block's choices start at `offset`. Runs that are `fresh` are prepared first.
     """
-    begin, proceed = form
+    begin, proceed = kernel
 
     def advance(
         data: Data,
         runs: Run,
-        shared: Any,
+        shared: Shared,
         fresh: bool,
         block: Block,
         offset: int,
-        marks: Array,
-        rows: Array,
+        marks: IntArray,
+        rows: IntArray,
         to: Records,
     ) -> None:
         for at in range(len(runs.states)):
@@ -115,7 +97,7 @@ def kernel(form: Form) -> Callable[..., None]:
     return compiled(advance)
 
 
-def _record(states: Array, rows: Array, to: Records, run: int, mark: int) -> None:
+def _record(states: FloatArray, rows: IntArray, to: Records, run: int, mark: int) -> None:
     for row in range(len(rows)):
         for lane in range(to.sizes.shape[1]):
             source, target, size = states[lane, rows[row]], to.points[row, lane, run, mark], 0.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.engines.compiled.kernels import Block, Kernel, Run
 from boundkit.jit.marks import allocating
-from boundkit.jit.snapshots import Snapshot
+from boundkit.jit.snapshots import Replacements, Snapshot
 from boundkit.methods.legacy import algorithm
 from boundkit.problems.objective import Data, add_gradient, fit, mean_gradient, penalty
 
@@ -44,7 +44,7 @@ def _require_point(f: _Sample, w: FloatArray) -> None:
 
 def opaque_kernel(written: algorithm.Algorithm) -> Kernel:
     """Its lanes share the algorithm's fields other than the step."""
-    in_floats = {algorithm.gradient: _gradient, algorithm.full_gradient: _full_gradient}
+    in_floats: Replacements = {algorithm.gradient: _gradient, algorithm.full_gradient: _full_gradient}
     return _kernel(Snapshot(type(written).start, type(written).update, replacements=in_floats))
 
 

@@ -7,7 +7,8 @@ that holds both 0 and 1.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
 from fractions import Fraction
 from functools import lru_cache
 
@@ -25,7 +26,7 @@ from boundkit.problems import objective
 
 Entry = Number | ExactArray | Choice
 
-_RING = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg, "abs": abs}
+_RING: Mapping[str, Callable[..., Entry]] = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg, "abs": abs}
 _COMPARISONS = {"less": operator.lt, "at_most": operator.le, "equal": operator.eq}
 
 
@@ -36,7 +37,7 @@ def is_lost(number: Number) -> bool:
 class ExactInterpreter(Interpreter[Entry]):
     """`given(name, label)` gives an input. `fault` says why some value, not always one that is used, does not exist."""
 
-    def __init__(self, program: Program, given: Callable[[str, str], Entry], d: int, lane: Lane | None = None) -> None:
+    def __init__(self, program: Program, given: Callable[[str, str], Entry], d: int, lane: Lane) -> None:
         super().__init__(program)
         self._given, self._d, self._lane, self.fault = given, d, lane, ""
 
@@ -45,12 +46,14 @@ class ExactInterpreter(Interpreter[Entry]):
         if name in _RING:
             return _RING[name](*operands)
         if not operands:
-            return _constant(operation.label) if name == "constant" else self._defined(self._given, name, operation.label)
+            return (
+                _constant(operation.label) if name == "constant" else self._defined(self._given, name, operation.label)
+            )
         if name in ELEMENTWISE:
             if operation.kind == "number":
                 return self._on_numbers(name, *operands)
             return np.frompyfunc(lambda *numbers: self._on_numbers(name, *numbers), len(operands), 1)(*operands)
-        return self._on_wholes(name, *operands)
+        return self._RULES[name](self, *operands)
 
     def is_true(self, condition: Number) -> bool:
         if is_lost(condition) and self.fault:
@@ -58,7 +61,6 @@ class ExactInterpreter(Interpreter[Entry]):
         return bool(sign(condition))
 
     def table(self, row_at: Callable[[Entry], Entry]) -> ExactArray:
-        assert self._lane is not None
         return np.array([row_at(position) for position in range(self._lane.n)], dtype=object)
 
     def _defined(self, function: Callable[..., Entry], *arguments: object) -> Entry:
@@ -92,53 +94,52 @@ class ExactInterpreter(Interpreter[Entry]):
             return self._undefined("divides by zero")
         return a / b if name == "div" else a - b * _floor(a / b)
 
-    def _on_wholes(self, name: str, *operands: Entry) -> Entry:
-        lane = self._lane
-        assert lane is not None
-        data = lane.data
-        match name, operands:
-            case "dot", [a, b]:
-                return (a * b).sum()
-            case "fill", [number]:
-                return np.full(self._d, number, dtype=object)
-            case "grad", [w]:
-                return objective.mean_gradient(data, lane.weights, lane.note(w))
-            case "grad", [w, drawn]:
-                rows, gradient = _rows(lane, drawn), lane.note(w) * data.ridge
-                for row in rows:
-                    objective.add_gradient(data, w, row, fmpq(1, len(rows)), gradient)
-                return gradient
-            case "value", [w]:
-                return objective.mean_loss(data, lane.weights, lane.note(w))
-            case "value", [w, drawn]:
-                fits = [objective.fit(data, w, row) for row in _rows(lane, drawn)]
-                return objective.penalty(data, lane.note(w)) + sum(fits) / len(fits)
-            case "partial", [w, column]:
-                along = np.full(self._d, fmpq(0))
-                along[column] = objective.mean_gradient(data, lane.weights, lane.note(w))[column]
-                return along
-            case "prox", [w, step]:
-                objective.prox(data, w, step, nearest := w.copy())
-                return nearest
-            case "row", [table, position]:
-                return table[position]
-            case "set", [table, position, row]:
-                (changed := table.copy())[position] = row
-                return changed
-            case "as_number", [index]:
-                return fmpq(index)
-            case _, [number]:
-                return _index(number, name.removeprefix("as_"), lane.n if name == "as_position" else self._d)
-        raise NotImplementedError(name)
+    def _grad(self, w: ExactArray, drawn: Choice | None = None) -> ExactArray:
+        data, point = self._lane.data, self._lane.note(w)
+        if drawn is None:
+            return objective.mean_gradient(data, self._lane.weights, point)
+        rows, gradient = self._rows(drawn), point * data.ridge
+        for row in rows:
+            objective.add_gradient(data, point, row, fmpq(1, len(rows)), gradient)
+        return gradient
+
+    def _value(self, w: ExactArray, drawn: Choice | None = None) -> Number:
+        data, point = self._lane.data, self._lane.note(w)
+        if drawn is None:
+            return objective.mean_loss(data, self._lane.weights, point)
+        fits = [objective.fit(data, point, row) for row in self._rows(drawn)]
+        return objective.penalty(data, point) + sum(fits) / len(fits)
+
+    def _partial(self, w: ExactArray, column: int) -> ExactArray:
+        along = np.full(self._d, fmpq(0))
+        along[column] = self._grad(w)[column]
+        return along
+
+    def _prox(self, w: ExactArray, step: Number) -> ExactArray:
+        objective.prox(self._lane.data, w, step, nearest := w.copy())
+        return nearest
+
+    def _rows(self, drawn: Choice) -> list[int]:
+        return [self._lane.rows[position] for position in (drawn if isinstance(drawn, tuple) else [drawn])]
+
+    _RULES: ClassVar[Mapping[str, Callable[..., Entry]]] = {
+        "grad": _grad,
+        "value": _value,
+        "partial": _partial,
+        "prox": _prox,
+        "dot": lambda self, a, b: (a * b).sum(),
+        "fill": lambda self, number: np.full(self._d, number, dtype=object),
+        "row": lambda self, table, position: table[position],
+        "set": lambda self, table, position, row: np.vstack([table[:position], row, table[position + 1 :]]),
+        "as_number": lambda self, index: fmpq(index),
+        "as_position": lambda self, number: _index(number, "position", self._lane.n),
+        "as_coordinate": lambda self, number: _index(number, "coordinate", self._d),
+    }
 
 
 @lru_cache(maxsize=1024)
 def _constant(label: str) -> fmpq:
     return rational(Fraction(label))
-
-
-def _rows(lane: Lane, drawn: Choice) -> list[int]:
-    return [lane.rows[position] for position in (drawn if isinstance(drawn, tuple) else [drawn])]
 
 
 def _chosen(condition: Number, a: Number, b: Number) -> Number:

@@ -8,10 +8,11 @@ import sympy as sp
 
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Scope
+from boundkit.binding.procedure import Traced
 from boundkit.engines.exact.samples import Sample, sample_count
 from boundkit.engines.exact.timeline import Job
 from boundkit.errors import LimitError
-from boundkit.methods.legacy.algorithm import Example
+from boundkit.methods.draws import Example
 from boundkit.notation import operators as op
 from boundkit.problems.losses.kinds import Spline
 
@@ -46,17 +47,19 @@ class Prices:
     def least(self, scope: Scope) -> float:
         """Of a whole scope, if its runs always merge again."""
         instance = self._instance
-        algorithm = instance.algorithm
-        by_position = algorithm.sees in ("order", "positions")
+        procedure = instance.procedure
+        by_position = procedure.sees in ("order", "positions")
         listed = instance.n if by_position or scope.given_sample else 0
-        branches = instance.n if by_position and Example() in algorithm.draws(instance.sizes, 0) else 1
-        step = max(branches * algorithm.rows(instance.sizes) * self._problem.d / 5, 3)
+        branches = instance.n if by_position and Example() in procedure.first_draws else 1
+        step = max(branches * procedure.rows * self._problem.d / 5, 3)
         return sample_count(instance, scope) * (20 + listed / 4 + instance.horizon(scope) * step)
 
     def update(self, scope: Scope, sample: Sample) -> float:
         """Of one step from one state."""
-        algorithm, sizes = self._instance.algorithm, self._instance.sizes
-        examples = len(sample.groups) if algorithm.sees == "counts" else max(len(algorithm.draws(sizes, 0)), 2)
+        procedure = self._instance.procedure
+        drawn = 0 if procedure.sees == "counts" else max(len(procedure.first_draws), 2)
+        passes = procedure.analysis.passes if isinstance(procedure, Traced) else not drawn
+        examples = drawn + passes * len(sample.groups)
         return scope.lanes * (1.5 + examples * self._example + self._problem.d / 4)
 
     def job(self, job: Job) -> float:

@@ -104,6 +104,8 @@ class Moments:
 
     def step(self, branches: Sequence[Branch], kind: Hashable) -> None:
         """Steps of the same `kind` have the same branches, though not the same chances. None is like no other."""
+        if not all(isinstance(chance, fmpq) for chance, _ in branches):
+            raise NotQuadratic
         key = self._key(kind)
         if kind is None or key not in self._steps:
             states = [_variables_like(self._template) for _ in branches]

@@ -22,7 +22,6 @@ from boundkit.methods.draws import Chance, Draw, Example
 from boundkit.notation.parameters import decimals
 from boundkit.problems import objective
 
-_guard, _unguard = np.frompyfunc(Guarded, 1, 1), np.frompyfunc(unguarded, 1, 1)
 
 
 class _Sample:
@@ -67,7 +66,9 @@ class OpaqueStepper:
             options = [_options(each, positions) for each in draws]
         size = self._evaluate.at({"j": time + 1}, self._step)
         kind = kind_of([size], options)
-        return Step(options, partial(self._take, time, size), kind and (kind, self._algorithm.phase(self._plain_sizes, time)))
+        return Step(
+            options, partial(self._take, time, size), kind and (kind, self._algorithm.phase(self._plain_sizes, time))
+        )
 
     def _take(self, time: int, size: Number, lane: Lane, state: ExactArray, choices: Sequence[Choice]) -> None:
         choice, guarded = np.array([*map(_count, choices)], dtype=object), _guard(state)
@@ -92,6 +93,14 @@ class OpaqueStepper:
                 f"{name} does not run on fractions ({error}). Write its step with + - * / and no float literal, or as "
                 "a bk.Method, or pass exact=False."
             ) from error
+
+
+def _guard(numbers: ExactArray) -> ExactArray:
+    return np.asarray(np.frompyfunc(Guarded, 1, 1)(numbers))
+
+
+def _unguard(numbers: ExactArray) -> ExactArray:
+    return np.asarray(np.frompyfunc(unguarded, 1, 1)(numbers))
 
 
 def _count(whole: Choice) -> Guarded:

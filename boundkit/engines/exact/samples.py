@@ -26,7 +26,7 @@ class Sample:
 
 def sample_count(instance: Instance, scope: Scope) -> float:
     """At most how many `samples` gives."""
-    n, rows, ordered = instance.n, int((instance.problem.p > 0).sum()), instance.algorithm.sees == "order"
+    n, rows, ordered = instance.n, int((instance.problem.p > 0).sum()), instance.procedure.sees == "order"
     if scope.given_sample:
         if scope.lanes == 1 or scope.index is not None:
             return 1
@@ -49,7 +49,7 @@ def samples(instance: Instance, scope: Scope) -> Iterator[Sample]:
 def _given(instance: Instance, scope: Scope, positions: Sequence[int | None]) -> Iterator[Sample]:
     sample = [0] if instance.sample is None else instance.sample.tolist()
     ghost = sample if instance.ghost is None else instance.ghost.tolist()
-    ordered = instance.algorithm.sees == "order"
+    ordered = instance.procedure.sees == "order"
     kinds: dict[object, list[int | None]] = {}
     for at in positions:
         kinds.setdefault(at if ordered or at is None else (sample[at], ghost[at]), []).append(at)
@@ -63,7 +63,7 @@ def _given(instance: Instance, scope: Scope, positions: Sequence[int | None]) ->
 
 def _fresh(instance: Instance, scope: Scope, positions: Sequence[int | None]) -> Iterator[Sample]:
     p = {row: rational(chance) for row, chance in enumerate(instance.problem.exact_p) if chance}
-    ordered, free = instance.algorithm.sees == "order", instance.n - (scope.lanes == 2)
+    ordered, free = instance.procedure.sees == "order", instance.n - (scope.lanes == 2)
     positions = positions if ordered else positions[:1]
     ghosts = list(_unordered(p, free)) if scope.on_ghost else [(fmpq(1), [])]
     pairs = list(product(p, p)) if scope.lanes == 2 else [()]

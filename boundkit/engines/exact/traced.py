@@ -34,7 +34,11 @@ class TracedStepper:
         for name, kind in self._program.kinds.items():
             row = procedure.layout.row(name, n)
             self._places[name] = slice(row, row + n) if kind == "table" else row if kind == "vector" else (row, 0)
-        self._step_clock = (*procedure.analysis.step_inputs, *(each for at in self._program.draws for each in operations[at].operands))
+        self._step_clock = (
+            *procedure.analysis.step_inputs,
+            *(each for at in self._program.draws for each in operations[at].operands),
+        )
+        self._no_sample = Lane(instance.problem.exact_data, n, [], [], None)  # the clock looks at none
         self._clocks: dict[tuple[Places, int], Clock] = {}
 
     def start(self, lane: Lane, state: ExactArray) -> None:
@@ -53,7 +57,7 @@ class TracedStepper:
             return fmpq({"n": self._n, "d": self._d, "j": time + 1}[name])
 
         if (roots, time) not in self._clocks:
-            interpreter, known = ExactInterpreter(self._program, given, self._d), dict[int, Entry]()
+            interpreter, known = ExactInterpreter(self._program, given, self._d, self._no_sample), dict[int, Entry]()
             self._compute(interpreter, roots, known, time)
             self._clocks[roots, time] = known, interpreter.fault
         return self._clocks[roots, time]
@@ -64,7 +68,9 @@ class TracedStepper:
             return coin(known[operands[0]])
         if name == "batch":
             if not isinstance(size := known[operands[0]], fmpq) or size.q != 1 or size < 1:
-                raise ConditionError(f"In {self._name}, a batch's size is a whole number from 1, and here it is {size}.")
+                raise ConditionError(
+                    f"In {self._name}, a batch's size is a whole number from 1, and here it is {size}."
+                )
             return batches(positions, int(size.p))
         if name == "draw":
             return Options(len(positions), positions)

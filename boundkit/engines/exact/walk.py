@@ -2,66 +2,82 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from itertools import product
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from boundkit import limits
-from boundkit.arithmetic.exact import Number, larger, rational, smaller
+from boundkit.arithmetic.arrays import ExactArray
+from boundkit.arithmetic.exact import Number, larger, smaller
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope
+from boundkit.binding.procedure import Traced
 from boundkit.engines.exact.budget import Budget, Prices, still_to_come
-from boundkit.engines.exact.enumerated import Branch, Outcomes
+from boundkit.engines.exact.enumerated import Outcomes
 from boundkit.engines.exact.measuring import Measuring, State
 from boundkit.engines.exact.moments import Moments, NotQuadratic
+from boundkit.engines.exact.opaque import OpaqueStepper
 from boundkit.engines.exact.samples import Sample, sample_count, samples
+from boundkit.engines.exact.steps import Choice, Lane, Positions, Step, Stepper
 from boundkit.engines.exact.timeline import Job, Timeline, Write
-from boundkit.errors import LimitError
-from boundkit.methods.legacy.algorithm import Chance, Draw, Example
-from boundkit.notation.parsing import fraction
+from boundkit.engines.exact.traced import TracedStepper
+from boundkit.errors import LimitError, NotExact
+from boundkit.methods.draws import Example
 from boundkit.problems.losses.kinds import Spline
-from boundkit.problems.objective import Array, Objective
+
+Law = Outcomes | Moments
 
 
 @dataclass
 class Answer:
     engine: str
     values: dict[str, Number] = field(default_factory=dict)  # by the name of each quantity's symbol
-    hull: list[Array] = field(default_factory=list)  # the lowest and the highest value of each coordinate
+    hull: list[ExactArray] = field(default_factory=list)  # the lowest and the highest value of each coordinate
 
 
 def solve(
-    instance: Instance, values: dict[str, Any], allowed: float, laws: Any = None, with_hull: bool = False
+    instance: Instance,
+    values: dict[str, Any],
+    allowed: float,
+    laws: Sequence[type[Law]] | None = None,
+    with_hull: bool = False,
 ) -> Answer:
     """Every quantity of the claim at these exact values. Raises `LimitError` soon if that is more work than allowed."""
     *preferred, last = laws or ([Moments, Outcomes] if _may_be_quadratic(instance) and not with_hull else [Outcomes])
     for law in preferred:
-        try:
+        with suppress(NotQuadratic, LimitError, NotExact):
             return _Walk(instance, values, Budget(allowed), law, with_hull).answer()
-        except (NotQuadratic, LimitError):
-            continue
     return _Walk(instance, values, Budget(allowed), last, with_hull).answer()
 
 
 def _may_be_quadratic(instance: Instance) -> bool:
     linear = all(isinstance(loss, Spline) and not loss.knots for loss in instance.problem.losses)
-    branches = any(each != Example() or instance.n > 1 for each in instance.algorithm.draws(instance.sizes, 0))
+    branches = any(each != Example() or instance.n > 1 for each in instance.procedure.first_draws)
     return linear and branches and all(each.kind == "mean" for each in instance.plan.quantities)
 
 
 class _Walk:
-    def __init__(self, instance: Instance, values: dict[str, Any], budget: Budget, law: Any, with_hull: bool) -> None:
+    def __init__(
+        self, instance: Instance, values: dict[str, Any], budget: Budget, law: type[Law], with_hull: bool
+    ) -> None:
         self._instance, self._budget, self._law, self._prices = instance, budget, law, Prices(instance)
         budget.spend(self._prices.reading)
         budget.foresee(sum(map(self._prices.least, instance.plan.scopes)))
         self._measuring = Measuring(instance, values, budget.spend)
         self._answer = Answer(law.name, hull=[self._measuring.start] * 2 if with_hull else [])
+        self._asked: list[ExactArray] | None = [] if with_hull else None  # a box must hold these points too
+        procedure = instance.procedure
+        self._stepper: Stepper = (
+            TracedStepper(instance, procedure, self._measuring)
+            if isinstance(procedure, Traced)
+            else OpaqueStepper(instance, procedure, self._measuring)
+        )
 
     def answer(self) -> Answer:
         for scope in self._instance.plan.scopes:
@@ -76,48 +92,36 @@ class _Walk:
 
     def _follow(self, scope: Scope, sample: Sample, timeline: Timeline) -> None:
         """Every run on one sample."""
-        instance, algorithm, budget = self._instance, self._instance.algorithm, self._budget
-        rows, update = algorithm.rows(instance.sizes), self._prices.update(scope, sample)
+        instance, budget = self._instance, self._budget
+        rows, update = self._stepper.rows, self._prices.update(scope, sample)
         budget.spend(10 + instance.problem.size / 4 + rows * update)
         if self._law is Moments:
             budget.foresee((scope.lanes * rows * instance.problem.d) ** 3 / 2_000 * max(timeline.end, 1))
-        objectives, positions = self._objectives(sample)
-        self._measuring.shares = [each.weights for each in objectives]
+        lanes, positions = self._lanes(sample)
+        self._measuring.shares = [each.weights for each in lanes]
         self._measuring.ghost = self._shares(sample.ghost)
-        law, counts = self._law(self._first_state(scope, objectives, rows)), []
-        fields = [self._measuring(each) for name, each in algorithm.arguments.items() if name != "step"]
+        law, counts = self._law(self._first_state(scope, lanes)), []
         for time in range(timeline.end):
             self._work_through(law, timeline, time, sample)
-            step = self._measuring.at({"j": time + 1}, algorithm.step_size)
-            options = [_options(each, positions) for each in algorithm.draws(instance.sizes, time)]
-            kind = (algorithm.phase(instance.sizes, time), step, *map(len, options)) if isinstance(step, fmpq) else None
-            work = law.step_work(math.prod(map(len, options)), update, kind)
+            step = self._stepper.step(time, positions)
+            work = law.step_work(step.number, update, step.kind)
             counts.append(len(law))
             if time > 2 or self._law is Outcomes:  # the first steps of the moments build what the later ones reuse
                 budget.foresee(still_to_come(work, counts, timeline.end - time) / 2)
             budget.spend(work)
-            law.step([self._branch(objectives, each, time, [step, *fields]) for each in product(*options)], kind)
+            law.step([(chance, partial(_take, step, lanes, choices)) for chance, choices in step.choices()], step.kind)
             limits.require("The number of distinct states", len(law), limits.EXACT_STATES)
         self._work_through(law, timeline, timeline.end, sample)
 
-    def _first_state(self, scope: Scope, objectives: list[Objective], rows: int) -> State:
-        state = State([np.full((rows, self._instance.problem.d), fmpq(0)) for _ in objectives], {})
-        for lane, f in zip(state.lanes, objectives, strict=True):
-            lane[0] = self._measuring.start
+    def _first_state(self, scope: Scope, lanes: list[Lane]) -> State:
+        state = State([np.full((self._stepper.rows, self._instance.problem.d), fmpq(0)) for _ in lanes], {})
+        for lane, matrix in zip(lanes, state.lanes, strict=True):
+            matrix[0] = self._measuring.start
             if any(each.points for each in scope.quantities):  # otherwise there may be no sample
-                self._instance.algorithm.start(f, lane)
+                self._stepper.start(lane, matrix)
         return state
 
-    def _branch(self, objectives: list[Objective], option: Any, time: int, parameters: list[Number]) -> Branch:
-        algorithm, choice = self._instance.algorithm, np.array([value for _, value in option], dtype=object)
-
-        def change(state: State) -> None:
-            for f, lane in zip(objectives, state.lanes, strict=True):
-                algorithm.update(f, lane, choice, time, *parameters)
-
-        return math.prod((chance for chance, _ in option), start=fmpq(1)), change
-
-    def _work_through(self, law: Any, timeline: Timeline, time: int, sample: Sample) -> None:
+    def _work_through(self, law: Law, timeline: Timeline, time: int, sample: Sample) -> None:
         """All that is due after `time` steps."""
         if writes := timeline.writes.get(time):
             self._budget.spend(law.step_work(1, sum(self._prices.job(each.job) for each in writes), None))
@@ -127,13 +131,15 @@ class _Walk:
             self._budget.spend(len(law) * self._prices.job(job) * on_polynomials)
             name, measure = quantity.symbol.name, partial(self._measure, quantity, job)
             if quantity.kind == "worst":
+                assert isinstance(law, Outcomes)
                 values[name] = larger(value := law.largest(measure), values.get(name, value))
             else:
                 values[name] += sample.chance * law.expectation(measure)
         if (expired := timeline.expired.get(time)) and time < timeline.end:
             law.change(partial(_forget, expired))
-        if self._answer.hull:
-            points = [lane[0] for _, state in law.outcomes for lane in state.lanes]
+        if self._asked is not None and isinstance(law, Outcomes):
+            points = [*self._asked, *(lane[0] for _, state in law.outcomes for lane in state.lanes)]
+            self._asked.clear()
             self._answer.hull = [
                 np.array([reduce(pick, column) for column in zip(end, *points, strict=True)])
                 for pick, end in zip((smaller, larger), self._answer.hull, strict=True)
@@ -150,19 +156,19 @@ class _Walk:
         value = self._measuring.run(job, state)
         return fmpq(int(value)) if quantity.kind == "probability" else value
 
-    def _objectives(self, sample: Sample) -> tuple[list[Objective], list[tuple[fmpq, int]]]:
+    def _lanes(self, sample: Sample) -> tuple[list[Lane], Positions]:
         """Each lane's sample, and the law of a drawn position."""
         n, groups = self._instance.n, sample.groups
-        if self._instance.algorithm.sees == "positions":
+        if self._instance.procedure.sees == "positions":
             groups = [(rows, 1) for rows, times in groups for _ in range(times)]
-        objectives = []
+        lanes = []
         for lane in range(len(groups[0][0])):
             counts: Counter[int] = Counter()
             for rows, times in sample.groups:
                 counts[rows[lane]] += times
             listed = [rows[lane] for rows, _ in groups]
-            objectives.append(Objective(self._instance.problem.exact_data, n, listed, self._shares(counts)))
-        return objectives, [(fmpq(times, n), at) for at, (_, times) in enumerate(groups)]
+            lanes.append(Lane(self._instance.problem.exact_data, n, listed, self._shares(counts), self._asked))
+        return lanes, [(fmpq(times, n), at) for at, (_, times) in enumerate(groups)]
 
     def _shares(self, counts: Counter[int]) -> list[fmpq]:
         return [fmpq(counts[row], self._instance.n) for row in range(self._instance.problem.size)]
@@ -172,10 +178,6 @@ def _forget(registers: set[int], state: State) -> None:
     state.registers = {register: value for register, value in state.registers.items() if register not in registers}
 
 
-def _options(draw: Draw, positions: list[tuple[fmpq, int]]) -> list[tuple[fmpq, int]]:
-    if isinstance(draw, Example):
-        return positions
-    if isinstance(draw, Chance):
-        chance = 1 / rational(fraction(draw.one_in))
-        return [(chance, 1), (1 - chance, 0)] if chance < 1 else [(fmpq(1), 1)]
-    return [(fmpq(1, int(draw.size)), value) for value in range(int(draw.size))]
+def _take(step: Step, lanes: list[Lane], choices: Sequence[Choice], state: State) -> None:
+    for lane, matrix in zip(lanes, state.lanes, strict=True):
+        step.take(lane, matrix, choices)

@@ -11,7 +11,7 @@ import sympy as sp
 from boundkit.arithmetic.floats import EPSILON, Allowances, Floats, Rounded
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, RunningRisk, Scope, moving_parts
-from boundkit.engines.compiled.selection import layout_for
+from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.stand_ins import draws_risks, runs_along
 from boundkit.engines.sampled.trace import Trace
@@ -33,7 +33,7 @@ class Batch(Allowances):
         self._instance, self._problem, self._scope = instance, instance.problem, scope
         self._horizon, self._lane = instance.horizon(scope), 0
         self.draws = Draws(instance, scope, runs, seed)
-        self._trace = Trace(instance, self.draws, layout_for(instance, self._horizon), self._horizon)
+        self._trace = Trace(instance, self.draws, fastest_plan(instance, self._horizon), self._horizon)
         self._recorded: dict[tuple[sp.Basic, int], Rounded] | None = None  # the points of the current stretch
         self._quantity, self._test_points = scope.quantities[0], np.zeros((1, 1), dtype=np.int64)
         self._running, self._drawn = False, 0  # what stands in for a risk in the current stretch: see `stand_ins`

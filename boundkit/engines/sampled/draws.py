@@ -13,7 +13,7 @@ import numpy as np
 
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Scope
-from boundkit.methods.legacy.algorithm import Chance, Example
+from boundkit.methods.draws import Chance, Example
 from boundkit.problems.objective import Array
 
 _RARE = 10  # a row is planted if that makes it this many times as likely
@@ -28,7 +28,7 @@ class Draws:
         self._instance, self._seed, self.runs = instance, seed, runs
         self._random = random = np.random.default_rng([*seed, 0])
         self._density = np.ones(runs)
-        n, sees = instance.n, instance.algorithm.sees
+        n, sees = instance.n, instance.procedure.sees
         if scope.index is not None:
             self._replaced = np.full(runs, instance.replaced(scope))
         else:
@@ -44,7 +44,7 @@ class Draws:
                 self.samples[every, 1, self._replaced] = new
         self.shares = counts / n
 
-        first_draws = instance.algorithm.draws(instance.sizes, 0)
+        first_draws = instance.procedure.first_draws
         self._slots = [at for at, draw in enumerate(first_draws) if isinstance(draw, Example)]
         self.block_length = max(_BLOCK // (runs * max(len(first_draws), 1)), 16)
         self._horizon, self._counted = instance.horizon(scope), 0
@@ -71,7 +71,7 @@ class Draws:
         first = block * self.block_length
         # One more step than the horizon, for the loss at the last iterate.
         times = np.arange(first, min(first + self.block_length, self._horizon + 1))
-        draws = self._instance.algorithm.draws(self._instance.sizes, times)
+        draws = self._instance.procedure.draws(times)
         choices = np.empty((self.runs, len(times), len(draws)), dtype=np.int64)
         for slot, draw in enumerate(draws):
             if isinstance(draw, Chance):
@@ -105,7 +105,7 @@ class Draws:
             planted = self._random.random(runs) < 0.5
             self._replaced[planted] = self._random.choice(differ, planted.sum())
             self._density *= (1 + (sample != ghost)[self._replaced] * instance.n / len(differ)) / 2
-        self._sample = np.tile(sample[: 0 if instance.algorithm.sees == "counts" else None], (runs, 1))
+        self._sample = np.tile(sample[: 0 if instance.procedure.sees == "counts" else None], (runs, 1))
         self.ghost = np.bincount(ghost, minlength=instance.problem.size)[None] / instance.n
         counts = np.tile(np.bincount(sample, minlength=instance.problem.size), (runs, 1))
         return counts, sample[self._replaced], ghost[self._replaced]
@@ -124,9 +124,9 @@ class Draws:
         if tilt is not None:
             self._density *= (1 + tilt[old] + tilt[new] + (counts @ tilt / (n - 1) if n > 1 else 1)) / 4
         self._sample = np.zeros((runs, 0), dtype=np.int32)
-        if instance.algorithm.sees != "counts":
+        if instance.procedure.sees != "counts":
             rest = np.repeat(np.tile(np.arange(len(p), dtype=np.int32), runs), counts.ravel()).reshape(runs, n - 1)
-            if instance.algorithm.sees == "order":
+            if instance.procedure.sees == "order":
                 rest = random.permuted(rest, axis=1)
             else:
                 self._replaced[:] = 0

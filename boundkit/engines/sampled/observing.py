@@ -11,7 +11,7 @@ import sympy as sp
 from boundkit import limits
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope, moving_parts
-from boundkit.engines.compiled.selection import layout_for
+from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.batch import Batch
 from boundkit.engines.sampled.stand_ins import draws_risks, runs_along, terms_in
 from boundkit.notation import operators as op
@@ -48,14 +48,14 @@ class Effort:
 def effort(instance: Instance, scope: Scope) -> Effort:
     problem, steps = instance.problem, instance.horizon(scope)
     limits.require("The number of steps", steps, limits.STEPS)
-    layout = layout_for(instance, steps)
-    listed = 0 if instance.algorithm.sees == "counts" else instance.n
-    lane = layout.rows * problem.d + listed + 2 * problem.size
-    memory = scope.lanes * lane + 2 * layout.extra + 4 * layout.cells
+    plan = fastest_plan(instance, steps)
+    listed = 0 if instance.procedure.sees == "counts" else instance.n
+    lane = plan.rows * problem.d + listed + 2 * problem.size
+    memory = scope.lanes * lane + 2 * plan.extra + 4 * plan.cells
     limits.require("The count of numbers in one run's state", memory, limits.RUN_NUMBERS)
     in_ranges = sum(_range_work(instance, scope, each, part) for each in scope.quantities for part in _ranges(each))
     return Effort(
-        1_000 + 10 * memory + 4 * len(problem.data.entries) + steps * layout.cost * scope.lanes + in_ranges, memory
+        1_000 + 10 * memory + 4 * len(problem.data.entries) + steps * plan.cost * scope.lanes + in_ranges, memory
     )
 
 

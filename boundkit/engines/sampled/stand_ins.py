@@ -17,7 +17,7 @@ from boundkit.arithmetic.floats import Floats
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, RunningRisk, Scope, is_linear, moves
 from boundkit.engines.sampled.draws import rare_rows
-from boundkit.methods.legacy.algorithm import Example
+from boundkit.methods.draws import Example
 from boundkit.notation import operators as op
 
 _LONG_SUM = 256  # terms
@@ -33,8 +33,8 @@ def runs_along(
     point = _running_point(body)
     if point is None or not _pays(instance, scope, quantity, limits, values):
         return False
-    _, row = instance.algorithm.locate(type(point), [2] * len(point.args), instance.sizes)
-    return row == 0 and [*instance.algorithm.draws(instance.sizes, 0)][:1] == [Example()]
+    _, row = instance.procedure.locate(type(point), [2] * len(point.args))
+    return row == 0 and instance.procedure.first_draws[:1] == [Example()]
 
 
 def draws_risks(

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numba.core.errors import NumbaError
 
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.arithmetic.floats import Floats
 from boundkit.binding.instance import Instance
-from boundkit.engines.compiled.kernels import Block, Layout, Records, Run, kernel
+from boundkit.engines.compiled.kernels import Block, KernelPlan, Records, Run, driver
 from boundkit.engines.sampled.draws import Draws
-from boundkit.errors import InputError
+from boundkit.errors import InputError, StepError
 from boundkit.notation.evaluator import free_names
 from boundkit.parallel.executors import stop_if_asked
-from boundkit.problems.objective import Array
 
 _WORK_PER_CALL = 1 << 27  # multiplications between two looks at Ctrl-C
 _NEVER = np.zeros(0, dtype=np.int64)
@@ -27,16 +27,16 @@ class Trace:
     The states at the `pinned` times are kept as the runs pass them.
     """
 
-    def __init__(self, instance: Instance, draws: Draws, layout: Layout, horizon: int) -> None:
-        self._instance, self._draws, self._layout, self._horizon = instance, draws, layout, horizon
+    def __init__(self, instance: Instance, draws: Draws, plan: KernelPlan, horizon: int) -> None:
+        self._instance, self._draws, self._plan, self._horizon = instance, draws, plan, horizon
         self._step = instance.algorithm.step_size
         self._due: set[int] = set()
-        self._pinned: dict[int, Array] = {}
+        self._pinned: dict[int, FloatArray] = {}
         self._pinned_rows: list[int] = []
-        self._checkpoint: tuple[int, list[Array]] | None = None
+        self._checkpoint: tuple[int, list[FloatArray]] | None = None
         self._runs: Run | None = None
         self._time, self._fresh, self._looks_back, self.largest_step = 0, True, False, 0.0
-        self._longest_call = max(_WORK_PER_CALL // (draws.runs * layout.cost), 1)
+        self._longest_call = max(_WORK_PER_CALL // (draws.runs * plan.cost), 1)
 
     def pin(self, places: Iterable[tuple[int, int]]) -> None:
         """Keep these (time, row) for `pinned`."""
@@ -44,29 +44,29 @@ class Trace:
             self._due.add(time)
             self._pinned_rows += [row] * (row not in self._pinned_rows)
 
-    def pinned(self, time: int, row: int) -> Array:
+    def pinned(self, time: int, row: int) -> FloatArray:
         """By (lane, run, 1, coordinate)."""
         if time in self._due:
             deque(self._cover(time, time), maxlen=0)
         return self._pinned[time][:, :, self._pinned_rows.index(row), None].swapaxes(0, 1)
 
-    def records(self, times: Array, rows: list[int]) -> Array:
+    def records(self, times: IntArray, rows: list[int]) -> FloatArray:
         """These rows at increasing times, by (row, lane, run, time, coordinate)."""
         return self.visit(times, rows, self._draws.shares.shape[1]).points
 
-    def visit(self, times: Array, rows: list[int], lanes: int) -> Records:
+    def visit(self, times: IntArray, rows: list[int], lanes: int) -> Records:
         """The same for the first lanes, with the sizes."""
         parts = [records for _, records, _ in self._cover(times[0], times[-1], times, rows, lanes)]
         return Records(*(np.concatenate(each, axis=3) for each in zip(*parts, strict=True))) if parts[1:] else parts[0]
 
-    def total(self, times: Array, row: int, lanes: int) -> Records:
+    def total(self, times: IntArray, row: int, lanes: int) -> Records:
         """The sum of this row over increasing times, and the sum of its sizes."""
         total = self._room(1, lanes, 1)
         for _, records, _ in self._cover(times[0], times[-1], times, [row], lanes, summed=True):
             total = Records(total.points + records.points, total.sizes + records.sizes)
         return total
 
-    def losses(self, times: Array) -> Array:
+    def losses(self, times: IntArray) -> FloatArray:
         """At increasing times, the loss at the iterate on the example drawn next: by (run, time)."""
         parts = []
         for first, _, losses in self._cover(times[0], times[-1] + 1, with_losses=True):
@@ -78,12 +78,12 @@ class Trace:
         self,
         first: int,
         last: int,
-        times: Array = _NEVER,
+        times: IntArray = _NEVER,
         rows: Sequence[int] = (),
         lanes: int = 0,
         summed: bool = False,
         with_losses: bool = False,
-    ) -> Iterator[tuple[int, Records, Array]]:
+    ) -> Iterator[tuple[int, Records, FloatArray]]:
         """For each call of the kernel on the way from `first` to `last`: the time before it, and what it found."""
         runs, length = self._rewound(first), self._draws.block_length
         while True:
@@ -121,35 +121,38 @@ class Trace:
         return self._runs
 
     def _at_start(self) -> Run:
-        draws, layout, problem = self._draws, self._layout, self._instance.problem
+        draws, plan, problem = self._draws, self._plan, self._instance.problem
         runs, lanes = draws.shares.shape[:2]
-        states = np.zeros((runs, lanes, layout.rows, problem.d))
+        states = np.zeros((runs, lanes, plan.rows, problem.d))
         states[:, :, 0] = problem.start
-        room = np.zeros(4 * (runs * layout.cells + 1))
+        room = np.zeros(4 * (runs * plan.cells + 1))
         skip = -room.ctypes.data % 32 // 8  # so that no column's cells lie across two cache lines
-        cells = room[skip : skip - 4].reshape(runs, layout.cells, 4)
-        return Run(self._instance.n, draws.samples, draws.shares, states, np.zeros((runs, 2 * layout.extra)), cells)
+        cells = room[skip : skip - 4].reshape(runs, plan.cells, 4)
+        return Run(self._instance.n, draws.samples, draws.shares, states, np.zeros((runs, 2 * plan.extra)), cells)
 
-    def _advance(self, runs: Run, until: int, losses: Array, marks: Array, rows: Array, records: Records) -> None:
+    def _advance(
+        self, runs: Run, until: int, losses: FloatArray, marks: IntArray, rows: IntArray, records: Records
+    ) -> None:
         stop_if_asked()
         instance, time = self._instance, self._time
         number, offset = divmod(time, self._draws.block_length)
-        block = Block(time, self._draws.choices(number), self._step_sizes(until), losses)
-        advance, data = kernel(self._layout.form), instance.problem.data
+        sizes, inputs = self._step_sizes(until), self._plan.inputs
+        block = Block(time, self._draws.choices(number), inputs(np.arange(time, until)) if inputs else sizes, losses)
+        advance, data = driver(self._plan.kernel), instance.problem.data
         try:
-            advance(data, runs, self._layout.shared, self._fresh, block, offset, marks, rows, records)
-        except (NumbaError, IndexError) as error:
+            advance(data, runs, self._plan.shared, self._fresh, block, offset, marks, rows, records)
+        except (NumbaError, IndexError, OverflowError, ValueError, ZeroDivisionError) as error:
+            name = type(instance.algorithm).__name__
+            if inputs and isinstance(error, IndexError):
+                raise StepError(f"{name} {error}.") from error
             lines = (line for line in str(error).splitlines() if line.strip() and not line.startswith("Failed in"))
-            cause = next(lines, "")
-            raise InputError(f"{type(instance.algorithm).__name__} does not run under numba: {cause}") from error
+            raise InputError(f"{name} does not run under numba: {next(lines, '')}") from error
         self._time, self._fresh = until, False
 
-    def _step_sizes(self, until: int) -> Array:
+    def _step_sizes(self, until: int) -> FloatArray:
         steps, values = np.empty(until - self._time), self._instance.values
         if len(steps):
-            if "j" in free_names(self._step) or not all(
-                isinstance(values[each], float) for each in free_names(self._step)
-            ):
+            if not all(each != "j" and isinstance(values[each], float) for each in free_names(self._step)):
                 # The step after the last is taken only for the loss that it sees.
                 values = {**values, "j": np.minimum(np.arange(self._time + 1, until + 1), max(self._horizon, 1))}
             steps[:] = Floats(values)(self._step)

@@ -19,7 +19,7 @@ _MATRIX_MEMBERS = {"update", "draws", "rows", "locate", "phase", "settled", "see
 
 
 class _Start:
-    """The two protocols give `start` different arguments. A traced instance gets its own, and all else the static one."""
+    """The two protocols give `start` different arguments. A traced instance gets its own, all else the static one."""
 
     def __init__(self, traced: Callable[..., object]) -> None:
         self._traced = traced
@@ -31,7 +31,7 @@ class _Start:
         return next(each.__func__ for each in starts if isinstance(each, staticmethod))
 
 
-class BuiltIn(Method, Algorithm):  # type: ignore[misc]
+class BuiltIn(Method, Algorithm):
     """A subclass is traced unless it has a member of `Algorithm`'s that is nearer than `advance`."""
 
     def __init_subclass__(cls) -> None:
@@ -130,14 +130,16 @@ class MatrixSVRG(Algorithm):
 
     def draws(self, sizes: Sizes, time: Times) -> Sequence[Draw]:
         inner_step = time % _ticks(sizes)
-        return [Example(), Chance(inner_step + (inner_step == 0))]  # type: ignore[arg-type]
+        return [Example(), Chance(inner_step + (inner_step == 0))]
 
     @staticmethod
     def start(f: Sample, state: FloatArray) -> None:
         _copy(state[ITERATE], state[NEXT_REFERENCE])
 
     @staticmethod
-    def update(f: Sample, state: FloatArray, choice: IntArray, time: int, eta: float, inner: float, option: float) -> None:
+    def update(
+        f: Sample, state: FloatArray, choice: IntArray, time: int, eta: float, inner: float, option: float
+    ) -> None:
         if time % (int(inner) + 1) == 0:
             _copy(state[NEXT_REFERENCE], state[REFERENCE])
             _copy(full_gradient(f, state[REFERENCE]), state[MEAN])

@@ -13,7 +13,7 @@ class SAGA(BuiltIn, MatrixSAGA):
 
     takes_sequences = False
 
-    def start(self, f: Oracle, w: Value) -> State:  # type: ignore[override]
+    def start(self, f: Oracle, w: Value) -> State:
         return State(w=w, mean=f.grad(w), table=f.table(lambda i: f.grad(w, i)))
 
     def advance(self, f: Oracle, s: State) -> State:

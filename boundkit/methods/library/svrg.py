@@ -1,10 +1,10 @@
 """SVRG: Algorithm 1 of "Learning Theory of the SVRG"."""
 
+from boundkit.errors import InputError
 from boundkit.methods.language import Oracle, State, cond, where
 from boundkit.methods.legacy.built_in import BuiltIn, MatrixSVRG
 from boundkit.methods.method import Scalar
 from boundkit.methods.values import Value
-from boundkit.errors import InputError
 from boundkit.notation import operators as op
 
 
@@ -27,7 +27,7 @@ class SVRG(BuiltIn, MatrixSVRG):
         if self.option not in (1, 2):
             raise InputError(f"SVRG's option is 1 or 2, not {self.option!r}.")
 
-    def start(self, f: Oracle, w: Value) -> State:  # type: ignore[override]
+    def start(self, f: Oracle, w: Value) -> State:
         return State(x=w, w=w, reference=0 * w, full=0 * w)
 
     def advance(self, f: Oracle, s: State) -> State:

@@ -12,6 +12,7 @@ import numpy as np
 import sympy as sp
 
 from boundkit.arithmetic.arrays import FloatArray
+from boundkit.jit.marks import scratch
 
 SPLINE, LOGISTIC, PROGRAM = range(3)
 LOGISTIC_ROW = [float(LOGISTIC), 1.0]
@@ -80,11 +81,6 @@ def derivatives(table: FloatArray, shape: int, z: float, y: float, wanted: int) 
     else:
         value, tilt, bend = _interpret(table[shape], r, wanted)
     return value, tilt * y if binary else tilt, bend
-
-
-def scratch(size: int) -> FloatArray:
-    """Room for this many floats until the caller returns. Compiled code takes it from the stack."""
-    return np.empty(size)
 
 
 def _interpret(row: FloatArray, r: float, wanted: int) -> tuple[float, float, float]:

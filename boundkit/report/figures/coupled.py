@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from boundkit.binding.instance import Instance
-from boundkit.engines.compiled.selection import layout_for
+from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.trace import Trace
-from boundkit.methods.legacy.algorithm import Algorithm
+from boundkit.methods.optimizer import Optimizer
 from boundkit.notation import E_A, dist, i, m, neighbour, t, w, x
 from boundkit.problems.measures import risks
 from boundkit.problems.objective import Array
@@ -58,7 +58,7 @@ class Coupling:
         instance = Instance(_distance_of(self.curve.algorithm), self.problem, values, sample, ghost)
         (scope,) = instance.plan.scopes
         draws, horizon = Draws(instance, scope, 1, (seed, 1, number)), instance.horizon(scope)
-        trace = Trace(instance, draws, layout_for(instance, horizon), horizon)
+        trace = Trace(instance, draws, fastest_plan(instance, horizon), horizon)
 
         distances, losses = [], []
         for done, until in zip([0, *self.steps], self.steps, strict=False):
@@ -74,7 +74,7 @@ class Coupling:
         """When the engine has taken each of these steps. Its clock also ticks for SVRG's full gradients."""
         loops, within = np.divmod(steps - 1, self.inner)
         point, index = (x, [loops + 2, within + 1]) if x in instance.algorithm.points else (w, [steps + 1])
-        return instance.algorithm.locate(point, index, instance.sizes)[0]
+        return instance.procedure.locate(point, index)[0]
 
 
 def split(size: int, n: int, random: np.random.Generator) -> tuple[Array, Array]:
@@ -84,7 +84,7 @@ def split(size: int, n: int, random: np.random.Generator) -> tuple[Array, Array]
 
 
 @cache
-def _distance_of(algorithm: Algorithm) -> Theorem:
+def _distance_of(algorithm: Optimizer) -> Theorem:
     """Tells the engine what to run. The claim is never judged."""
     last = x(t + 1, m) if x in algorithm.points else w(t + 1)
     return Theorem("distance", algorithm=algorithm, claim=E_A(dist(last, neighbour(last, i))) <= 1)

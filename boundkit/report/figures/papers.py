@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from boundkit.methods.legacy.algorithm import Algorithm
 from boundkit.methods.library.rcd import RCD
 from boundkit.methods.library.saga import SAGA
 from boundkit.methods.library.sgd import SGD
 from boundkit.methods.library.svrg import SVRG
+from boundkit.methods.optimizer import Optimizer
 from boundkit.notation import eta, m
 from boundkit.problems.losses.kinds import LeastSquares, Logistic, Loss
 
@@ -30,7 +30,7 @@ class Source:
 @dataclass(frozen=True)
 class Curve:
     label: str
-    algorithm: Algorithm
+    algorithm: Optimizer
     step: float
     inner: float = 1  # SVRG's m, as a multiple of n
     theorem: str | None = None  # bounds the squared distance

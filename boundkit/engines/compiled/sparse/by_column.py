@@ -1,15 +1,14 @@
-"""RCD at the cost of one column. Tests hold each form to the plain one."""
+"""RCD at the cost of one column. Tests hold each kernel to the emitted one."""
 
 from __future__ import annotations
 
-from typing import Any
-
-from boundkit.engines.compiled.kernels import Block, Form, Run
+from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.engines.compiled.kernels import Block, Kernel, Run
 from boundkit.problems.losses.table import SLOPE, derivatives
-from boundkit.problems.objective import Array, Data, margin
+from boundkit.problems.objective import Data, margin
 
 
-def _margins_begin(data: Data, run: Run, by_column: Any) -> None:
+def _margins_begin(data: Data, run: Run, by_column: tuple[IntArray, IntArray, FloatArray]) -> None:
     """Keeps each term's share of the risk, and its margin."""
     for lane in range(len(run.states)):
         weights, kept = run.weights[lane], run.extras[lane * len(run.extras) // 2 :]
@@ -19,7 +18,9 @@ def _margins_begin(data: Data, run: Run, by_column: Any) -> None:
                 kept[2 * term + 1] = margin(data, run.states[lane, 0], term)
 
 
-def _margins_proceed(data: Data, run: Run, by_column: Any, block: Block, first: int, last: int) -> None:
+def _margins_proceed(
+    data: Data, run: Run, by_column: tuple[IntArray, IntArray, FloatArray], block: Block, first: int, last: int
+) -> None:
     indptr, terms, entries = by_column
     for lane in range(len(run.states)):
         w, kept = run.states[lane, 0], run.extras[lane * len(run.extras) // 2 :]
@@ -37,7 +38,7 @@ def _margins_proceed(data: Data, run: Run, by_column: Any, block: Block, first: 
                 kept[2 * terms[entry] + 1] += move * entries[entry]
 
 
-def _gram_begin(data: Data, run: Run, shared: Any) -> None:
+def _gram_begin(data: Data, run: Run, shared: tuple[()]) -> None:
     """For least squares, keeps the gradient and then the rows of the Hessian."""
     d = run.states.shape[2]
     for lane in range(len(run.states)):
@@ -57,12 +58,12 @@ def _gram_begin(data: Data, run: Run, shared: Any) -> None:
                 kept[d * (1 + column) + other] = kept[d * (1 + other) + column]
 
 
-def _add(entries: Array, columns: Array, factor: float, vector: Array) -> None:
+def _add(entries: FloatArray, columns: IntArray, factor: float, vector: FloatArray) -> None:
     for at in range(len(entries)):
         vector[columns[at]] += factor * entries[at]
 
 
-def _gram_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, last: int) -> None:
+def _gram_proceed(data: Data, run: Run, shared: tuple[()], block: Block, first: int, last: int) -> None:
     d = run.states.shape[2]
     for lane in range(len(run.states)):
         w, kept = run.states[lane, 0], run.extras[lane * len(run.extras) // 2 :]
@@ -74,5 +75,5 @@ def _gram_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, l
                 kept[other] += move * row[other]
 
 
-ON_MARGINS = Form(_margins_begin, _margins_proceed)
-ON_GRAM = Form(_gram_begin, _gram_proceed)
+ON_MARGINS = Kernel(_margins_begin, _margins_proceed)
+ON_GRAM = Kernel(_gram_begin, _gram_proceed)

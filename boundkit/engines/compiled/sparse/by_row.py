@@ -1,16 +1,15 @@
 """SAGA, SVRG and SGD on `cells`. A term's gradient is a multiple of its row, so a slope stands for it.
 
 A run's `extras` hold pairs: the change in each term of the current example, then the slope of every term at the
-reference point, then SAGA's table. The forms share `width`, the most terms in one example, and a row's usual length.
+reference point, then SAGA's table. The kernels share `width`, the most terms in one example, and a row's usual length.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
-from boundkit.engines.compiled.kernels import Block, Form, Run
+from boundkit.engines.compiled.kernels import Block, Kernel, Run
 from boundkit.engines.compiled.sparse.cells import (
     G,
     Pair,
@@ -23,32 +22,34 @@ from boundkit.engines.compiled.sparse.cells import (
     term_of,
     write_out,
 )
-from boundkit.methods.library import saga, svrg
 from boundkit.problems.losses.table import HEIGHT, SLOPE
 from boundkit.problems.objective import Data
 
+Sizes = tuple[int, ...]
+
+ITERATE, NEXT_REFERENCE, TABLE = range(3)  # rows of the state: the second is SVRG's, and from the third on SAGA's
 _PATIENCE = 16  # steps, beside one for each column, after which the iterate is written out lest it lose precision
 
 
 @cache
-def saga_form(plain: bool) -> Form:
+def saga_kernel(plain: bool) -> Kernel:
     return _specialised(_saga_begin, _saga_proceed, plain)
 
 
 @cache
-def svrg_form(plain: bool) -> Form:
+def svrg_kernel(plain: bool) -> Kernel:
     """It also shares the ticks of an epoch and the option. With 0 ticks no epoch ever starts, and it is SGD."""
     return _specialised(_svrg_begin, _svrg_proceed, plain)
 
 
-def _specialised(begin_either: Callable[..., None], proceed_either: Callable[..., None], plain: bool) -> Form:
-    def begin(data: Data, run: Run, shared: Any) -> None:
+def _specialised(begin_either: Callable[..., None], proceed_either: Callable[..., None], plain: bool) -> Kernel:
+    def begin(data: Data, run: Run, shared: Sizes) -> None:
         begin_either(data, run, shared, plain)
 
-    def proceed(data: Data, run: Run, shared: Any, block: Block, first: int, last: int) -> None:
+    def proceed(data: Data, run: Run, shared: Sizes, block: Block, first: int, last: int) -> None:
         proceed_either(data, run, shared, block, first, last, plain)
 
-    return Form(begin, proceed)
+    return Kernel(begin, proceed)
 
 
 def _find_changes(
@@ -75,20 +76,20 @@ def _add_changes(data: Data, run: Run, z: Pair, width: int, to_u: float, to_g: f
         add(data, run, terms, (run.extras[2 * place], run.extras[2 * place + 1]), to_u, to_g)
 
 
-def _saga_begin(data: Data, run: Run, shared: Any, plain: bool) -> None:
+def _saga_begin(data: Data, run: Run, shared: Sizes, plain: bool) -> None:
     width, extras = 1 if plain else shared[0], run.extras
-    load(run, saga.ITERATE, data.ridge)
+    load(run, ITERATE, data.ridge)
     anchor(data, run, extras[2 * width :], plain)
     for lane in range(len(run.states)):
         for i in range(run.n):
             for place in range(width):
                 term = term_of(data, run.samples[lane, i], place, plain)[0]
                 extras[2 * (width + len(data.targets) + i * width + place) + lane] = extras[2 * (width + term) + lane]
-    for row in range(saga.TABLE, run.states.shape[1]):
+    for row in range(TABLE, run.states.shape[1]):
         write_out(run, 1.0, 0.0, row)
 
 
-def _saga_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, last: int, plain: bool) -> None:
+def _saga_proceed(data: Data, run: Run, shared: Sizes, block: Block, first: int, last: int, plain: bool) -> None:
     """The table holds a ridge's gradient too. So with a ridge the state keeps every φ, and nothing is deferred."""
     width, cells, share, lag, waited = 1 if plain else shared[0], run.cells, 1 / run.n, 0.0, 0
     table = width + len(data.targets)
@@ -99,7 +100,7 @@ def _saga_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, l
             lag += eta
         else:
             for lane in range(len(run.states)):
-                phi = run.states[lane, saga.TABLE + i]
+                phi = run.states[lane, TABLE + i]
                 for column in range(len(cells)):
                     change, phi[column] = data.ridge * (cells[column, lane] - phi[column]), cells[column, lane]
                     cells[column, lane] -= eta * (change + cells[column, G + lane])
@@ -107,16 +108,16 @@ def _saga_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, l
         _add_changes(data, run, z, width, lag * share - eta, share, plain)
         waited += 1
         if waited > _PATIENCE + len(cells) or at == last - 1:
-            write_out(run, 1.0, lag, saga.ITERATE)
+            write_out(run, 1.0, lag, ITERATE)
             lag, waited = 0.0, 0
 
 
-def _svrg_begin(data: Data, run: Run, shared: Any, plain: bool) -> None:
-    load(run, svrg.ITERATE, 0.0)
-    write_out(run, 1.0, 0.0, svrg.NEXT_REFERENCE)
+def _svrg_begin(data: Data, run: Run, shared: Sizes, plain: bool) -> None:
+    load(run, ITERATE, 0.0)
+    write_out(run, 1.0, 0.0, NEXT_REFERENCE)
 
 
-def _svrg_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, last: int, plain: bool) -> None:
+def _svrg_proceed(data: Data, run: Run, shared: Sizes, block: Block, first: int, last: int, plain: bool) -> None:
     """The ridge's gradient at the reference point cancels, and the rest of it shrinks the iterate."""
     width, (_, row_length, ticks, option), scale, lag, waited = 1 if plain else shared[0], shared, 1.0, 0.0, 0
     tick = (block.time + first) % ticks if ticks else 1
@@ -125,16 +126,16 @@ def _svrg_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, l
         _find_changes(data, run, block, at, z, width, scale, lag, 0, plain)
         if tick:
             if ticks and block.choices[at, 1]:
-                write_out(run, scale, lag, svrg.NEXT_REFERENCE)
+                write_out(run, scale, lag, NEXT_REFERENCE)
                 scale, lag = 1.0, 0.0
             shrink = 1 - eta * data.ridge
             scale, lag, waited = shrink * scale, shrink * lag + eta, waited + 1
             if not 1e-9 < abs(scale) < 1e9:
-                write_out(run, scale, lag, svrg.ITERATE)
+                write_out(run, scale, lag, ITERATE)
                 scale, lag = 1.0, 0.0
             _add_changes(data, run, z, width, -eta / scale, 0.0, plain)
         if waited > _PATIENCE + len(run.cells) or at == last - 1 or tick == 0:
-            write_out(run, scale, lag, svrg.ITERATE)
+            write_out(run, scale, lag, ITERATE)
             scale, lag, waited = 1.0, 0.0, 0
         if tick == 0:
             _start_epoch(data, run, width, option, plain)
@@ -142,10 +143,10 @@ def _svrg_proceed(data: Data, run: Run, shared: Any, block: Block, first: int, l
 
 
 def _start_epoch(data: Data, run: Run, width: int, option: int, plain: bool) -> None:
-    load(run, svrg.NEXT_REFERENCE, 0.0)
+    load(run, NEXT_REFERENCE, 0.0)
     anchor(data, run, run.extras[2 * width :], plain)
     for lane in range(len(run.states)):
         state = run.states[lane]
         for column in range(len(run.cells)):
-            entry = state[svrg.NEXT_REFERENCE if option == 2 else svrg.ITERATE, column]
-            run.cells[column, lane] = state[svrg.ITERATE, column] = entry
+            entry = state[NEXT_REFERENCE if option == 2 else ITERATE, column]
+            run.cells[column, lane] = state[ITERATE, column] = entry

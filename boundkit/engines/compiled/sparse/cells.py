@@ -9,21 +9,20 @@ and one pass over its row then serves all four. A `Pair` has a member for each l
 
 from __future__ import annotations
 
-from typing import Any
-
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.engines.compiled.kernels import Run
 from boundkit.jit.intrinsics import add_row_times, prefetch, row_times
 from boundkit.problems.losses.table import SLOPE, derivatives
-from boundkit.problems.objective import Array, Data
+from boundkit.problems.objective import Data
 
-Pair = tuple[Any, Any]
+Pair = tuple[int, int]
 
 G = 2  # from a lane's u to its g
 _AHEAD = 2  # steps between the stages in which an example is fetched
 _CACHED = 256  # rows that need no fetching
 
 
-def drawn(data: Data, run: Run, choices: Array, at: int, row_length: int, table: int, plain: bool) -> Pair:
+def drawn(data: Data, run: Run, choices: IntArray, at: int, row_length: int, table: int, plain: bool) -> Pair:
     """The examples that this step uses. Those of later steps start to load, each with the pair that `extras` keeps.
 
     That pair stands at the example's position from `table` on or, with no table, at its row from 1 on.
@@ -71,7 +70,7 @@ def slopes(
     return first, derivatives(data.losses, shapes[1], scale * u1 - lag * g1, data.targets[b], SLOPE)[1], height
 
 
-def add(data: Data, run: Run, terms: Pair, amounts: Pair, to_u: float, to_g: float) -> None:
+def add(data: Data, run: Run, terms: Pair, amounts: tuple[float, float], to_u: float, to_g: float) -> None:
     """Adds multiples of each lane's row to its u and its g."""
     (a, b), (first, second), indptr = terms, amounts, data.indptr
     if a != b:
@@ -82,7 +81,7 @@ def add(data: Data, run: Run, terms: Pair, amounts: Pair, to_u: float, to_g: flo
     add_row_times(data.entries, data.columns, indptr[a], indptr[a + 1], run.cells, factors)
 
 
-def penalty(data: Data, cells: Array, scale: float, lag: float) -> float:
+def penalty(data: Data, cells: FloatArray, scale: float, lag: float) -> float:
     """The ridge's part of the loss of lane 0."""
     squares = 0.0
     for column in range(len(cells) if data.ridge != 0 else 0):
@@ -107,7 +106,7 @@ def load(run: Run, row: int, share: float) -> None:
         cells[column, 1], cells[column, G + 1] = second[column], share * second[column]
 
 
-def anchor(data: Data, run: Run, kept: Array, plain: bool) -> None:
+def anchor(data: Data, run: Run, kept: FloatArray, plain: bool) -> None:
     """Keeps the slopes at u by (term, lane), and adds the gradient of L_S there, without its ridge, to g."""
     first, second = run.weights[0], run.weights[len(run.weights) - 1]
     for z in range(len(first)):

@@ -1,4 +1,4 @@
-"""Every fast form gives the iterates of the algorithm as it is written, when both make the same choices."""
+"""Every sparse kernel gives the iterates of the algorithm as it is written, when both make the same choices."""
 
 import numpy as np
 import pytest
@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import boundkit as bk
 from boundkit.binding.instance import Instance
-from boundkit.engines.compiled.kernels import Layout
-from boundkit.engines.compiled.selection import layout_for, plain_layout
-from boundkit.engines.compiled.sparse import by_column as coordinate_forms
+from boundkit.engines.compiled.kernels import KernelPlan
+from boundkit.engines.compiled.selection import fastest_plan, plan_as_written
+from boundkit.engines.compiled.sparse import by_column
 from boundkit.engines.sampled import stand_ins
 from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.observing import observe
@@ -58,12 +58,12 @@ def instance_of(algorithm, problem, coupled, **values):
     return Instance(bk.Theorem("form", algorithm=algorithm, claim=claim), problem, {"eta": 0.5, **values})
 
 
-def assert_agree(instance, layout, stride):
+def assert_agree(instance, plan, stride):
     (scope,) = instance.plan.scopes
     horizon = instance.horizon(scope)
     draws, times = Draws(instance, scope, 3, (0,)), np.arange(horizon % stride, horizon + 1, stride)
     rows = [0, 1] if isinstance(instance.algorithm, bk.SVRG) else [0]
-    fast, plain = (Trace(instance, draws, each, horizon) for each in (layout, plain_layout(instance)))
+    fast, plain = (Trace(instance, draws, each, horizon) for each in (plan, plan_as_written(instance)))
     expected = plain.records(times, rows)
     tolerance = 1e-11 * max(abs(expected).max(), 1)
     np.testing.assert_allclose(fast.records(times, rows), expected, rtol=0, atol=tolerance)
@@ -80,19 +80,19 @@ sizes = {"n": st.integers(1, 6), "steps": st.integers(1, 70), "stride": st.sampl
 @pytest.mark.parametrize("name", ALGORITHMS)
 @seeded
 @given(problem=problems(), coupled=st.booleans(), inner=st.sampled_from([1, 2, 5, 40]), **sizes)
-def test_the_chosen_form_is_the_plain_one(name, problem, coupled, inner, n, steps, stride):
+def test_the_chosen_kernel_is_the_emitted_one(name, problem, coupled, inner, n, steps, stride):
     epochs = max(steps // inner, 1) if name.startswith("svrg") else steps
     instance = instance_of(ALGORITHMS[name], problem, coupled, n=n, t=epochs, m=inner)
-    layout = layout_for(instance, 0)
-    assert layout.form != plain_layout(instance).form
-    assert_agree(instance, layout, stride)
+    plan = fastest_plan(instance, 0)
+    assert plan.kernel != plan_as_written(instance).kernel
+    assert_agree(instance, plan, stride)
 
 
 @seeded
 @given(problem=problems([bk.losses.LeastSquares()], most_terms=1), coupled=st.booleans(), **sizes)
 def test_rcd_on_the_gram_matrix_is_the_plain_one(problem, coupled, n, steps, stride):
     instance = instance_of(ALGORITHMS["rcd"], problem, coupled, n=n, t=steps)
-    assert_agree(instance, Layout(coordinate_forms.ON_GRAM, 1, 1, problem.d * (problem.d + 1)), stride)
+    assert_agree(instance, KernelPlan(by_column.ON_GRAM, 1, 1, problem.d * (problem.d + 1)), stride)
 
 
 def many_rows(loss, ridge=0):
@@ -103,12 +103,12 @@ def many_rows(loss, ridge=0):
 
 @pytest.mark.parametrize("ridge", [0, 0.01])
 @pytest.mark.parametrize("name", ALGORITHMS)
-def test_the_forms_agree_over_a_long_run_on_many_rows(name, ridge):
+def test_the_kernels_agree_over_a_long_run_on_many_rows(name, ridge):
     problem = many_rows(bk.losses.LeastSquares() if name == "rcd" else bk.losses.Logistic(), ridge)
     instance = instance_of(ALGORITHMS[name], problem, True, n=300, m=500, t=4 if name.startswith("svrg") else 2000)
-    layout = layout_for(instance, 2000)
-    assert (layout.form == coordinate_forms.ON_GRAM) == (name == "rcd")
-    assert_agree(instance, layout, 700)
+    plan = fastest_plan(instance, 2000)
+    assert (plan.kernel == by_column.ON_GRAM) == (name == "rcd")
+    assert_agree(instance, plan, 700)
 
 
 def test_a_subclass_runs_as_it_is_written():
