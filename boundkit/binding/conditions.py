@@ -15,8 +15,7 @@ from boundkit.binding.constants import valid_ranges
 from boundkit.binding.instance import Instance
 from boundkit.binding.region import region_of
 from boundkit.binding.testing import failure
-from boundkit.errors import ConditionError, InputError
-from boundkit.methods.legacy.algorithm import Example
+from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values, free_names
 from boundkit.notation.parameters import Indexed
@@ -63,9 +62,7 @@ def require_conditions(instance: Instance, values: Values, defined: Container[st
 
 def _steps_of_run(instance: Instance) -> int:
     """Raises if there is no such run."""
-    algorithm, scopes = instance.algorithm, instance.plan.scopes
-    if algorithm.sees == "counts" and Example() in algorithm.draws(instance.sizes, 0):
-        raise InputError(f'{type(algorithm).__name__} draws examples, so it sees more than "counts": write "rows".')
+    scopes, _ = instance.plan.scopes, instance.procedure.first_draws
     for scope in scopes:
         instance.replaced(scope)
     steps = max(map(instance.horizon, scopes), default=0)

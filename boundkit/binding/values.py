@@ -89,15 +89,16 @@ def is_sequence(value: sp.Expr, theorem: Theorem) -> bool:
 
 
 def takes_sequence(parameter: sp.Symbol, theorem: Theorem) -> bool:
-    """Whether it is part of the step size, and stands nowhere as one number."""
+    """Whether it is part of a field that may vary, and stands nowhere as one number."""
     algorithm = theorem.algorithm
     if algorithm is None or not algorithm.takes_sequences or "j" in theorem.parameters:
         return False
     if parameter.is_integer or parameter in theorem.constants:
         return False
-    step, *others = algorithm.arguments.values()
+    varying = algorithm.varying
+    others = [formula for name, formula in algorithm.arguments.items() if name not in varying]
     others += [theorem.claim.replace(Indexed, lambda *_: sp.Dummy()), *theorem.definitions.values()]
-    return bool(step.has(parameter)) and not any(each.has(parameter) for each in others)
+    return any(each.has(parameter) for each in varying.values()) and not any(each.has(parameter) for each in others)
 
 
 def read_rows(name: str, rows: Rows | None, problem: Problem) -> IntArray | None:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 
 from flint import arb, fmpq
-from flint.utils.flint_exceptions import DomainError
 
 from boundkit.arithmetic.exact import PRECISIONS, Exact, Number, Undecided, compare, precision, to_float
 from boundkit.binding.conditions import require_inside_box
@@ -14,9 +13,8 @@ from boundkit.binding.instance import Instance
 from boundkit.binding.setting import Setting
 from boundkit.checking.result import Outcome, Side, Verdict
 from boundkit.engines.exact.budget import Budget
-from boundkit.engines.exact.walk import Answer, solve
-from boundkit.errors import ConditionError, NotExact
-from boundkit.notation.evaluator import Given
+from boundkit.engines.exact.walk import solve
+from boundkit.errors import ConditionError
 
 _TERMS = 300_000  # of the sums and products in a bound, outside its expectations
 
@@ -37,7 +35,7 @@ def decide_exactly(setting: Setting, instance: Instance, allowed: float, laws: S
 
 def _decide(setting: Setting, instance: Instance, allowed: float, laws: Sequence[type], last: bool) -> Outcome:
     values = setting.exact_values()
-    answer = _solved(instance, values, allowed, laws)
+    answer = solve(instance, values, allowed, laws, with_hull=instance.boxed)
     if instance.boxed:
         require_inside_box(instance, answer.hull)
     evaluate = Exact({**values, **answer.values}, Budget(min(allowed, _TERMS)).spend)
@@ -50,16 +48,6 @@ def _decide(setting: Setting, instance: Instance, allowed: float, laws: Sequence
         reason = "The runs diverge past the range of floats."
     ratio = to_float(lhs / rhs) if rhs > 0 else None
     return Outcome(verdict, reason, _side(lhs), _side(rhs), ratio, exact=True, engine=answer.engine)
-
-
-def _solved(instance: Instance, values: dict[str, Given], allowed: float, laws: Sequence[type]) -> Answer:
-    try:
-        return solve(instance, values, allowed, laws, with_hull=instance.boxed)
-    except (TypeError, IndexError, AttributeError, DomainError) as error:
-        raise NotExact(
-            f"{type(instance.algorithm).__name__} does not run on fractions ({error}). Write its step with + - * / "
-            "and no float literal, or pass exact=False."
-        ) from error
 
 
 def _verdict(lhs: Number, rhs: Number, strict: bool) -> tuple[Verdict, str]:

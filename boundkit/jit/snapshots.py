@@ -20,9 +20,7 @@ class Snapshot:
     A function that is a key of `replacements` is not copied, and its value is called in its place.
     """
 
-    def __init__(
-        self, *functions: Callable[..., object], replacements: Replacements | None = None
-    ) -> None:
+    def __init__(self, *functions: Callable[..., object], replacements: Replacements | None = None) -> None:
         self._replacements, self._copies = replacements or {}, dict[Hashable, object]()
         self._seen: list[Hashable] = []
         self.uses_randomness = False

@@ -65,7 +65,7 @@ class Theorem:
         try:
             self._validate()
         except InputError as error:
-            raise InputError(f"{self.id}: {error}") from None
+            raise InputError(f"{self.id}: {error}").with_traceback(error.__traceback__) from None
 
     def _validate(self) -> None:
         if self.algorithm is not None and (isinstance(self.algorithm, type) or not hasattr(self.algorithm, "points")):

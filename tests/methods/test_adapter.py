@@ -141,7 +141,9 @@ def test_a_chance_is_exact():
     assert bk.check(theorem, squares(), {"m": 10}, sample=[0], exact=True).lhs.fraction == "3/10"
 
 
-@pytest.mark.parametrize("built_in", [bk.GD(eta), bk.SGD(eta), bk.RCD(eta), bk.SAGA(eta), bk.SVRG(eta, m), bk.SVRG(eta, m, 2)])
+@pytest.mark.parametrize(
+    "built_in", [bk.GD(eta), bk.SGD(eta), bk.RCD(eta), bk.SAGA(eta), bk.SVRG(eta, m), bk.SVRG(eta, m, 2)]
+)
 def test_each_built_in_method_is_its_matrix_form_fraction_for_fraction(built_in):
     kind = type(built_in)
     inherits = dataclass(frozen=True)(type("Inherits", (kind,), {"rows": kind.rows}))
@@ -205,5 +207,7 @@ def test_a_box_must_hold_every_point_whose_gradient_is_taken():
         state[0] -= step * bk.full_gradient(f, state[0] + 100)
 
     G = bk.notation.G2
-    theorem = bk.Theorem("ahead", algorithm=deterministic(update), assumes=[bk.Lipschitz(G)], claim=norm(w(2)) <= eta * G)
+    theorem = bk.Theorem(
+        "ahead", algorithm=deterministic(update), assumes=[bk.Lipschitz(G)], claim=norm(w(2)) <= eta * G
+    )
     assert bk.check(theorem, squares([0]).with_box((-2, 2)), {"eta": 0.01}, [0], exact=True).verdict == "inapplicable"

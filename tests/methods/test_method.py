@@ -11,7 +11,7 @@ import pytest
 import sympy
 
 import boundkit as bk
-from boundkit.notation import E_A, L_S, E, L, eta, j, m, n, norm, t, w
+from boundkit.notation import E_A, L_S, eta, j, m, norm, t, w
 
 SCALE = 1
 PARABOLA = bk.Problem([[1]], [0], loss=bk.losses.LeastSquares(), start=[1])  # w²/2, from 1

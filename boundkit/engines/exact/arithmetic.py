@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar
 from fractions import Fraction
 from functools import lru_cache
+from typing import ClassVar
 
 import numpy as np
 from flint import arb, fmpq
@@ -26,7 +26,13 @@ from boundkit.problems import objective
 
 Entry = Number | ExactArray | Choice
 
-_RING: Mapping[str, Callable[..., Entry]] = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg, "abs": abs}
+_RING: Mapping[str, Callable[..., Entry]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "neg": operator.neg,
+    "abs": abs,
+}
 _COMPARISONS = {"less": operator.lt, "at_most": operator.le, "equal": operator.eq}
 
 

@@ -23,7 +23,6 @@ from boundkit.notation.parameters import decimals
 from boundkit.problems import objective
 
 
-
 class _Sample:
     """The `f` of `start` and `update`."""
 
