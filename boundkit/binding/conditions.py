@@ -9,6 +9,7 @@ import sympy as sp
 from flint import fmpq
 
 from boundkit import limits
+from boundkit.arithmetic.arrays import ExactArray
 from boundkit.arithmetic.exact import Number, compare, rational
 from boundkit.arithmetic.floats import Floats
 from boundkit.binding.constants import valid_ranges
@@ -94,7 +95,7 @@ def require_minimisers(instance: Instance) -> None:
             require_minimiser(problem, np.bincount(instance.sample, minlength=problem.size) / instance.n, "w_S")
 
 
-def require_inside_box(instance: Instance, hull: Iterable[Sequence[Number | float]]) -> None:
+def require_inside_box(instance: Instance, hull: Iterable[Sequence[Number | float] | ExactArray]) -> None:
     """`hull` holds the lowest and the highest value that each coordinate takes: exact numbers, or floats."""
     assert instance.problem.box is not None
     points = [[*map(rational, each)] for name, each in instance.points.items() if name != op.w_ref.name]

@@ -164,7 +164,7 @@ def _corners(node: sp.Expr, depth: int, values: dict[str, Any]) -> Iterator[dict
         yield values
         return
     index, *ends = node.limits[depth - 1]
-    low, high = map(Floats(values).whole, ends)
+    low, high = (int(Floats(values).whole(each)) for each in ends)
     candidates: Collection[int] = range(low, high + 1)
     if _ends_suffice(node, index):
         candidates = {low, high} if candidates else ()

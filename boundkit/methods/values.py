@@ -219,7 +219,7 @@ class Value:
         """numpy's own numbers come this way when they stand left of an operator."""
         if function.__name__ not in _REFLECTED or how != "__call__" or isinstance(first, Value):
             raise _numpy_refusal(function.__name__)
-        number = first[()] if getattr(first, "shape", None) == () else first
+        number = first.item() if getattr(first, "shape", None) == () else first  # type: ignore[union-attr]
         return getattr(self, f"__{_REFLECTED[function.__name__]}__")(number)
 
     def __getattr__(self, name: str) -> NoReturn:

@@ -21,7 +21,7 @@ from boundkit.statements.assumptions import Assumption, Constant
 from boundkit.statements.rate import Rate
 
 if TYPE_CHECKING:
-    from boundkit.methods.legacy.algorithm import Algorithm
+    from boundkit.methods.optimizer import Optimizer
 
 # These are about one statement, so a variant does not inherit them.
 _NOT_INHERITED = {"printed": "", "note": "", "witness": None, "repairs": None, "sharpens": None, "rate": None}
@@ -33,7 +33,7 @@ class Theorem:
 
     id: str
     _: KW_ONLY
-    algorithm: Algorithm | None = None
+    algorithm: Optimizer | None = None
     assumes: Sequence[Assumption] = ()
     where: Sequence[sp.Rel] = ()
     claim: sp.Rel = None
@@ -85,7 +85,7 @@ class Theorem:
         if len(self.parameters) < len(self._symbols):
             raise InputError("Two different parameters have the same name. Rename one.")
 
-    def replace(self, **changes: str | Algorithm | Sequence | sp.Rel | Mapping | Path | Rate | None) -> Theorem:
+    def replace(self, **changes: str | Optimizer | Sequence | sp.Rel | Mapping | Path | Rate | None) -> Theorem:
         """A variant. It keeps neither the witness nor the notes of this statement."""
         parts = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
         for name in changes.keys() - parts:
