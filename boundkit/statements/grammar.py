@@ -15,7 +15,7 @@ from boundkit.notation.parameters import G1, G2, G_coord, Indexed, Parameter, al
 from boundkit.notation.structure import START, moves, on_sample
 
 if TYPE_CHECKING:
-    from boundkit.methods.legacy.algorithm import Algorithm
+    from boundkit.methods.optimizer import Optimizer
 
 INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
 STANDARD_CONSTANTS = {
@@ -24,7 +24,7 @@ STANDARD_CONSTANTS = {
 }
 
 
-def check_claim(claim: sp.Basic, algorithm: Algorithm | None) -> None:
+def check_claim(claim: sp.Basic, algorithm: Optimizer | None) -> None:
     if not isinstance(claim, INEQUALITIES):
         raise InputError(f"A claim is one inequality in the notation, such as E(L(w(t))) <= 1/t, not {claim!r}.")
     _check_numbers(claim)

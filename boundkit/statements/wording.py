@@ -16,7 +16,7 @@ from boundkit.notation.printing.prose import Formula, Line, Typeset, as_latex, a
 from boundkit.statements.assumptions import Assumption, Constant
 
 if TYPE_CHECKING:
-    from boundkit.methods.legacy.algorithm import Algorithm
+    from boundkit.methods.optimizer import Optimizer
 
 _HOLE = "\0"
 
@@ -26,7 +26,7 @@ class Statement(Protocol):
     """What is worded of a `Theorem`, which cannot be changed."""
 
     id: str
-    algorithm: Algorithm | None
+    algorithm: Optimizer | None
     assumes: Sequence[Assumption]
     where: Sequence[sp.Rel]
     claim: sp.Rel
