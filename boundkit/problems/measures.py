@@ -1,55 +1,55 @@
 """Risks and gradients of many points at once, compiled."""
 
-from __future__ import annotations
-
 import numpy as np
+from numpy.typing import NDArray
 
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.jit.compiler import compiled
 from boundkit.problems.losses.table import CURVATURE, SLOPE, derivatives
-from boundkit.problems.objective import Array, Data, add_gradient, fit, penalty, risk
+from boundkit.problems.objective import Data, add_gradient, fit, penalty, risk
 
 
-def risks(data: Data, weights: Array, points: Array) -> Array:
+def risks(data: Data, weights: FloatArray, points: FloatArray) -> FloatArray:
     """The risk at `points[run, index]` under `weights[run]`. Either may have one run, which all share."""
     out = np.empty((max(len(weights), len(points)), points.shape[1], 1))
     compiled(_risks)(data, *_plain(weights, points), out)
     return out
 
 
-def gradients(data: Data, weights: Array, points: Array) -> Array:
+def gradients(data: Data, weights: FloatArray, points: FloatArray) -> FloatArray:
     """The gradient of the same."""
     out = points * np.full((max(len(weights), len(points)), 1, 1), data.ridge)
     compiled(_gradients)(data, *_plain(weights, points, out))
     return out
 
 
-def losses(data: Data, examples: Array, points: Array) -> Array:
+def losses(data: Data, examples: IntArray, points: FloatArray) -> FloatArray:
     """The loss at `points[run, index]` on `examples[run, index]`. Either may have length 1 along either axis."""
     out = np.empty((*np.broadcast_shapes(examples.shape, points.shape[:2]), 1))
     compiled(_losses)(data, *_plain(examples, points), out)
     return out
 
 
-def bends(data: Data, terms: Array, predictions: Array) -> Array:
+def bends(data: Data, terms: IntArray, predictions: FloatArray) -> FloatArray:
     """The slope and the curvature of each of these terms."""
     out = np.empty((2, len(terms)))
     compiled(_bends)(data, terms, predictions, out)
     return out
 
 
-def _plain(*arrays: Array) -> list[Array]:
+def _plain(*arrays: NDArray[np.number]) -> list[NDArray[np.number]]:
     """numba compiles anew for another layout, and for an array that is read-only."""
     return [each if each.flags.c_contiguous and each.flags.writeable else each.copy() for each in arrays]
 
 
-def _risks(data: Data, weights: Array, points: Array, out: Array) -> None:
+def _risks(data: Data, weights: FloatArray, points: FloatArray, out: FloatArray) -> None:
     for run in range(out.shape[0]):
         share, path = weights[run % len(weights)], points[run % len(points)]
         for at in range(out.shape[1]):
             out[run, at, 0] = risk(data, share, path[at])
 
 
-def _gradients(data: Data, weights: Array, points: Array, out: Array) -> None:
+def _gradients(data: Data, weights: FloatArray, points: FloatArray, out: FloatArray) -> None:
     for run in range(out.shape[0]):
         share = weights[run % len(weights)]
         for at in range(out.shape[1]):
@@ -58,7 +58,7 @@ def _gradients(data: Data, weights: Array, points: Array, out: Array) -> None:
                     add_gradient(data, points[run % len(points), at], z, share[z], out[run, at])
 
 
-def _losses(data: Data, examples: Array, points: Array, out: Array) -> None:
+def _losses(data: Data, examples: IntArray, points: FloatArray, out: FloatArray) -> None:
     for run in range(out.shape[0]):
         for at in range(out.shape[1]):
             point = points[run % len(points), at % points.shape[1]]
@@ -66,7 +66,7 @@ def _losses(data: Data, examples: Array, points: Array, out: Array) -> None:
             out[run, at, 0] = penalty(data, point) + fit(data, point, z)
 
 
-def _bends(data: Data, terms: Array, predictions: Array, out: Array) -> None:
+def _bends(data: Data, terms: IntArray, predictions: FloatArray, out: FloatArray) -> None:
     for at in range(len(terms)):
         shape, target = data.shape[terms[at]], data.targets[terms[at]]
         _, out[0, at], out[1, at] = derivatives(data.losses, shape, predictions[at], target, SLOPE | CURVATURE)

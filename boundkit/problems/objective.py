@@ -1,30 +1,51 @@
 """The risk on one sample, as an algorithm sees it. Every function runs compiled on floats and plain on fractions."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar
 
-from typing import Any, NamedTuple
+from flint import fmpq
 
+from boundkit.arithmetic.arrays import ExactArray, FloatArray, IntArray
+from boundkit.arithmetic.exact import Number
 from boundkit.jit.marks import compiled_as
 from boundkit.problems.losses import table
+from boundkit.problems.losses.base import Loss
 
 Array = Any
+
+
+Vector = TypeVar("Vector", FloatArray, ExactArray)
 
 
 class Data(NamedTuple):
     """A problem as flat arrays. Example z is the sum of the terms `first[z]` to `first[z + 1] − 1`, plus the ridge."""
 
-    first: Array
-    indptr: Array  # with `columns` and `entries`: each term's row, in CSR form
-    columns: Array
-    entries: Array
-    targets: Array
-    scales: Array
-    shape: Array  # each term's place in `losses`
-    losses: Any  # a table of floats when compiled, and otherwise `Loss` objects
-    ridge: Any
+    first: IntArray
+    indptr: IntArray  # with `columns` and `entries`: each term's row, in CSR form
+    columns: IntArray
+    entries: FloatArray
+    targets: FloatArray
+    scales: FloatArray
+    shape: IntArray  # each term's row in `losses`
+    losses: FloatArray
+    ridge: float
 
 
-def mean_gradient(data: Data, weights: Array, w: Array) -> Array:
+class ExactData(NamedTuple):
+    """The same in fractions."""
+
+    first: list[int]
+    indptr: list[int]
+    columns: list[int]
+    entries: list[fmpq]
+    targets: list[fmpq]
+    scales: list[fmpq]
+    shape: list[int]
+    losses: list[Loss]
+    ridge: fmpq
+
+
+def mean_gradient(data: Data | ExactData, weights: FloatArray | Sequence[fmpq], w: Vector) -> Vector:
     result = w * data.ridge
     for z in range(len(weights)):
         if weights[z] != 0:
@@ -32,7 +53,7 @@ def mean_gradient(data: Data, weights: Array, w: Array) -> Array:
     return result
 
 
-def add_gradient(data: Data, w: Array, z: int, weight: Any, result: Array) -> None:
+def add_gradient(data: Data | ExactData, w: Vector, z: int, weight: Number, result: Vector) -> None:
     """Add `weight` times the gradient of example z, without its ridge."""
     for term in range(data.first[z], data.first[z + 1]):
         factor = (
@@ -42,11 +63,11 @@ def add_gradient(data: Data, w: Array, z: int, weight: Any, result: Array) -> No
             result[data.columns[at]] += factor * data.entries[at]
 
 
-def risk(data: Data, weights: Array, w: Array) -> Any:
+def risk(data: Data | ExactData, weights: FloatArray | Sequence[fmpq], w: Vector) -> Number:
     return mean_loss(data, weights, w)
 
 
-def mean_loss(data: Data, weights: Array, w: Array) -> Any:
+def mean_loss(data: Data | ExactData, weights: FloatArray | Sequence[fmpq], w: Vector) -> Number:
     total = penalty(data, w)
     for z in range(len(weights)):
         if weights[z] != 0:
@@ -54,7 +75,7 @@ def mean_loss(data: Data, weights: Array, w: Array) -> Any:
     return total
 
 
-def fit(data: Data, w: Array, z: int) -> Any:
+def fit(data: Data | ExactData, w: Vector, z: int) -> Number:
     """The loss on example z, without its ridge."""
     total = data.ridge * 0
     for term in range(data.first[z], data.first[z + 1]):
@@ -62,7 +83,7 @@ def fit(data: Data, w: Array, z: int) -> Any:
     return total
 
 
-def penalty(data: Data, w: Array) -> Any:
+def penalty(data: Data | ExactData, w: Vector) -> Number:
     total = data.ridge * 0
     if data.ridge != 0:
         for entry in w:
@@ -70,24 +91,24 @@ def penalty(data: Data, w: Array) -> Any:
     return data.ridge * total / 2
 
 
-def margin(data: Data, w: Array, term: int) -> Any:
+def margin(data: Data | ExactData, w: Vector, term: int) -> Number:
     total = data.ridge * 0
     for at in range(data.indptr[term], data.indptr[term + 1]):
         total += data.entries[at] * w[data.columns[at]]
     return total
 
 
-def prox(data: Data, w: Array, step: Any, out: Array) -> None:
+def prox(data: Data | ExactData, w: Vector, step: Number, out: Vector) -> None:
     """Writes the proximal point to `out`. No problem has a regulariser, so it is w."""
     for column in range(len(w)):
         out[column] = w[column]
 
 
 @compiled_as(table.height)
-def height(losses: Any, shape: int, z: Any, y: Any) -> Any:
+def height(losses: FloatArray | list[Loss], shape: int, z: Number, y: Number) -> Number:
     return losses[shape].exact(0, z, y)
 
 
 @compiled_as(table.slope)
-def slope(losses: Any, shape: int, z: Any, y: Any) -> Any:
+def slope(losses: FloatArray | list[Loss], shape: int, z: Number, y: Number) -> Number:
     return losses[shape].exact(1, z, y)

@@ -23,7 +23,7 @@ from boundkit.problems.data import arrays, datafiles, datasets
 from boundkit.problems.data.arrays import Bounds, Real, Reals, Rows
 from boundkit.problems.data.unit_rows import unit_entries, unit_rows
 from boundkit.problems.losses.kinds import NAMED, Loss
-from boundkit.problems.objective import Data
+from boundkit.problems.objective import Data, ExactData
 
 _DERIVED = ("X", "columns", "constants", "data", "exact_data", "magnitudes", "plain")
 
@@ -221,12 +221,12 @@ class Problem:
         return float(np.add.reduceat(errors, self._first[:-1]).max())
 
     @cached_property
-    def exact_data(self) -> Data:
+    def exact_data(self) -> ExactData:
         """The problem in fractions."""
         entries = [rational(entry) for term in range(len(self.y)) for entry in self.row(term).values()]
         targets, scales = ([*map(rational, each.exact())] for each in (self._targets, self._scales))
         layout = self.rows.indptr.tolist(), self.rows.indices.tolist(), entries
-        return Data(
+        return ExactData(
             self._first.tolist(), *layout, targets, scales, self._shape.tolist(), self.losses, rational(self.ridge)
         )
 

@@ -15,7 +15,7 @@ from boundkit.arithmetic.arrays import ExactArray
 from boundkit.arithmetic.exact import Number, to_float
 from boundkit.arithmetic.guarded import sign
 from boundkit.errors import ConditionError
-from boundkit.problems.objective import Data
+from boundkit.problems.objective import ExactData
 
 Choice = int | tuple[int, ...]  # a batch is a tuple of positions
 Positions = Sequence[tuple[fmpq, int]]  # the law of a drawn position
@@ -25,7 +25,7 @@ Positions = Sequence[tuple[fmpq, int]]  # the law of a drawn position
 class Lane:
     """The sample on which one lane of a run takes its steps."""
 
-    data: Data
+    data: ExactData
     n: int
     rows: list[int]  # at each position that can be drawn
     weights: list[fmpq]  # the share of each row of the problem

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.binding.instance import Instance
 from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.draws import Draws
@@ -16,7 +16,6 @@ from boundkit.engines.sampled.trace import Trace
 from boundkit.methods.optimizer import Optimizer
 from boundkit.notation import E_A, dist, i, m, neighbour, t, w, x
 from boundkit.problems.measures import risks
-from boundkit.problems.objective import Array
 from boundkit.problems.problem import Problem
 from boundkit.report.figures.papers import Curve
 from boundkit.statements.theorem import Theorem
@@ -24,8 +23,10 @@ from boundkit.statements.theorem import Theorem
 
 @dataclass(frozen=True)
 class Repetition:
-    distances: Array  # after each number of steps
-    train_risks: Array  # for a curve with a theorem: estimates of the mean of L_S over the points before those steps
+    distances: FloatArray  # after each number of steps
+    train_risks: (
+        FloatArray  # for a curve with a theorem: estimates of the mean of L_S over the points before those steps
+    )
     final_risk: float  # L_S at the last point
 
 
@@ -39,14 +40,14 @@ class Coupling:
     problem: Problem
     curve: Curve
     n: int
-    steps: Array
+    steps: IntArray
 
     @property
     def inner(self) -> int:
         """How many steps make one of the theorems' t."""
         return max(round(self.curve.inner * self.n), 1) if x in self.curve.algorithm.points else 1
 
-    def parameters(self, steps: int) -> dict[str, Any]:
+    def parameters(self, steps: int) -> dict[str, float]:
         """The theorems' parameters for a run of this many steps."""
         loop = {"m": self.inner} if x in self.curve.algorithm.points else {}
         return {"n": self.n, "eta": self.curve.step, "t": math.ceil(steps / self.inner), **loop}
@@ -70,14 +71,14 @@ class Coupling:
         final_risk = risks(self.problem.data, draws.shares[:, 0], points[None, :1]).item()
         return Repetition(np.array(distances), np.cumsum(losses) / self.steps[: len(losses)], final_risk)
 
-    def _times(self, instance: Instance, steps: Array) -> Array:
+    def _times(self, instance: Instance, steps: IntArray) -> IntArray:
         """When the engine has taken each of these steps. Its clock also ticks for SVRG's full gradients."""
         loops, within = np.divmod(steps - 1, self.inner)
         point, index = (x, [loops + 2, within + 1]) if x in instance.algorithm.points else (w, [steps + 1])
-        return instance.procedure.locate(point, index)[0]
+        return np.asarray(instance.procedure.locate(point, index)[0])
 
 
-def split(size: int, n: int, random: np.random.Generator) -> tuple[Array, Array]:
+def split(size: int, n: int, random: np.random.Generator) -> tuple[IntArray, IntArray]:
     """n distinct rows in random order, and the same with the first replaced by a row that was held out."""
     rows = random.permutation(size)
     return rows[:n], np.concatenate([rows[n : n + 1], rows[1:n]])

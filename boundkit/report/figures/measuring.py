@@ -93,7 +93,7 @@ def _summary(coupling: Coupling, repetitions: list[Repetition]) -> CurveNumbers:
         return summary
     train_risks = np.mean([each.train_risks for each in repetitions], axis=0)
     bound = [
-        float(evaluate(curve.theorem, coupling.problem, train_risk=risk, **coupling.parameters(steps)))
+        float(evaluate(curve.theorem, coupling.problem, digits=None, train_risk=risk, **coupling.parameters(steps)))
         for steps, risk in zip(coupling.steps, train_risks, strict=True)
     ]
     return summary | {
