@@ -17,8 +17,10 @@ _NUDGE = 2.0**-46  # of the start, relative to the size of the problem
 _RUNS = 256  # that are repeated from the nudged start
 
 
-def reviewed(instance: Instance, judged: Judgement, sample: Callable[[Instance, int], Judgement]) -> Judgement:
-    """`sample(instance, runs)` must repeat the same random choices."""
+def recheck_for_rounding(
+    instance: Instance, judged: Judgement, sample: Callable[[Instance, int], Judgement]
+) -> Judgement:
+    """The judgement, or "inconclusive" if rounding may have decided it. `sample` must repeat its random choices."""
     if instance.boxed:
         require_inside_box(instance, judged.hull)
         if judged.verdict == "violated":

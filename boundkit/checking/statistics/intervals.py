@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from boundkit.problems.objective import Array
+from boundkit.arithmetic.arrays import FloatArray
 
 _FEW = 5
 _HOPELESS = 3  # an index from which no extrapolation can be trusted
@@ -24,7 +24,7 @@ class Estimate:
     freedom: float = math.inf
 
     @staticmethod
-    def of(values: Array, rounding: Array, weights: Array) -> Estimate:
+    def of(values: FloatArray, rounding: FloatArray, weights: FloatArray) -> Estimate:
         """Runs whose spread is mere rounding may all have missed a rare event, so their error is unknown."""
         shares = weights / weights.sum()
         mean, allowance = float(shares @ values), float(shares @ rounding)
@@ -63,7 +63,7 @@ class Tail:
     largest: float = 0.0  # one run's share of the mean
 
     @staticmethod
-    def above(values: Array, rounding: Array, weights: Array) -> Tail:
+    def above(values: FloatArray, rounding: FloatArray, weights: FloatArray) -> Tail:
         deviations = values - np.median(values)
         excess = np.sort(np.maximum(deviations, 0) * weights / weights.sum())
         if not (deviations > rounding).any() or not 0 < excess[-1] < math.inf:

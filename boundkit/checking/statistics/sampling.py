@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class Judgement:
     reason: str = ""
     more_runs: int | None = None
     tie: bool = False  # no number of runs would help
-    hull: Any = None
+    hull: tuple[list[float], ...] = ()  # points that span all the iterates
 
     @property
     def gap(self) -> float:
@@ -42,7 +41,7 @@ class Judgement:
 def sample(
     instance: Instance, runs: int | None, seed: int, workers: int | None, executor: Executor | None
 ) -> Judgement:
-    """Batches have fixed sizes and seeds, so the result does not depend on who runs them."""
+    """The verdict of the runs. Batches have fixed sizes and seeds, so it does not depend on who runs them."""
     scopes = instance.plan.scopes
     efforts = [effort(instance, scope) for scope in scopes]
     work, memory = sum(each.work for each in efforts) or 1, max((each.memory for each in efforts), default=1)
@@ -75,7 +74,6 @@ def _observe(instance: Instance, scope: int, runs: int, seed: tuple[int, ...]) -
 
 
 def _minimiser_work(instance: Instance, scope: Scope) -> int:
-    """Each fresh sample has a minimiser of its own."""
     return scope.minimises_each_run * (500_000 + 30 * len(instance.problem.y) * instance.problem.d**2)
 
 
@@ -89,7 +87,7 @@ def judge(instance: Instance, observed: list[Observations]) -> Judgement:
         lhs, rhs = (Side(sides.value(side), *sides.interval(side, _HOLDS)) for side in (LHS, RHS))
         low, high = sides.interval(GAP, _VIOLATED)[0], sides.interval(GAP, _HOLDS)[1]
     runs = max((len(each.weights) for each in observed), default=1)
-    hull = [end for each in observed if each.hull is not None for end in each.hull]
+    hull = tuple(end for each in observed if each.hull is not None for end in each.hull.tolist())
     unsure = Judgement("inconclusive", lhs, rhs, runs, hull=hull)
     if not all(np.isfinite(each.values).all() for each in observed):
         return replace(unsure, reason="The runs diverged and overflowed, or the claim has no value on some of them.")
@@ -106,7 +104,7 @@ def judge(instance: Instance, observed: list[Observations]) -> Judgement:
 
 
 def _explained(unsure: Judgement, sides: Sides, reach: float) -> Judgement:
-    """Says why the runs cannot tell. The interval for lhs − rhs extends by `reach` on the side where 0 is."""
+    """The judgement with the reason why the runs cannot tell. The gap's interval extends by `reach` towards 0."""
     runs, gap = unsure.runs, unsure.gap
     if any(each.kind == "worst" for each in sides.random):
         reason = "A sampled worst case is only a lower bound, and it does not break the claim."

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
+from boundkit.arithmetic.arrays import FloatArray
 from boundkit.arithmetic.floats import Allowances, Rounded
 from boundkit.arithmetic.intervals import NONNEGATIVE, Enclosure, Interval
 from boundkit.binding.instance import Instance
@@ -17,7 +17,6 @@ from boundkit.binding.plan import Quantity, Scope, is_linear
 from boundkit.checking.statistics.intervals import Estimate, Tail
 from boundkit.engines.sampled.observing import Observations
 from boundkit.methods.draws import Chance, Example
-from boundkit.problems.objective import Array
 
 LHS, RHS, GAP = range(3)
 _FEWEST_RUNS = 8
@@ -28,9 +27,9 @@ _MEETINGS = 5  # how often the runs should meet the rarest choice, on average
 class _Runs:
     """One quantity in every run."""
 
-    values: Array
-    errors: Array
-    weights: Array
+    values: FloatArray
+    errors: FloatArray
+    weights: FloatArray
 
     def unmet(self, tail: float) -> float:
         """The largest chance that an event may have which no run met."""
@@ -173,7 +172,7 @@ class Sides:
 
 
 def _fewest_runs(instance: Instance, scope: Scope) -> int:
-    """Fewer runs could all miss some coordinate or some row that decides the result."""
+    """How many runs it takes to meet every coordinate and every row that could decide the result."""
     odds = [0.0]
     for draw in instance.procedure.first_draws:
         if isinstance(draw, Example):
@@ -203,5 +202,5 @@ def _linear_in(lhs: sp.Expr, rhs: sp.Expr, symbols: tuple[sp.Symbol, ...]) -> bo
     return all(is_linear(side, lambda part: part.has(*symbols)) for side in (lhs, rhs))
 
 
-def _one(value: Any) -> float:
+def _one(value: FloatArray) -> float:
     return float(np.ravel(value)[0])

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from boundkit.arithmetic.floats import EPSILON, Allowances, Floats, Rounded
+from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.arithmetic.floats import EPSILON, Allowances, Floats, Rounded, Whole
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, RunningRisk, Scope, moving_parts
 from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.draws import Draws
-from boundkit.engines.sampled.stand_ins import draws_risks, runs_along
+from boundkit.engines.sampled.stand_ins import can_draw_risks, can_reuse_step_loss
 from boundkit.engines.sampled.trace import Trace
 from boundkit.notation import operators as op
 from boundkit.notation.walker import rule
 from boundkit.problems import measures
 from boundkit.problems.minimisers.finding import minimise
-from boundkit.problems.objective import Array
 from boundkit.statements.grammar import START
 
 _NUMBERS = 1 << 18  # in one temporary array
@@ -67,7 +66,7 @@ class Batch(Allowances):
             largest = Rounded(np.maximum(largest.value, value), np.maximum(largest.error, error))
         return largest
 
-    def hull(self) -> Array:
+    def hull(self) -> FloatArray:
         low = high = self._problem.start
         for first in range(1, self._horizon + 1, self._records_at_once):
             times = np.arange(first, min(first + self._records_at_once, self._horizon + 1))
@@ -81,7 +80,7 @@ class Batch(Allowances):
         time, row = self._instance.locate(point, Floats(self.values))
         return int(time), row
 
-    def _visited(self, points: Array, sizes: Array, count: int = 1) -> Rounded:
+    def _visited(self, points: FloatArray, sizes: FloatArray, count: int = 1) -> Rounded:
         """Iterates, or sums of `count` of them. A step may round by a share of the largest number that it handles."""
         handled = sizes[..., None] + count * (self._start_size + self._trace.largest_step * self._force)
         return Rounded(points, EPSILON * (3 + count + self._horizon) * handled)
@@ -107,7 +106,7 @@ class Batch(Allowances):
             self._singles[node, lane] = Rounded(points, errors)
         return self._singles[node, lane]
 
-    def _shares(self) -> Array:
+    def _shares(self) -> FloatArray:
         """Of each row in the current lane's sample."""
         return self.draws.shares[: 1 if self._scope.given_sample and not self._lane else None, self._lane]
 
@@ -136,8 +135,8 @@ class Batch(Allowances):
         outer = self._recorded, self._running, self._drawn, self.stretch
         points = [(part, lane) for part, lane in moving_parts(body, self._lane) if isinstance(part, op.Iterate)]
         about = self._instance, self._scope, self._quantity, body, limits, dict(self.values)
-        running = bool(points) and runs_along(*about)
-        drawing = bool(points) and not running and draws_risks(*about)
+        running = bool(points) and can_reuse_step_loss(*about)
+        drawing = bool(points) and not running and can_draw_risks(*about)
         summed = bool(points) and body == points[0][0]
         self.stretch = max(_NUMBERS // self.draws.runs, 1) if running or summed else self._records_at_once
         try:
@@ -151,7 +150,7 @@ class Batch(Allowances):
         finally:
             self._recorded, self._running, self._drawn, self.stretch = outer
 
-    def _total(self, point: op.Iterate, bound: dict[str, Any]) -> Rounded | None:
+    def _total(self, point: op.Iterate, bound: dict[str, Whole]) -> Rounded | None:
         """The sum of an iterate over a stretch, which the kernel takes if each term has a time of its own."""
         every, row = self._instance.locate(point, Floats({**self.values, **bound}))
         times, _ = _distinct(every)
@@ -160,7 +159,9 @@ class Batch(Allowances):
         points, sizes = self._trace.total(times, row, self._lane + 1)
         return self._visited(points[0, self._lane], sizes[0, self._lane], len(times))
 
-    def _record(self, points: list[tuple[sp.Basic, int]], bound: dict[str, Any]) -> dict[tuple[sp.Basic, int], Rounded]:
+    def _record(
+        self, points: list[tuple[sp.Basic, int]], bound: dict[str, Whole]
+    ) -> dict[tuple[sp.Basic, int], Rounded]:
         if not points:
             return {}
         places = [self._instance.locate(point, Floats({**self.values, **bound})) for point, _ in points]
@@ -174,12 +175,12 @@ class Batch(Allowances):
 
     # Measurements
 
-    def _risk(self, values: Array, point: Rounded) -> Rounded:
+    def _risk(self, values: FloatArray, point: Rounded) -> Rounded:
         reach = _reach(point)
         carried = np.sqrt(2 * self._curvature * abs(values)) * reach + self._curvature * reach**2
         return Rounded(values, carried + self._problem.cancellation + EPSILON * (self._problem.size + 8) * abs(values))
 
-    def _risk_under(self, shares: Array, node: sp.Expr) -> Rounded:
+    def _risk_under(self, shares: FloatArray, node: sp.Expr) -> Rounded:
         point = self(node.args[0])
         if self._drawn and isinstance(node.args[0], op.Iterate) and node.args[0] != START:
             examples = self.draws.examples(shares, self._drawn)
@@ -234,17 +235,17 @@ class Batch(Allowances):
         return Rounded(products.value.sum(axis=-1, keepdims=True), error.sum(axis=-1, keepdims=True))
 
 
-def _distinct(times: Array) -> tuple[Array, Any]:
+def _distinct(times: Whole) -> tuple[IntArray, IntArray | slice]:
     """The times in increasing order, and the index that restores them."""
     times = np.ravel(times)
     return (times, slice(None)) if (times[1:] > times[:-1]).all() else np.unique(times, return_inverse=True)
 
 
-def _known(point: Array) -> Rounded:
+def _known(point: FloatArray) -> Rounded:
     return Rounded(point[None, None], np.full((1, 1, 1), EPSILON * abs(point).max()))
 
 
-def _reach(point: Rounded) -> Array:
+def _reach(point: Rounded) -> FloatArray:
     """How far the true point may be."""
     error = np.asarray(point.error)
     return (error.max(axis=-1, keepdims=True) if error.shape[-1:] > (1,) else error) * np.sqrt(point.value.shape[-1])

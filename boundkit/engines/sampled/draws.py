@@ -7,14 +7,13 @@ and every run carries the likelihood ratio of that mixture as its weight.
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Scope
 from boundkit.methods.draws import Chance, Example
-from boundkit.problems.objective import Array
+from boundkit.problems.problem import Problem
 
 _RARE = 10  # a row is planted if that makes it this many times as likely
 _BLOCK = 1 << 18  # choices drawn at once
@@ -48,14 +47,14 @@ class Draws:
         self._slots = [at for at, draw in enumerate(first_draws) if isinstance(draw, Example)]
         self.block_length = max(_BLOCK // (runs * max(len(first_draws), 1)), 16)
         self._horizon, self._counted = instance.horizon(scope), 0
-        self._last: tuple[int, Array] = -1, None
-        self._touches: Array = None
+        self._last: tuple[int, IntArray] = -1, np.zeros(0, dtype=np.int64)
+        self._touches: FloatArray | None = None
         if scope.lanes == 2 and 0 < self._horizon * len(self._slots) < n:
             self._touches = np.zeros(runs)
             self._forced_time = np.where(every % 2, random.integers(self._horizon, size=runs), -1)
             self._forced_slot = np.array(self._slots)[random.integers(len(self._slots), size=runs)]
 
-    def weights(self) -> Array:
+    def weights(self) -> FloatArray:
         """How much each run counts."""
         if self._touches is None:
             return 1 / self._density
@@ -63,7 +62,7 @@ class Draws:
             self.choices(self._counted)
         return 2 / (self._density * (1 + self._touches * self._instance.n / (self._horizon * len(self._slots))))
 
-    def choices(self, block: int) -> Array:
+    def choices(self, block: int) -> IntArray:
         """The choices of one block of steps, by (run, step, draw). The same block is the same every time."""
         if self._last[0] == block:
             return self._last[1]
@@ -89,14 +88,14 @@ class Draws:
         self._last = block, choices
         return choices
 
-    def examples(self, shares: Array, count: int) -> Array:
+    def examples(self, shares: FloatArray, count: int) -> IntArray:
         """Rows drawn by these shares, by (run, index), independently of all that the runs do."""
         totals = shares.cumsum(axis=1)
         totals /= totals[:, -1:]
         levels = self._random.random((self.runs, count))
         return np.array([totals[run % len(totals)].searchsorted(each, side="right") for run, each in enumerate(levels)])
 
-    def _given(self, scope: Scope) -> tuple[Array, Any, Any]:
+    def _given(self, scope: Scope) -> tuple[IntArray, IntArray, IntArray]:
         instance, runs = self._instance, self.runs
         sample = np.zeros(instance.n, dtype=int) if instance.sample is None else instance.sample
         ghost = sample if instance.ghost is None else instance.ghost
@@ -110,7 +109,7 @@ class Draws:
         counts = np.tile(np.bincount(sample, minlength=instance.problem.size), (runs, 1))
         return counts, sample[self._replaced], ghost[self._replaced]
 
-    def _fresh(self, scope: Scope) -> tuple[Array, Any, Any]:
+    def _fresh(self, scope: Scope) -> tuple[IntArray, IntArray, IntArray]:
         """Three examples are drawn one by one: z_i, z′_i, and one more of S. The rest of S is drawn as counts."""
         instance, random, runs = self._instance, self._random, self.runs
         n, p, every = instance.n, instance.problem.p, np.arange(runs)
@@ -118,7 +117,7 @@ class Draws:
         tilt = rare_rows(instance.problem)
         if tilt is not None:
             which = random.integers(4, size=runs)
-            singles[which[which < 3], every[which < 3]] = _rows(random, tilt * p, (which < 3).sum())
+            singles[which[which < 3], every[which < 3]] = _rows(random, tilt * p, (which < 3).sum().item())
         counts = _counts(random, p, max(n - 2, 0), runs)
         counts[every, other] += n > 1
         if tilt is not None:
@@ -139,13 +138,13 @@ class Draws:
         return counts, old, new
 
 
-def _rows(random: np.random.Generator, p: Array, shape: Any) -> Array:
+def _rows(random: np.random.Generator, p: FloatArray, shape: int | tuple[int, int]) -> IntArray:
     """`random.choice`, without its checks."""
     totals = p.cumsum()
     return (totals / totals[-1]).searchsorted(random.random(shape), side="right")
 
 
-def _counts(random: np.random.Generator, p: Array, n: int, runs: int) -> Array:
+def _counts(random: np.random.Generator, p: FloatArray, n: int, runs: int) -> IntArray:
     """How often each row occurs among n, by (run, row)."""
     if len(p) < _MANY or n > 4 * len(p) or np.ptp(p):
         return random.multinomial(n, p, size=runs)
@@ -153,7 +152,7 @@ def _counts(random: np.random.Generator, p: Array, n: int, runs: int) -> Array:
     return np.bincount(places.ravel(), minlength=runs * len(p)).reshape(runs, -1)
 
 
-def rare_rows(problem: Any) -> Array | None:
+def rare_rows(problem: Problem) -> FloatArray | None:
     """How much likelier each row is when one is planted, or None if no row is rare."""
     p = problem.p
     if p.min() * _RARE >= 1:

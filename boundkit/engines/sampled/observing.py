@@ -9,23 +9,23 @@ import numpy as np
 import sympy as sp
 
 from boundkit import limits
+from boundkit.arithmetic.arrays import FloatArray
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope, moving_parts
 from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.batch import Batch
-from boundkit.engines.sampled.stand_ins import draws_risks, runs_along, terms_in
+from boundkit.engines.sampled.stand_ins import can_draw_risks, can_reuse_step_loss, terms_in
 from boundkit.notation import operators as op
-from boundkit.problems.objective import Array
 
 
 @dataclass(frozen=True)
 class Observations:
     """`values` and their rounding `errors` have the axes (quantity, run)."""
 
-    values: Array
-    errors: Array
-    weights: Array
-    hull: Array | None  # the lowest and the highest value of each coordinate
+    values: FloatArray
+    errors: FloatArray
+    weights: FloatArray
+    hull: FloatArray | None  # the lowest and the highest value of each coordinate
 
     @staticmethod
     def join(parts: Sequence[Observations]) -> Observations:
@@ -66,10 +66,10 @@ def _ranges(quantity: Quantity) -> list[sp.Expr]:
 def _range_work(instance: Instance, scope: Scope, quantity: Quantity, node: sp.Expr) -> int:
     problem, entries = instance.problem, len(instance.problem.data.entries)
     about = instance, scope, quantity, node.function, node.limits, instance.values
-    if isinstance(node.function, op.Iterate) or runs_along(*about):
+    if isinstance(node.function, op.Iterate) or can_reuse_step_loss(*about):
         each_term = 10 + 3 * problem.d * isinstance(node.function, op.Iterate)
     else:
-        risk = 100 + entries // problem.size if draws_risks(*about) else entries + 20 * problem.size
+        risk = 100 + entries // problem.size if can_draw_risks(*about) else entries + 20 * problem.size
         each_term = 50 + 6 * problem.d + risk * len(node.function.atoms(op.Measurement))
     return terms_in(node.limits, instance.values) * each_term
 
@@ -77,7 +77,7 @@ def _range_work(instance: Instance, scope: Scope, quantity: Quantity, node: sp.E
 def observe(
     instance: Instance, scope: Scope, runs: int, seed: tuple[int, ...], with_hull: bool = False
 ) -> Observations:
-    """Simulate one batch. Overflow shows as values that are not finite."""
+    """The quantities in one batch of runs. Overflow shows as values that are not finite."""
     values, errors = np.empty((2, len(scope.quantities), runs))
     with np.errstate(all="ignore"):
         batch = Batch(instance, scope, runs, seed)

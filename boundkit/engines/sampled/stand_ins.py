@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
 
@@ -19,6 +18,7 @@ from boundkit.binding.plan import Quantity, RunningRisk, Scope, is_linear, moves
 from boundkit.engines.sampled.draws import rare_rows
 from boundkit.methods.draws import Example
 from boundkit.notation import operators as op
+from boundkit.notation.evaluator import Values
 
 _LONG_SUM = 256  # terms
 _FEW_ROWS = 16  # on which a risk is cheap enough
@@ -26,8 +26,8 @@ _FEW_ROWS = 16  # on which a risk is cheap enough
 Limits = Sequence[sp.Tuple]
 
 
-def runs_along(
-    instance: Instance, scope: Scope, quantity: Quantity, body: sp.Expr, limits: Limits, values: dict[str, Any]
+def can_reuse_step_loss(
+    instance: Instance, scope: Scope, quantity: Quantity, body: sp.Expr, limits: Limits, values: Values
 ) -> bool:
     """Whether all that a sum of this body needs of the run is the loss on each step's own example."""
     point = _running_point(body)
@@ -37,8 +37,8 @@ def runs_along(
     return row == 0 and instance.procedure.first_draws[:1] == [Example()]
 
 
-def draws_risks(
-    instance: Instance, scope: Scope, quantity: Quantity, body: sp.Expr, limits: Limits, values: dict[str, Any]
+def can_draw_risks(
+    instance: Instance, scope: Scope, quantity: Quantity, body: sp.Expr, limits: Limits, values: Values
 ) -> bool:
     """Whether each risk of an iterate in a sum of this body may be taken on one example that is drawn afresh."""
     if not _risks_of_iterates(body) or not _linear_in_risks(quantity):
@@ -46,7 +46,7 @@ def draws_risks(
     return _pays(instance, scope, quantity, limits, values) and rare_rows(instance.problem) is None
 
 
-def terms_in(limits: Limits, values: dict[str, Any]) -> int:
+def terms_in(limits: Limits, values: Values) -> int:
     """About how many terms a range has. An inner range that depends on an outer index counts at its longer end."""
     if not limits:
         return 1
@@ -55,7 +55,7 @@ def terms_in(limits: Limits, values: dict[str, Any]) -> int:
     return max(high - low + 1, 0) * max(terms_in(limits[:-1], {**values, index.name: each}) for each in (low, high))
 
 
-def _pays(instance: Instance, scope: Scope, quantity: Quantity, limits: Limits, values: dict[str, Any]) -> bool:
+def _pays(instance: Instance, scope: Scope, quantity: Quantity, limits: Limits, values: Values) -> bool:
     """A quantity that is the same in every run is taken from one run, so it must be exact."""
     many = instance.problem.size > _FEW_ROWS and terms_in(limits, values) >= _LONG_SUM
     return many and not instance.settled(quantity, scope)
