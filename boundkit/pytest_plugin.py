@@ -7,19 +7,27 @@ import shlex
 import textwrap
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Generator, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+    from boundkit.problems.problem import Problem
     from boundkit.search.property import Trial
+    from boundkit.search.space.strategies import Losses
     from boundkit.statements.theorem import Theorem
 
 _EXAMPLES, _CATALOGUE_EXAMPLES = 200, 40
 
 
 def property_test(
-    theorem: Theorem | str, *, loss: Any = None, problems: Any = None, examples: int = _EXAMPLES
+    theorem: Theorem | str,
+    *,
+    loss: Losses = None,
+    problems: SearchStrategy[Problem] | None = None,
+    examples: int = _EXAMPLES,
 ) -> Callable[[pytest.FixtureRequest], None]:
     """A test that checks the theorem on random instances. Write `test_mine = bk.property_test(mine)`.
 
@@ -27,13 +35,16 @@ def property_test(
     """
     from boundkit.checking.check import require_count
     from boundkit.search.property import trial
-    from boundkit.search.space.strategies_instances import instances
+    from boundkit.search.space.strategies import instances
     from boundkit.statements import catalogue
     from boundkit.witnesses.witness import Witness
 
     statement = catalogue.theorem(theorem)
     require_count("examples", examples, least=1)
-    drawing: Any = None if statement.claim is None else instances(statement, loss=loss, problems=problems)
+    if statement.claim is None:
+        skip = pytest.mark.skip(reason=f"{statement.id} is for display only: it has no explicit constants")
+        return skip(pytest.mark.boundkit(lambda request: None))
+    drawing = instances(statement, loss=loss, problems=problems)
 
     def replays(request: pytest.FixtureRequest) -> None:
         witness = Witness.load(str(statement.witness), statement)
@@ -49,8 +60,6 @@ def property_test(
             pytest.fail("\n\n".join(lines), pytrace=False)
 
     test = pytest.mark.boundkit(holds if statement.witness is None else replays)
-    if statement.claim is None:
-        return pytest.mark.skip(reason=f"{statement.id} is for display only: it has no explicit constants")(test)
     if statement.witness is not None:
         repair = catalogue.repair_of(statement)
         reason = "refuted by its stored witness" + (f"; the repair is {repair.id}" if repair else "")
@@ -115,7 +124,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, pytest.CollectReport, Any]:
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     report = yield
     if isinstance(collector, pytest.Session) and collector.config.getoption("boundkit"):
         report.result.append(_Catalogue.from_parent(collector, name="catalogue", nodeid="catalogue"))

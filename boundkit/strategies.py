@@ -1,7 +1,5 @@
 """Hypothesis strategies for losses, problems, and whole instances of a theorem."""
 
-from boundkit.search.space.strategies_instances import instances
-from boundkit.search.space.strategies_losses import losses
-from boundkit.search.space.strategies_problems import problems
+from boundkit.search.space.strategies import instances, losses, problems
 
 __all__ = ["instances", "losses", "problems"]

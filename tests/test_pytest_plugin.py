@@ -9,6 +9,8 @@ import pytest
 
 import boundkit as bk
 
+pytestmark = pytest.mark.slow
+
 HEADER = """
 import boundkit as bk
 from boundkit.notation import L_S

@@ -6,10 +6,10 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 from rich.console import Console
@@ -17,6 +17,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.text import Text
 
 from boundkit.errors import InputError
+from boundkit.files import JSON
 from boundkit.notation.printing.escape import printable
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from boundkit.checking.result import Result
+    from boundkit.problems.losses.kinds import Loss
     from boundkit.problems.problem import Problem
 
 BAD_INPUT = 2
@@ -33,27 +35,21 @@ _BROKEN_PIPE = 141  # as the shell reports SIGPIPE; 1 would read as "violated"
 _LOG_SECONDS = 2
 
 
-def _option(flag: str, metavar: str | None, help: str, **settings: Any) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, **settings)
-
-
 TheoremName = Annotated[str, typer.Argument(metavar="THEOREM", help="An id from `boundkit list`, or file.py:name.")]
 Values = Annotated[list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Such as eta=0.1 or n=1e3.")]
-Json = Annotated[bool, _option("--json", None, "Print the result as JSON.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
-Data = Annotated[str | None, _option("--data", "FILE|NAME", "A LIBSVM or .npz file, or a built-in data set.")]
-LossName = Annotated[
-    str | None,
-    _option("--loss", "LOSS", "A name such as logistic or huber:0.5, a formula in z and y, or file.py:name."),
-]
-Normalize = Annotated[bool, _option("--normalize", None, "Scale each row to unit length.")]
-Ridge = Annotated[str | None, _option("--ridge", "NUMBER", "Add ridge*|w|^2/2 to the loss.")]
-Box = Annotated[str | None, _option("--box", "LOW,HIGH", "The range of each coordinate, for Lipschitz constants.")]
-SplitClasses = Annotated[bool, _option("--split-classes", None, "Make two classes of many, by halving the labels.")]
+Data = Annotated[str | None, typer.Option(metavar="FILE|NAME", help="A LIBSVM or .npz file, or a built-in data set.")]
+_LOSSES = "A name such as logistic or huber:0.5, a formula in z and y, or file.py:name."
+LossName = Annotated[str | None, typer.Option("--loss", metavar="LOSS", help=_LOSSES)]
+Normalize = Annotated[bool, typer.Option("--normalize", help="Scale each row to unit length.")]
+Ridge = Annotated[str | None, typer.Option(metavar="NUMBER", help="Add ridge*|w|^2/2 to the loss.")]
+Box = Annotated[str | None, typer.Option(metavar="LOW,HIGH", help="Each coordinate's range, for Lipschitz constants.")]
+SplitClasses = Annotated[bool, typer.Option("--split-classes", help="Make two classes of many, by halving the labels.")]
 
-Seed = Annotated[int, _option("--seed", "N", "The same seed gives the same result.", min=0)]
-Workers = Annotated[int | None, _option("--workers", "N", "How many cores to use; all by default.", min=1)]
-Scheduler = Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.", min=0)]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="How many cores to use; all by default.", min=1)]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 
 def values(arguments: list[str] | None) -> dict[str, str]:
@@ -107,7 +103,7 @@ def problem(
     )
 
 
-def named_loss(name: str) -> Any:
+def named_loss(name: str) -> Loss:
     """The loss that `--loss` gives."""
     from boundkit.problems.losses import kinds as losses
 
@@ -132,7 +128,7 @@ def out(words: object) -> None:
         raise typer.Exit(_BROKEN_PIPE) from None
 
 
-def out_json(content: Any) -> None:
+def out_json(content: JSON | Sequence[Mapping[str, object]]) -> None:
     """Print a result as JSON on standard output."""
     out(json.dumps(content, indent=2, allow_nan=False))
 

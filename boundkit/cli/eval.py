@@ -1,12 +1,18 @@
 """`boundkit eval`."""
 
-from typing import Annotated, Any
+from __future__ import annotations
 
+from typing import Annotated
+
+import numpy as np
 import sympy as sp
 import typer
 
+from boundkit.arithmetic.arrays import FloatArray
 from boundkit.cli import common
 from boundkit.notation.printing import text
+
+Written = float | str | list["Written"]
 
 
 def command(
@@ -30,28 +36,23 @@ def command(
 
     theorem, given = common.theorem(name), common.values(values)
     bound = Bound(theorem, common.problem(data, loss, normalize, ridge, box, split_classes), given)
-    untested, value = admit(bound), value_of(bound, bound.formula, digits)
-    free = bound.missing(bound.formula)
-    shares = {} if free else {text(term): share_of(bound, term) for term in terms_of(bound.side)}
-    derived = {name: value_of(bound, bound.symbols[name]) for name in bound.values if name not in given}
-    record = {
-        "theorem": theorem.id,
-        "value": _written(value, as_text=digits is not None),
-        "free": free,
-        "given": given,
-        "derived": {name: _written(each) for name, each in derived.items()},
-        "shares": {term: _written(share) for term, share in shares.items()},
-        "untested": [text(each) for each in untested],
-    }
+    untested = [*map(text, admit(bound))]
+    value, free = _written(value_of(bound, bound.formula, digits), digits is not None), bound.missing(bound.formula)
+    shares = {} if free else {text(term): _written(share_of(bound, term)) for term in terms_of(bound.side)}
+    derived = {name: _written(value_of(bound, bound.symbols[name])) for name in bound.values if name not in given}
     if json:
-        common.out_json(record)
-    else:
-        common.out("\n".join(_lines(record)))
+        record = {"theorem": theorem.id, "value": value, "free": free, "given": given, "derived": derived}
+        return common.out_json({**record, "shares": shares, "untested": untested})
+    lines = [f"bound = {_brief(value)}"]
+    lines += [f"  {_brief(share, '6.1%')}  {term}" for term, share in shares.items() if len(shares) > 1]
+    lines += ["With " + "; ".join(f"{name} = {_brief(each)}" for name, each in derived.items())] if derived else []
+    lines += [f"Free: {', '.join(free)}"] if free else []
+    common.out("\n".join(lines + [f"Not tested, for lack of a value: {each}" for each in untested]))
 
 
-def _written(value: Any, as_text: bool = False) -> Any:
+def _written(value: float | FloatArray | sp.Expr, as_text: bool = False) -> Written:
     """For JSON: a float where one holds the value, and otherwise text."""
-    if getattr(value, "ndim", 0):
+    if isinstance(value, np.ndarray):
         return [_written(member, as_text) for member in value]
     if isinstance(value, float):
         return float(value) if abs(value) < float("inf") else str(value)
@@ -61,16 +62,7 @@ def _written(value: Any, as_text: bool = False) -> Any:
     return text(value.evalf(10) if long else value)
 
 
-def _lines(record: dict[str, Any]) -> list[str]:
-    def brief(value: Any, form: str) -> str:
-        members = value if isinstance(value, list) else [value]
-        return ", ".join(format(each, form) if isinstance(each, float) else each for each in members)
-
-    lines = [f"bound = {brief(record['value'], '.10g')}"]
-    if len(record["shares"]) > 1:
-        lines += [f"  {brief(share, '6.1%')}  {term}" for term, share in record["shares"].items()]
-    if record["derived"]:
-        lines.append("With " + "; ".join(f"{name} = {brief(each, '.10g')}" for name, each in record["derived"].items()))
-    if record["free"]:
-        lines.append(f"Free: {', '.join(record['free'])}")
-    return lines + [f"Not tested, for lack of a value: {each}" for each in record["untested"]]
+def _brief(value: Written, form: str = ".10g") -> str:
+    if isinstance(value, list):
+        return ", ".join(_brief(each, form) for each in value)
+    return value if isinstance(value, str) else format(value, form)

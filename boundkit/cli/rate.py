@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from boundkit.cli import common
+from boundkit.files import JSON
 from boundkit.notation.printing import text
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def command(name: common.TheoremName, values: common.Values = None, json: common
         common.out(found)
 
 
-def _record(found: Asymptotics) -> dict[str, Any]:
+def _record(found: Asymptotics) -> dict[str, JSON]:
     return {
         "schedule": {name: text(value) for name, value in found.schedule.items()},
         "order": text(found.order),
@@ -35,5 +36,5 @@ def _record(found: Asymptotics) -> dict[str, Any]:
         "provided": [*map(text, found.provided)],
         "announced": None if found.announced is None else text(found.announced),
         "attained": found.attained,
-        "literal": found.literal and _record(found.literal),
+        "literal": None if found.literal is None else _record(found.literal),
     }

@@ -1,7 +1,7 @@
 """`boundkit tune`."""
 
 import dataclasses
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -41,7 +41,7 @@ def command(
         common.out(found)
 
 
-def _ranges(options: list[str]) -> dict[str, Any]:
+def _ranges(options: list[str]) -> dict[str, tuple[str, ...] | None]:
     ranges = {}
     for part in ",".join(options).split(","):
         name, ranged, ends = part.partition("=")

@@ -8,8 +8,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from threadpoolctl import ThreadpoolController
@@ -18,9 +18,13 @@ from boundkit.errors import InputError
 from boundkit.parallel.shipping import pack, unpack
 from boundkit.problems.problem import Problem
 
+Shared = TypeVar("Shared")
+Answer = TypeVar("Answer")
+Task = TypeVarTuple("Task")
+
 _thread = threading.local()
 _libraries = cache(ThreadpoolController)
-_sent: WeakKeyDictionary[Problem, WeakKeyDictionary[Executor, Any]] = WeakKeyDictionary()
+_sent: WeakKeyDictionary[Problem, WeakKeyDictionary[Executor, Future[bytes]]] = WeakKeyDictionary()
 
 
 def worker_count(workers: int | None) -> int:
@@ -35,12 +39,12 @@ def worker_count(workers: int | None) -> int:
 
 
 def run_all(
-    function: Callable[..., Any],
-    shared: Any,
-    tasks: Sequence[tuple[Any, ...]],
+    function: Callable[[Shared, *Task], Answer],
+    shared: Shared,
+    tasks: Sequence[tuple[*Task]],
     workers: int | None = None,
     executor: Executor | None = None,
-) -> list[Any]:
+) -> list[Answer]:
     """`function(shared, *task)` for every task, in order. Compiled code frees the GIL, so threads use every core."""
     if executor is not None:
         with submitting(function, shared, executor) as submit:
@@ -57,7 +61,9 @@ def run_all(
 
 
 @contextmanager
-def submitting(function: Callable[..., Any], shared: Any, executor: Executor) -> Iterator[Callable[..., Any]]:
+def submitting(
+    function: Callable[..., Answer], shared: object, executor: Executor
+) -> Iterator[Callable[..., Callable[[], Answer]]]:
     """Gives `submit(*task)`, which starts `function(shared, *task)` and returns a function that waits for its result.
 
     What is unfinished at the end is called off.
@@ -67,22 +73,18 @@ def submitting(function: Callable[..., Any], shared: Any, executor: Executor) ->
             f"`executor` is a concurrent.futures.Executor, not {type(executor).__name__}. "
             "For a Dask client, pass client.get_executor()."
         )
-    stop, futures = threading.Event(), set[Future[Any]]()
-    if isinstance(executor, ThreadPoolExecutor):
-        packed, sent = None, []
-    else:
-        problems: dict[str, Problem] = {}
-        packed = pack((function, shared), problems)
-        sent = [part for name, problem in problems.items() for part in (name, _send(problem, executor))]
+    stop, futures, problems = threading.Event(), set[Future[Answer] | Future[bytes]](), dict[str, Problem]()
+    packed = None if isinstance(executor, ThreadPoolExecutor) else pack(partial(function, shared), problems)
+    sent = [_send(problem, executor) for problem in problems.values()]
 
-    def submit(*task: Any) -> Callable[[], Any]:
+    def submit(*task: object) -> Callable[[], Answer]:
         if packed is None:
-            future = executor.submit(_call_here, stop, function, shared, task)
-        else:
-            future = executor.submit(_call_there, packed, pack(task), *sent)
-        futures.add(future)
-        future.add_done_callback(futures.discard)
-        return future.result if packed is None else lambda: pickle.loads(future.result())
+            futures.add(here := executor.submit(_call_here, stop, partial(function, shared, *task)))
+            here.add_done_callback(futures.discard)
+            return here.result
+        futures.add(there := executor.submit(_call_there, packed, pack(task), tuple(problems), *sent))
+        there.add_done_callback(futures.discard)
+        return lambda: pickle.loads(there.result())
 
     try:
         with _one_blas_thread():  # some libraries keep one limit for the process, and others one for each thread
@@ -114,7 +116,7 @@ def cluster(address: str) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
 
 
-def _send(problem: Problem, executor: Executor) -> Any:
+def _send(problem: Problem, executor: Executor) -> bytes | Future[bytes]:
     """The packed problem. On Dask it is a task's result: each worker fetches it once, and none can lose it."""
     if not type(executor).__module__.startswith("distributed."):
         return pack(problem)
@@ -128,21 +130,21 @@ def _send(problem: Problem, executor: Executor) -> Any:
     return on_cluster[executor]
 
 
-def _call_here(stop: threading.Event, function: Callable[..., Any], shared: Any, task: tuple[Any, ...]) -> Any:
+def _call_here(stop: threading.Event, call: Callable[[], Answer]) -> Answer:
     _thread.stop = stop
     try:
         with _one_blas_thread():
-            return function(shared, *task)
+            return call()
     finally:
         _thread.stop = None
 
 
-def _call_there(packed: bytes, task: bytes, *sent: Any) -> bytes:
-    function, shared = unpack(packed, dict(zip(sent[::2], sent[1::2], strict=True)))
+def _call_there(packed: bytes, task: bytes, names: Sequence[str], *problems: bytes | Future[bytes]) -> bytes:
+    function = unpack(packed, dict(zip(names, problems, strict=True)))  # type: ignore[arg-type]  # Dask resolves futures
     with _one_blas_thread():
-        return pack(function(shared, *pickle.loads(task)))
+        return pack(function(*pickle.loads(task)))
 
 
-def _one_blas_thread() -> AbstractContextManager[Any]:
+def _one_blas_thread() -> AbstractContextManager[object]:
     """More would fight the workers, and round differently on each machine."""
     return _libraries().limit(limits=1, user_api="blas")

@@ -11,21 +11,24 @@ import types
 import uuid
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import cloudpickle
 
 from boundkit.problems.problem import Problem
 
-_KEPT = 12  # values that a worker keeps unpacked, with all that it has derived from them
+T = TypeVar("T")
+
+_KEPT = 6  # problems, and functions, that a worker keeps unpacked, with all that it has derived from them
 _INSTALLED = [Path(each) for each in (sys.prefix, sys.base_prefix, site.getusersitepackages())]
 _lock = threading.RLock()
 _names: WeakKeyDictionary[Problem, str] = WeakKeyDictionary()
-_unpacked: dict[str | bytes, Any] = {}
+_problems: dict[str | bytes, Problem] = {}
+_functions: dict[str | bytes, Callable[..., object]] = {}
 
 
-def pack(value: Any, problems: dict[str, Problem] | None = None) -> bytes:
+def pack(value: object, problems: dict[str, Problem] | None = None) -> bytes:
     """Pickles the value with the code from the user's own files. Given `problems`, it moves those there, by name."""
     with _lock:
         packer = _Packer(file := io.BytesIO(), problems)
@@ -37,21 +40,21 @@ def pack(value: Any, problems: dict[str, Problem] | None = None) -> bytes:
     return file.getvalue()
 
 
-def unpack(packed: bytes, problems: Mapping[str, bytes]) -> Any:
-    """`problems` holds those that were moved out, each packed on its own. What was unpacked lately is used again."""
+def unpack(packed: bytes, problems: Mapping[str, bytes]) -> Callable[..., object]:
+    """A packed function, given the problems that were moved out of it. What was unpacked lately is used again."""
 
     class Unpacker(pickle.Unpickler):
-        def persistent_load(self, name: str) -> Any:
-            return _remembered(name, lambda: pickle.loads(problems[name]))
+        def persistent_load(self, name: str) -> Problem:
+            return _remembered(_problems, name, lambda: pickle.loads(problems[name]))
 
     with _lock:
-        return _remembered(packed, Unpacker(io.BytesIO(packed)).load)
+        return _remembered(_functions, packed, Unpacker(io.BytesIO(packed)).load)
 
 
-def _remembered(key: str | bytes, load: Callable[[], Any]) -> Any:
-    _unpacked[key] = value = _unpacked.pop(key) if key in _unpacked else load()
-    if len(_unpacked) > _KEPT:
-        del _unpacked[next(iter(_unpacked))]
+def _remembered(kept: dict[str | bytes, T], key: str | bytes, load: Callable[[], T]) -> T:
+    kept[key] = value = kept.pop(key) if key in kept else load()
+    if len(kept) > _KEPT:
+        del kept[next(iter(kept))]
     return value
 
 
@@ -61,14 +64,14 @@ class _Packer(cloudpickle.Pickler):
         self._problems = problems
         self.copied: list[types.ModuleType] = []
 
-    def persistent_id(self, value: Any) -> str | None:
+    def persistent_id(self, value: object) -> str | None:
         if self._problems is None or not isinstance(value, Problem):
             return None
         name = _names.setdefault(value, uuid.uuid4().hex)
         self._problems[name] = value
         return name
 
-    def reducer_override(self, value: Any) -> Any:
+    def reducer_override(self, value: object) -> object:
         if isinstance(value, type | types.FunctionType | types.ModuleType):
             module = value if isinstance(value, types.ModuleType) else sys.modules.get(value.__module__)
             if module and _is_users(module) and module.__name__ not in cloudpickle.list_registry_pickle_by_value():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, Literal
+from typing import Literal
 
 from boundkit.checking.check import check
 from boundkit.checking.result import Result
@@ -75,7 +75,7 @@ def audit(
 ) -> list[Finding]:
     """One finding for each statement; by default, for the whole catalogue. `progress` gets (done, total, id)."""
     statements = catalogue.theorems() if theorems is None else [*map(catalogue.theorem, theorems)]
-    how: dict[str, Any] = {"seed": seed, "workers": workers, "executor": executor}
+    checking = partial(check, seed=seed, workers=workers, executor=executor)
     built = cache(lambda make: make())
     findings: list[Finding] = []
     for statement in statements:
@@ -84,36 +84,36 @@ def audit(
         if statement.claim is None:
             findings.append(Finding(statement))
             continue
-        result = _first_decided(statement, map(built, _REAL), how)
+        result = _first_decided(statement, map(built, _REAL), checking)
         stand_in = result.verdict == "inapplicable"
         if stand_in:
-            result = _first_decided(statement, map(built, _STAND_INS), how)
+            result = _first_decided(statement, map(built, _STAND_INS), checking)
         witness = None if statement.witness is None else Witness.load(statement.witness, statement)
         replayed = None if witness is None else witness.replay(workers, executor)
         findings.append(Finding(statement, result, stand_in, witness, replayed))
     return findings
 
 
-def _first_decided(theorem: Theorem, problems: Iterable[Problem], how: dict[str, Any]) -> Result:
+def _first_decided(theorem: Theorem, problems: Iterable[Problem], checking: Callable[..., Result]) -> Result:
     results = []
-    for result in (result for problem in problems for result in _attempts(theorem, problem, how)):
+    for result in (result for problem in problems for result in _attempts(theorem, problem, checking)):
         if result.verdict in ("holds", "violated"):
             return result
         results.append(result)
     return min(results, key=lambda each: each.verdict == "inapplicable")
 
 
-def _attempts(theorem: Theorem, problem: Problem, how: dict[str, Any]) -> Iterator[Result]:
+def _attempts(theorem: Theorem, problem: Problem, checking: Callable[..., Result]) -> Iterator[Result]:
     if theorem.claim.has(worst):  # no sample can confirm a worst case, so take a run short enough to enumerate
         short = {name: size for name, size in (("n", 8), ("t", 2)) if name in theorem.parameters}
         try:
-            yield check(theorem, problem, short, exact=True, **how)
+            yield checking(theorem, problem, short, exact=True)
         except LimitError:
-            yield check(theorem, problem, short, exact=False, runs=_RUNS[0], **how)
+            yield checking(theorem, problem, short, exact=False, runs=_RUNS[0])
         return
     real = bool(problem.name)
     for at in [{"n": _SAMPLE_SIZE}, {}] if real and "n" in theorem.parameters else [{}]:
         for runs in _RUNS:
-            yield (result := check(theorem, problem, at, exact=False if real else None, runs=runs, **how))
+            yield (result := checking(theorem, problem, at, exact=False if real else None, runs=runs))
             if result.verdict == "inapplicable":
                 break

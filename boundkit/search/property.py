@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import math
-import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import hypothesis
 from hypothesis import strategies as st
@@ -19,8 +17,7 @@ from boundkit.checking.check import check, result_of
 from boundkit.checking.decide import Policy, decide
 from boundkit.checking.result import Result
 from boundkit.problems.storage import problem_to_json
-from boundkit.search.space.strategies_instances import EXACT_WORK, instances
-from boundkit.statements import catalogue
+from boundkit.search.space.strategies import EXACT_WORK, Arguments
 from boundkit.statements.theorem import Theorem
 from boundkit.witnesses.witness import Witness
 
@@ -65,14 +62,14 @@ class _Violated(Exception):
 
 def trial(
     theorem: Theorem,
-    drawing: st.SearchStrategy[dict[str, Any]],
+    drawing: st.SearchStrategy[Arguments],
     examples: int,
     seed: int,
-    seconds: float = math.inf,
+    in_time: Callable[[], bool] = lambda: True,
     shrinking: int = _SHRINKING,
 ) -> Trial:
-    """Check instances until `examples` of them are conclusive. Without `seconds`, the seed decides the outcome."""
-    seen, deadline, last_draw = Trial(examples), time.monotonic() + seconds, _DRAWS * (examples + 10)
+    """Check instances until `examples` of them are conclusive, or until `in_time()` is false."""
+    seen, last_draw = Trial(examples), _DRAWS * (examples + 10)
     checked: dict[str, Witness] = {}  # shrinking draws the same instance many times
 
     def holds(data: st.DataObject) -> None:
@@ -92,7 +89,7 @@ def trial(
             seen.reason = result.reason
             hypothesis.reject()
 
-    _run(holds, lambda: seen.drawn < last_draw and time.monotonic() < deadline, examples, seed)
+    _run(holds, lambda: seen.drawn < last_draw and in_time(), examples, seed)
     return seen
 
 
@@ -132,15 +129,7 @@ def _run(test: Callable[[st.DataObject], None], goes_on: Callable[[], bool], exa
         raise errors[0]
 
 
-def random_test(
-    theorem: Theorem | str, examples: int = 10**6, seconds: float = math.inf, seed: int = 0
-) -> Witness | None:
-    """The first violation within so many examples and seconds, unshrunk. It is the baseline for `falsify`."""
-    statement = catalogue.theorem(theorem)
-    return next(iter(trial(statement, instances(statement), examples, seed, seconds, shrinking=0).violations), None)
-
-
-def _checked(theorem: Theorem, instance: dict[str, Any], seed: int) -> Result:
+def _checked(theorem: Theorem, instance: Arguments, seed: int) -> Result:
     """Like `check`, but with less patience. A sampled violation must come again on fresh runs."""
     setting = Setting(theorem, **instance)
     outcome = decide(setting, setting.instance(seed), Policy(EXACT_WORK, _RUNS, seed=seed))

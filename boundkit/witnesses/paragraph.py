@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Any
 
 import sympy as sp
 
 from boundkit.checking.result import Result, Side
 from boundkit.notation import operators as op
-from boundkit.notation.parsing import read_value
+from boundkit.notation.parsing import Typed, read_value
 from boundkit.notation.printing.prose import Formula, Line, Number, Piece, listed
 from boundkit.problems.losses import kinds as losses
 from boundkit.problems.losses.formulas import r
@@ -21,7 +20,7 @@ _LISTED = 8  # examples
 
 
 def paragraph(theorem: Theorem, problem: Problem, result: Result, about: str = "") -> list[Piece]:
-    def equation(name: str, value: Any) -> Line:
+    def equation(name: str, value: Typed) -> Line:
         symbol = theorem.parameters.get(name) or sp.Symbol(name)
         if isinstance(value, list):
             return [Formula(symbol, theorem.letters), " = ", *_vector(value)]
@@ -106,12 +105,12 @@ def _sample(rows: Sequence[int]) -> list[Piece]:
     return listed(([f"example {row}" + f" ({times} times)" * (times > 1)] for row, times in runs), ", then ")
 
 
-def _vector(entries: Iterable[Any]) -> list[Piece]:
+def _vector(entries: Iterable[Typed]) -> list[Piece]:
     pieces = [[_exactly(each)] for each in entries]
     return list(pieces[0]) if len(pieces) == 1 else ["(", *listed(pieces), ")"]
 
 
-def _exactly(value: Any) -> Formula:
+def _exactly(value: Typed) -> Formula:
     return Formula(read_value(value))
 
 

@@ -6,21 +6,21 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import sympy as sp
 
 from boundkit.checking.check import check
 from boundkit.checking.result import Result
 from boundkit.errors import InputError
-from boundkit.files import read_versioned, typed, write_whole
+from boundkit.files import JSON, read_versioned, typed, write_whole
 from boundkit.notation.operators import stored_name, unnamed
 from boundkit.notation.parameters import d, j
-from boundkit.notation.parsing import read_value, write_value
+from boundkit.notation.parsing import Typed, read_value, write_value
 from boundkit.notation.printing import text
 from boundkit.notation.printing.prose import Line, as_latex, as_markdown, as_text
 from boundkit.problems.problem import Problem
@@ -38,7 +38,7 @@ class Witness:
 
     theorem: Theorem
     problem: Problem
-    at: dict[str, Any]
+    at: Mapping[str, Typed]
     sample: tuple[int, ...] | None = field(default=None, repr=False)
     ghost: tuple[int, ...] | None = field(default=None, repr=False)
     runs: int | None = None
@@ -76,7 +76,7 @@ class Witness:
     def _repr_markdown_(self) -> str:
         return as_markdown(self.paragraph())
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, JSON]:
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -138,7 +138,7 @@ def replay(path: str | os.PathLike[str], theorem: Theorem | str | None = None) -
     return Witness.load(path, theorem).result
 
 
-def _from_catalogue(name: Any) -> Theorem:
+def _from_catalogue(name: JSON) -> Theorem:
     """By id alone: a name in a file must never make boundkit run `file.py:name`."""
     found = next((each for each in catalogue.theorems() if each.id == name), None)
     if found is None:
@@ -146,7 +146,7 @@ def _from_catalogue(name: Any) -> Theorem:
     return found
 
 
-def _readable(at: Any, theorem: Theorem) -> dict[str, Any]:
+def _readable(at: JSON, theorem: Theorem) -> dict[str, Typed]:
     if not isinstance(at, dict):
         raise TypeError(f'"at" maps names to values, and is {at!r:.60}')
     for name, value in at.items():

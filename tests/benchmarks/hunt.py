@@ -23,7 +23,8 @@ def statements(names):
 
     checkable = [each for each in bk.theorems() if each.claim is not None]
     groups = {
-        "false": [*FALSE, *(each for each in checkable if each.witness)],
+        # One family of the search is modelled on the witness of rcd-2a, which therefore says nothing of its reach.
+        "false": [*FALSE, *(each for each in checkable if each.witness and each.id != "rcd-2a")],
         "standing": [each for each in checkable if not each.witness],
         "open": [open_range(name) for name in ("rcd-7", "rcd-8", "rcd-9a", "rcd-9b")],
         **{each.id: [each] for each in FALSE},

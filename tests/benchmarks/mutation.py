@@ -13,11 +13,18 @@ from loky import get_reusable_executor
 from mutations import CHANGES, mutants
 
 import boundkit as bk
-from boundkit.search.property import random_test
+from boundkit.search.property import trial
+
+
+def random_test(theorem, seconds):
+    """The baseline: the violations among random instances, until the first."""
+    deadline = time.monotonic() + seconds
+    return trial(theorem, bk.strategies.instances(theorem), 10**6, 0, lambda: time.monotonic() < deadline, 0).violations
+
 
 METHODS = {
     "`falsify`": lambda theorem, seconds: bk.falsify(theorem, seconds, workers=1).witness,
-    "Random testing": lambda theorem, seconds: random_test(theorem, seconds=seconds),
+    "Random testing": random_test,
 }
 
 

@@ -3,17 +3,19 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
 from known import FALSE
 
 import boundkit as bk
-from boundkit.notation import L_S, Eq, alpha, d, eta, grad_norm, n, t, u, w, w_S
+from boundkit import limits
+from boundkit.notation import L_S, Eq, alpha, d, dist, eta, grad_norm, n, t, u, w, w_S
 from boundkit.search.falsify.confirming import confirm
-from boundkit.search.falsify.scoring import HOPELESS, Scorer
-from boundkit.search.space.candidates import Space
-from boundkit.search.space.families import Family
+from boundkit.search.falsify.scoring import BLANK, Scorer
+from boundkit.search.falsify.tasks import pick
+from boundkit.search.space.candidates import Space, genome
 
 AMPLE = 900
 SMOOTH = [bk.Nonnegative(), bk.Smooth(alpha)]
@@ -34,6 +36,7 @@ def stop_after(reports):
     return progress
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theorem", FALSE, ids=lambda theorem: theorem.id)
 def test_a_false_variant_falls_and_its_witness_replays(theorem, tmp_path):
     found = bk.falsify(theorem, AMPLE, workers=1)
@@ -42,6 +45,7 @@ def test_a_false_variant_falls_and_its_witness_replays(theorem, tmp_path):
     assert bk.replay(found.witness.save(tmp_path / "witness.json"), theorem).verdict == "violated"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rcd-6a", "rcd-6b", "rcd-8", "rcd-A.1"])
 def test_a_printed_statement_falls_without_its_id_or_witness(name):
     found = bk.falsify(bk.theorem(name).replace(id="anonymous"), AMPLE, workers=1)
@@ -57,13 +61,14 @@ def test_a_constant_one_percent_too_small_falls_to_a_simple_witness():
 
 
 def test_a_tight_true_claim_survives_and_ctrl_c_keeps_the_best():
-    found = bk.falsify(SELF_BOUNDING, AMPLE, workers=1, progress=stop_after(6))
+    found = bk.falsify(SELF_BOUNDING, AMPLE, workers=1, progress=stop_after(2))
     assert (found.verdict, found.witness, found.interrupted) == ("survived", None, True)
     assert found.ratio == pytest.approx(1)
     assert found.largest.result.verdict == "holds"
     assert "not a proof" in str(found)
 
 
+@pytest.mark.slow
 def test_a_seed_finds_the_same_witness_on_any_workers():
     with ThreadPoolExecutor(2) as threads:
         ways = [{"workers": 1}, {"workers": 2}, {"executor": threads, "workers": 2}]
@@ -90,6 +95,20 @@ def test_a_violation_that_lies_only_on_the_boundary_is_found():
     assert Fraction(at["eta"]) * Fraction(at["alpha"]) > Fraction("1.99")
 
 
+def test_a_violation_that_only_floats_show_is_kept_and_is_no_survival(monkeypatch):
+    monkeypatch.setattr(limits, "EXACT_STATES", 0)
+    theorem = bk.Theorem("creeps", algorithm=bk.GD(step=eta), claim=dist(w(t + 1), w(1)) <= eta / 1000)
+    found = bk.falsify(theorem, AMPLE, workers=1, progress=stop_after(1))
+    assert (found.verdict, found.witness) == ("inconclusive", None)
+    assert "Unconfirmed violation" in str(found)
+    monkeypatch.undo()
+    assert bk.check(theorem, found.unconfirmed.problem, found.unconfirmed.at, found.unconfirmed.sample).ratio > 1
+
+
+def test_conditions_on_the_dimension_are_met():
+    assert bk.falsify(TOO_SMALL.replace(where=[d >= 10]), AMPLE, workers=1).witness.problem.d >= 10
+
+
 def test_conditions_that_nothing_meets_are_an_error_not_a_survival():
     impossible = SELF_BOUNDING.replace(where=[n >= 3, n <= 2])
     with pytest.raises(bk.InputError, match="nothing was searched"):
@@ -105,14 +124,12 @@ def test_bad_arguments_are_named(arguments):
 @pytest.mark.parametrize("name", ["vr-5.1", "vr-B.4", "rcd-2b-repaired", "rcd-3-repaired", "rcd-A.1b-repaired"])
 def test_a_score_is_the_ratio_that_a_check_confirms(name):
     space, random = Space(bk.theorem(name)), np.random.default_rng(0)
-    scorer, compared = Scorer(space, (0,)), 0
-    while compared < 5:
-        family = Family.draw(random, None)
-        candidate = space.candidate(family, {key: random.random() for key in space.gene_scales(family)})
-        score = scorer(candidate)
-        if score > HOPELESS and (witness := confirm(space, candidate, 5_000, 0)) and witness.result.exact:
-            assert witness.result.verdict == "holds"
-            if (ratio := witness.result.ratio) is None:
-                continue
-            assert score == pytest.approx((ratio - 1) / (abs(ratio) + 1), abs=0.3)  # a score rests on few runs
-            compared += 1
+    scorer, errors = Scorer(space, (0,), patience=64), []  # some ten thousand runs, so about 1% of noise
+    while len(errors) < 4:
+        family = space.families.draw(partial(pick, random)).having(symmetric=False, least_steps=1)
+        genes = {key: random.random() / (4 if key[0] == "at" else 1) for key in genome(space, family)}
+        if (score := scorer(candidate := space.candidate(family, genes))) > BLANK:
+            witness = confirm(space, candidate, 5_000, 0)
+            if witness and witness.result.exact and (ratio := witness.result.ratio):
+                errors.append(abs(score - (ratio - 1) / (abs(ratio) + 1)))
+    assert max(errors) < 0.02

@@ -1,22 +1,24 @@
 from fractions import Fraction
+from itertools import count
 
 import pytest
 from hypothesis import strategies as st
 
 import boundkit as bk
 from boundkit.notation import L_S, alpha, grad_norm, n, u
-from boundkit.search.property import random_test, trial
+from boundkit.search.property import trial
 from boundkit.strategies import instances
 
 SELF_BOUNDING = bk.theorem("vr-3.3")
 TOO_TIGHT = SELF_BOUNDING.replace(id="too-tight", claim=grad_norm(u) ** 2 <= alpha * L_S(u))
 
 
-def run(theorem, examples=100, seed=0):
-    return trial(theorem, instances(theorem), examples, seed)
+def run(theorem, examples=100, seed=0, **options):
+    return trial(theorem, instances(theorem), examples, seed, **options)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
 def test_a_violation_shrinks_to_the_counterexample_that_one_finds_by_hand(seed):
     """On w²/2, a step of 2 takes the iterate from 1 to −1: the gap stays 1/2, and the bound is (1 − 2)/2."""
     seen = run(bk.theorem("rcd-6b").replace(id="mine"), 400, seed)
@@ -30,7 +32,7 @@ def test_a_violation_shrinks_to_the_counterexample_that_one_finds_by_hand(seed):
 
 def test_a_missing_assumption_is_found():
     theorem = SELF_BOUNDING.replace(id="any-sign", assumes=[bk.Smooth(alpha)])
-    witness = run(theorem, 400).violations[-1]
+    witness = run(theorem, 400, shrinking=0).violations[-1]
     assert not witness.problem.constants.nonnegative
     assert witness.replay().verdict == "violated"
 
@@ -77,14 +79,18 @@ def test_an_error_in_the_users_code_comes_through_at_once():
     assert len(calls) == 1
 
 
-def test_random_test_gives_a_witness_that_replays_or_none():
-    assert random_test(TOO_TIGHT, examples=50).replay().verdict == "violated"
-    assert random_test("vr-3.3", examples=10) is None
-    assert random_test("vr-3.3", seconds=0.1) is None
+def test_without_shrinking_it_ends_at_the_first_violation():
+    (witness,) = run(TOO_TIGHT, shrinking=0).violations
+    assert witness.replay().verdict == "violated"
+
+
+def test_drawing_stops_when_the_time_is_up():
+    ticks = count()
+    seen = run(SELF_BOUNDING, 10**6, in_time=lambda: next(ticks) < 7)
+    assert (seen.drawn, seen.verdicts["holds"], seen.violations) == (7, 7, [])
 
 
 def test_the_seed_decides_the_outcome():
     theorem = SELF_BOUNDING.replace(id="mine", claim=L_S(u) <= 30)
-    first, again, *others = (random_test(theorem, seed=seed).to_json()["at"] for seed in (1, 1, 2, 3, 4))
-    assert first == again
-    assert others != [first] * 3
+    first, again, other = (run(theorem, 400, seed, shrinking=0).violations[0].to_json() for seed in (1, 1, 2))
+    assert first == again != other

@@ -8,7 +8,7 @@ import pytest
 
 import boundkit as bk
 from boundkit.cli import main
-from boundkit.search.property import random_test
+from boundkit.search.property import trial
 
 FILE = Path(__file__).parents[2] / "docs" / "examples" / "minibatch.py"
 DRAFT, MENDED, LOSS = (f"{FILE}:{name}" for name in ("draft", "mended", "pseudo_huber"))
@@ -56,6 +56,7 @@ def test_check(boundkit, tmp_path):
     assert result["rhs"]["value"] == pytest.approx(0.75**2 / 2 + 1 / 2)
 
 
+@pytest.mark.slow
 def test_falsify_and_replay(boundkit):
     assert "refuted" in boundkit("falsify", DRAFT, "--seconds=600", "--workers=1", "--save=draft.json", status=1)
     assert boundkit("replay", "draft.json", "--theorem", DRAFT, "--json", status=1)["verdict"] == "violated"
@@ -65,9 +66,11 @@ def test_audit(boundkit):
     assert "No counterexample found" in boundkit("audit", MENDED, "--out", "audit")
 
 
+@pytest.mark.slow
 def test_random_testing_tells_the_draft_from_the_mended_bound():
     theirs = runpy.run_path(str(FILE))
-    witness = random_test(theirs["draft"], examples=200)
+    draft, mended = (theirs[name] for name in ("draft", "mended"))
+    (witness,) = trial(draft, bk.strategies.instances(draft), 200, 0, shrinking=0).violations
     assert witness.replay().verdict == "violated"
-    assert bk.check(theirs["mended"], witness.problem, witness.at, witness.sample).verdict == "holds"
-    assert random_test(theirs["mended"], examples=30) is None
+    assert bk.check(mended, witness.problem, witness.at, witness.sample).verdict == "holds"
+    assert trial(mended, bk.strategies.instances(mended), 20, 0).verdicts["holds"] == 20

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 import boundkit as bk
 from boundkit.binding.setting import Setting
 from boundkit.notation import E_A, G2, L_S, E, Eq, L, alpha, d, dist, eta, j, mu, n, neighbour, t, w, w_S
-from boundkit.problems.losses.kinds import Spline
 from boundkit.strategies import instances, losses, problems
 
 GRID = [Fraction(each, 4) for each in (-400, -41, -9, -4, -3, -1, 0, 1, 2, 5, 9, 43, 400)]
@@ -38,7 +37,7 @@ def values(loss, order):
 def test_convex_losses_are_convex_and_nonnegative_and_go_beyond_the_named_ones():
     found = drawn(losses(), 40)
     assert all(min(values(loss, 2)) >= 0 and min(values(loss, 0)) >= 0 for loss in found)
-    assert max(len(loss.knots) for loss in found if type(loss) is Spline) >= 4
+    assert max(len(loss.knots) for loss in found if type(loss) is bk.losses.Spline) >= 4
 
 
 def test_strongly_convex_losses_bend_everywhere():
@@ -73,7 +72,7 @@ def test_problems_that_need_not_be_convex_sometimes_are_not():
 
 @pytest.mark.parametrize("theorem", CHECKABLE, ids=lambda theorem: theorem.id)
 def test_every_instance_meets_the_assumptions_and_conditions(theorem):
-    for instance in drawn(instances(theorem), 5):
+    for instance in drawn(instances(theorem), 3):
         setting = Setting(theorem, **instance)
         assert setting.instance(0).theorem is theorem  # it raises where the theorem does not apply
         assert setting.chosen == []

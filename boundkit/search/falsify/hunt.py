@@ -12,7 +12,6 @@ from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import count
-from typing import Any
 
 import numpy as np
 
@@ -20,10 +19,11 @@ from boundkit.checking.check import require_count
 from boundkit.errors import InputError
 from boundkit.parallel.executors import submitting, worker_count
 from boundkit.problems.losses.kinds import Loss
+from boundkit.search.falsify.confirming import casts_doubt, refutes
 from boundkit.search.falsify.leads import Leads
 from boundkit.search.falsify.outcome import Search
 from boundkit.search.falsify.scoring import BLANK
-from boundkit.search.falsify.tasks import Report, Task, perform, refutes
+from boundkit.search.falsify.tasks import Report, Task, perform
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
 from boundkit.statements import catalogue
@@ -55,9 +55,12 @@ def falsify(
     if loss is not None and not isinstance(loss, Loss):
         raise InputError(f"{loss!r} is not a loss. Write one such as loss=bk.losses.Logistic().")
     require_count("seed", seed, least=0)
-    started, leads = time.time(), Leads(np.random.default_rng(seed))
+    started, space = time.time(), Space(statement, loss)
+    leads = Leads(space.families, np.random.default_rng(seed))
     deadline = started + seconds - min(seconds / 20, 2)
-    found: list[Witness] = []
+    violations: list[Witness] = []  # the simplest first
+    nearest: list[Witness] = []  # where the claim holds most narrowly
+    doubts: list[Witness] = []
     scored: Counter[Family] = Counter()
     interrupted = False
 
@@ -65,28 +68,30 @@ def falsify(
         for number in count():
             if time.time() > deadline and number:
                 return
-            yield Task((seed, number), leads.next(number), max(map(_score, found), default=-math.inf), deadline)
+            yield Task((seed, number), leads.next(number), max(map(_score, nearest), default=-math.inf), deadline)
 
     try:
-        with closing(_reports(Space(statement, loss), tasks(), worker_count(workers), executor)) as reports:
+        with closing(_reports(space, tasks(), worker_count(workers), executor)) as reports:
             for report in reports:
-                leads.learn(report)
                 scored += report.scored
-                found += [Witness.of(statement, each.problem, each.result) for each in report.witnesses]
-                if any(map(refutes, found)):
+                found = [Witness.of(statement, each.problem, each.result) for each in report.witnesses]
+                if violations := [*filter(refutes, found)]:
                     break
-                found = sorted(found, key=_score)[-1:]
+                leads.learn(report)
+                doubts += filter(casts_doubt, found)
+                nearest += [each for each in found if each.result.verdict == "holds"]
+                nearest = sorted(nearest, key=_score)[-1:]
                 if progress:
-                    ratio = found[0].result.ratio if found else None
+                    ratio = nearest[0].result.ratio if nearest else None
                     label = "searching" if ratio is None else f"largest ratio {ratio:.4g}"
                     progress(min(time.time() - started, seconds), seconds, label)
     except KeyboardInterrupt:
         interrupted = True
     if not scored and not interrupted:
         raise InputError(f"No instance that was tried meets the conditions of {statement.id}, so nothing was searched.")
-    violations = [*filter(refutes, found)]
-    simplest, largest = next(iter(violations), None), max(violations or found, key=_score, default=None)
-    return Search(statement, simplest, largest, scored, time.time() - started, seed, interrupted)
+    simplest, largest = next(iter(violations), None), max(violations or nearest, key=_score, default=None)
+    doubt = None if violations else max(doubts, key=_score, default=None)
+    return Search(statement, simplest, largest, scored, time.time() - started, seed, interrupted, doubt)
 
 
 def _score(witness: Witness) -> float:
@@ -98,7 +103,7 @@ def _score(witness: Witness) -> float:
 def _reports(space: Space, tasks: Iterator[Task], workers: int, executor: Executor | None) -> Generator[Report]:
     """The reports in order. A task is made when the report a fixed distance before it is in, whoever runs them."""
     with ExitStack() as stack:
-        pool: Any = None
+        pool = None
         if executor is None and workers > 1:
             import loky
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from boundkit.search.falsify.tasks import TIGHT, Lead, Report, headway
-from boundkit.search.space.families import Family
+from boundkit.search.falsify.tasks import TIGHT, Lead, Report, headway, pick
+from boundkit.search.space.families import Families, Family
 
 _NEAR, _FAR = 0.015, -0.98  # scores near equality, and at a ratio of a hundredth
 
@@ -28,8 +29,8 @@ class Leads:
     Within a niche high scores go first, until climbing stops helping.
     """
 
-    def __init__(self, random: np.random.Generator) -> None:
-        self._random = random
+    def __init__(self, families: Families, random: np.random.Generator) -> None:
+        self._random, self._relative = random, partial(families.relative, pick=partial(pick, random))
         self._niches: dict[Hashable, dict[Family, _Entry]] = defaultdict(dict)
         self._turns: Counter[Hashable] = Counter()
         self._out_of_reach: list[Lead] = []  # they seem to break the claim, and could not be confirmed
@@ -45,19 +46,19 @@ class Leads:
         leads = [entry.lead for niche in self._niches.values() for entry in niche.values()]
         best = max(leads, key=lambda lead: lead.score)
         if number % 4 == 2 and number > 8 and best.score < -2 * TIGHT:  # the best of all, until it is tight
-            return replace(best, family=best.family.relative(self._random)) if number % 8 == 2 else best
+            return replace(best, family=self._relative(best.family)) if number % 8 == 2 else best
         niche = min(self._niches, key=self._wait)
         self._turns[niche] += 1
         ranked = sorted(self._niches[niche].values(), key=lambda entry: -entry.lead.score)
         _, entry = min(enumerate(ranked), key=lambda pair: (pair[0] + 1) * 3 ** pair[1].visits)
         entry.visits += 1
         if entry.visits > 1:
-            return replace(entry.lead, family=entry.lead.family.relative(self._random), score=-np.inf)
+            return replace(entry.lead, family=self._relative(entry.lead.family), score=-np.inf)
         return entry.lead
 
     def learn(self, report: Report) -> None:
-        if report.unconfirmed and report.leads[0].score > _NEAR:
-            self._out_of_reach.append(report.leads[0])
+        """Take in a report that refuted nothing."""
+        self._out_of_reach += [lead for lead in report.leads[:1] if lead.score > _NEAR]
         for lead in report.leads:
             if lead.score > 0:  # the search goes on, so this was luck or is out of reach
                 lead = replace(lead, score=-2 * TIGHT)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
+from boundkit.files import JSON
 from boundkit.search.space.candidates import LARGEST_SIZE
 from boundkit.search.space.families import Family
 from boundkit.statements.theorem import Theorem
@@ -23,10 +24,11 @@ class Search:
     seconds: float
     seed: int
     interrupted: bool
+    unconfirmed: Witness | None = None  # where the claim seems to fail, though no check could confirm that
 
     @property
-    def verdict(self) -> Literal["refuted", "survived"]:
-        return "survived" if self.witness is None else "refuted"
+    def verdict(self) -> Literal["refuted", "survived", "inconclusive"]:
+        return "refuted" if self.witness else "inconclusive" if self.unconfirmed else "survived"
 
     @property
     def ratio(self) -> float | None:
@@ -42,23 +44,26 @@ class Search:
     def searched(self) -> str:
         if not self._scored:
             return "nothing"
-        kinds = sorted({each.loss if isinstance(each.loss, str) else repr(each.loss) for each in self._scored})
+        kinds = sorted({str(each.shapes[0]) for each in self._scored})
         dimension = max(64 if each.symmetric else each.d for each in self._scored)
         return (
             f"{self.candidates:,} instances from {len(self._scored):,} families of problems "
             f"(losses: {', '.join(kinds)}), drawn with up to {dimension} dimensions and sizes up to {LARGEST_SIZE:,}"
         )
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, JSON]:
         names = "verdict", "searched", "candidates", "seconds", "seed", "interrupted"
         content = {"theorem": self.theorem.id, **{name: getattr(self, name) for name in names}}
-        for name, place in (("witness", self.witness), ("largest", self.largest)):
+        for name, place in (("witness", self.witness), ("largest", self.largest), ("unconfirmed", self.unconfirmed)):
             content |= {name: place and place.to_json(), f"{name}_result": place and place.result.to_json()}
         return {**content, "ratio": self.largest and content["largest_result"]["ratio"]}
 
     def __str__(self) -> str:
         head = f"{self.theorem.id}: {self.verdict} after {self.seconds:.0f} s" + " (interrupted)" * self.interrupted
         ratio = "" if self.ratio is None else f", ratio {self.ratio:.6g}"
+        if self.unconfirmed:
+            why = self.unconfirmed.result.reason or "It rests on one run in floats, and no exact check is within reach."
+            return "\n\n".join([head, f"Unconfirmed violation: {self.unconfirmed} {why}", f"Searched {self.searched}."])
         if self.witness is None:
             nearest = [f"Nearest to a violation{ratio}: {self.largest}"] if self.largest else []
             return "\n\n".join([head, *nearest, f"Searched {self.searched}. That is evidence, not a proof."])

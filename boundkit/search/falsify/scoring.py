@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from boundkit.binding.instance import Instance
 from boundkit.checking.statistics.sampling import Sides
 from boundkit.engines.sampled.observing import Observations, effort, observe
-from boundkit.errors import ConditionError, LimitError
+from boundkit.errors import ConditionError, LimitError, StepError
 from boundkit.notation.evaluator import free_names
 from boundkit.search.space.candidates import Candidate, Space
 
@@ -31,7 +31,7 @@ class Scorer:
     patience: float = 1  # how many times the usual work a candidate may take
     spent: float = 0  # in units of one cheap score
     scored: int = 0  # candidates that the theorem applied to
-    _known: dict[Any, float] = field(default_factory=dict)
+    _known: dict[Hashable, float] = field(default_factory=dict)
 
     def __call__(self, candidate: Candidate) -> float:
         key = candidate.family, *candidate.numbers.values()
@@ -48,16 +48,16 @@ class Scorer:
                 score, runs = self._score(instance, candidate, 1)
                 if score > 0 and runs > 1:  # the optimizer will find any luck that there is in one seed
                     score, _ = self._score(instance, candidate, 8)
-        except (ConditionError, LimitError, OverflowError, ZeroDivisionError):
+        except (ConditionError, LimitError, StepError, OverflowError, ZeroDivisionError):
             return HOPELESS
         self.scored += 1
         return score
 
     def _score(self, instance: Instance, candidate: Candidate, care: int) -> tuple[float, int]:
-        runs, needs_box = self._afford(instance, care), self.space.needs_box(instance.problem)
+        runs, needs_box = self._afford(instance, care), instance.boxed
         observed = self._observe(instance, runs, care, needs_box)
         if needs_box:
-            instance = self.space.boxed(instance, candidate, np.concatenate([each.hull for each in observed]))
+            instance = self.space.boxed(instance, candidate.numbers, np.concatenate([each.hull for each in observed]))
             if any(self.space.on_box & free_names(each.body) for each in instance.plan.quantities):
                 observed = self._observe(instance, runs, care, False)
         sides = Sides(instance, observed, trusting=True)

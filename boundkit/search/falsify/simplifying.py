@@ -5,85 +5,78 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
-from boundkit.search.space.candidates import Candidate, Space
+from boundkit.search.space.candidates import Candidate, Space, genome
 from boundkit.search.space.families import FIRST_ODDS, Family, Key
-from boundkit.search.space.scales import Number, short
+from boundkit.search.space.scales import ROUND, Number, Scale, short
 
-_MAY_VANISH = ("x", "y", "start", "left", "right", "u", "v", "w_ref")
-_SHARES = ("left", "right", "bend", "drop", "ease")  # at most 1
-_ROUND = [Fraction(1, 4), Fraction(1, 2), Fraction(2), Fraction(4), *(Fraction(10) ** power for power in range(-5, 7))]
-_LABELS = ("first", "rest", "ghost")  # row numbers, not sizes
+_ROWS = ("first", "rest", "sample", "ghost")  # row numbers, not sizes
+# For each size of a family, the keys that have an index in its range, and where.
+_INDICES: dict[str, dict[str | int, int]] = {
+    "examples": {"x": 1, "y": 1, "p": 1},
+    "d": {"x": 3, **dict.fromkeys(("start", "u", "v", "w_ref"), 1)},
+    "terms": {"x": 2, "y": 2, "loss": 1},
+}
 
 
 def simplify(space: Space, candidate: Candidate, still_fails: Callable[[Candidate], bool]) -> Candidate:
     """Take every simplification that still fails, until none does."""
+
+    def with_simpler(key: Key, old: Candidate) -> Candidate:
+        values = _simpler(key, old.numbers[key], genome(space, old.family)[key])
+        return next(filter(still_fails, (Candidate(old.family, {**old.numbers, key: each}) for each in values)), old)
+
     while True:
         before = candidate
-        sizes = [key for key, value in candidate.numbers.items() if key[0] == "at" and isinstance(value, int)]
-        for key in sizes:  # first, for they make every later try cheaper
-            candidate = _with_simpler(key, candidate, still_fails)
+        for key in [key for key, value in candidate.numbers.items() if _is_size(key, value)]:
+            candidate = with_simpler(key, candidate)  # first, for they make every later try cheaper
         while smaller := next(filter(still_fails, _smaller_families(space, candidate)), None):
             candidate = smaller
         for key in candidate.numbers:
-            candidate = _with_simpler(key, candidate, still_fails)
+            candidate = with_simpler(key, candidate)
         if candidate is before:
             return candidate
 
 
-def _with_simpler(key: Key, candidate: Candidate, still_fails: Callable[[Candidate], bool]) -> Candidate:
-    numbers = candidate.numbers
-    options = (replace(candidate, numbers={**numbers, key: value}) for value in _simpler(key, numbers[key]))
-    return next(filter(still_fails, options), candidate)
-
-
 def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]:
-    family, numbers = candidate.family, candidate.numbers
+    family, numbers = candidate
 
-    def moved(to: Family, source: Callable[[Key], Key] = lambda key: key) -> Candidate:
-        keys = space.gene_scales(to)
-        return Candidate(
-            to, {key: numbers.get(source(key), {"p": FIRST_ODDS, "start": 0}.get(key[0], 1)) for key in keys}
-        )
+    def moved(to: Family, size: str = "d", gone: float = float("inf")) -> Candidate:
+        def value(key: Key) -> Number:
+            if (at := _INDICES[size].get(key[0])) and int(key[at]) >= gone:
+                key = (*key[:at], int(key[at]) + 1, *key[at + 1 :])
+            return numbers.get(key, FIRST_ODDS if key[0] == "p" else int(key[0] != "start"))
 
-    def skipping(place: dict[str, int], gone: int) -> Callable[[Key], Key]:
-        def source(key: Key) -> Key:
-            at = place.get(key[0])
-            return key if at is None else (*key[:at], key[at] + (key[at] >= gone), *key[at + 1 :])
+        return Candidate(to, {key: value(key) for key in genome(space, to)})
 
-        return source
-
-    for trait in ("ridge", "rescaled", "at_minimiser", "loose", "varying"):
+    for trait in ("ridge", "rescaled", "at_minimiser", "loose", "varying", "patterned"):
         if getattr(family, trait):
-            yield moved(replace(family, **{trait: False}))
-    if isinstance(family.loss, str):
-        for loss in {"squares": (), "huber": ("squares",)}.get(family.loss, ("squares", "huber")):
-            yield moved(replace(family, loss=loss))
-    if family.symmetric:
-        return
-    columns = {"x": 3, **dict.fromkeys(("start", "u", "v", "w_ref"), 1)}
-    terms = {"x": 2, "y": 2, "width": 1}
-    for trait, place in (("examples", {"x": 1, "y": 1, "p": 1}), ("d", columns), ("terms", terms)):
-        size: Any = 1 if trait == "examples" and family.probing else getattr(family, trait)
-        for gone in range(size if size > 1 else 0):
-            yield moved(replace(family, **{trait: size - 1}), skipping(place, gone))
+            yield moved(family.having(**{trait: False}))
+    shapes = list(space.families.shapes)
+    for shape in shapes[: min(shapes.index(family.shapes[0]), 2)]:
+        yield moved(replace(family, shapes=(shape, shape)))
+    for size in () if family.symmetric else _INDICES:
+        if (count := getattr(family, size)) > 1 and not (size == "examples" and family.probing):
+            yield from (moved(family.having(**{size: count - 1}), size, gone) for gone in range(count))
 
 
-def _simpler(key: Key, value: Number) -> list[Number]:
+def _is_size(key: Key, value: Number) -> bool:
+    return isinstance(value, int) and key[0] in ("at", "columns", "switch")
+
+
+def _simpler(key: Key, value: Number, scale: Scale) -> list[Number]:
     """Simpler values, the simplest first."""
-    if key[0] in _LABELS or not value:
+    if key[0] in _ROWS or not value:
         return []
-    if isinstance(value, int) and key[0] in ("at", "columns", "switch"):
+    if _is_size(key, value):
         sizes = {1, 2, 3, 4, value // 8, value // 2, value * 3 // 4, int(short(value * 0.9, 1))}
         return sorted(each for each in sizes | ({value - 1} if value < 30 else set()) if 1 <= each < value)
-    size, sign = abs(value), 1 if value > 0 else -1
-    near = [each for each in (*_ROUND, short(float(size), 1), short(float(size), 2)) if size / 10 <= each <= size * 10]
+    size, sign = abs(float(value)), 1 if value > 0 else -1
+    near = [each for each in (*ROUND, short(size, 1), short(size, 2)) if size / 10 <= each <= size * 10]
+    near = [each for each in near if each <= 1 or max(scale.simple) != 1]  # a share stays one
     options = {sign * each for each in (Fraction(FIRST_ODDS if key[0] == "p" else 1), *near)}
-    options = {each for each in options if _length(key, each) < _length(key, value)}
-    if key[0] in _SHARES:
-        options = {each for each in options if abs(each) <= 1}
-    return [0] * (key[0] in _MAY_VANISH) + sorted(options, key=lambda each: (_length(key, each), each))
+    shorter = (each for each in options if _length(key, each) < _length(key, value))
+    return [*[0] * (0 in scale.simple), *sorted(shorter, key=lambda each: (_length(key, each), each))]
 
 
 def _length(key: Key, value: Number) -> tuple[int, int]:

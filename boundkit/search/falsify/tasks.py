@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from scipy.optimize import differential_evolution
 
-from boundkit.search.falsify.confirming import confirm
+from boundkit.arithmetic.arrays import FloatArray
+from boundkit.search.falsify.confirming import confirm, refutes
 from boundkit.search.falsify.scoring import HOPELESS, Scorer
 from boundkit.search.falsify.simplifying import simplify
-from boundkit.search.space.candidates import Candidate, Space
-from boundkit.search.space.families import Family, Key
+from boundkit.search.space.candidates import Candidate, Space, genome
+from boundkit.search.space.families import Family, Key, T
 from boundkit.witnesses.witness import Witness
 
 _EXPLORING, _CLIMBING, _SIMPLIFYING = 150, 400, 400  # cheap scores that each may take
@@ -51,7 +53,6 @@ class Report:
     leads: list[Lead]  # the best of each niche, in order
     scored: Counter[Family]
     witnesses: list[Witness] = field(default_factory=list)
-    unconfirmed: bool = False  # the best lead seemed to break the claim, and that could not be confirmed
 
 
 class _Enough(Exception):
@@ -82,17 +83,18 @@ class _Progress:
     def _is_over(self, score: float) -> bool:
         late, spent, scored = time.time() > self._task.deadline, self.scorer.spent, self.scorer.scored
         if self._task.lead is None:
-            return spent > _EXPLORING or (late and scored >= 8)  # even the shortest search looks at something
+            return spent > _EXPLORING or (late and (scored >= 8 or spent > _EXPLORING / 4))  # it looks at something
         return spent > _CLIMBING or late or scored > self._stalls_at or score > _PLENTY
 
 
 def perform(space: Space, task: Task) -> Report:
+    """The task's best leads, with witnesses if the best of them beats the record."""
     random, progress = np.random.default_rng(task.seed), _Progress(space, task)
     with suppress(_Enough):
         while task.lead is None:
-            family = Family.draw(random, space.loss)
+            family = space.families.draw(partial(pick, random))
             for _ in range(4):
-                if progress(family, {key: random.random() for key in space.gene_scales(family)}) == HOPELESS:
+                if progress(family, {key: random.random() for key in genome(space, family)}) == HOPELESS:
                     break
         while True:
             start = max([task.lead, *progress.best.values()], key=lambda each: each.score)
@@ -102,7 +104,12 @@ def perform(space: Space, task: Task) -> Report:
     if not leads or leads[0].score <= min(task.record, 0):
         return Report(leads, progress.scored)
     witnesses = _confirmed(space, leads[0], progress.scorer, task.deadline, int(random.integers(2**31)))
-    return Report(leads, progress.scored, witnesses, leads[0].score > 0 and not any(map(refutes, witnesses)))
+    return Report(leads, progress.scored, witnesses)
+
+
+def pick(random: np.random.Generator, options: Mapping[T, float]) -> T:
+    totals = np.cumsum(list(options.values()))
+    return list(options)[int(totals.searchsorted(random.random() * totals[-1]))]
 
 
 def headway(before: float, after: float) -> bool:
@@ -112,12 +119,12 @@ def headway(before: float, after: float) -> bool:
     return after > before and (after + 1 > 1.1 * (before + 1) or after > 0.9 * before)
 
 
-def _climb(space: Space, lead: Lead, score: Callable[..., float], random: np.random.Generator) -> None:
-    keys = list(space.gene_scales(lead.family))
+def _climb(space: Space, lead: Lead, score: _Progress, random: np.random.Generator) -> None:
+    keys = list(genome(space, lead.family))
     origin = np.array([lead.genes.get(key, random.random()) for key in keys])
     population = np.array([origin, *(_mutated(origin, random) for _ in range(_POPULATION - 1))])
 
-    def cost(genes: np.ndarray) -> float:
+    def cost(genes: FloatArray) -> float:
         return -score(lead.family, dict(zip(keys, genes.tolist(), strict=True)))
 
     differential_evolution(
@@ -125,7 +132,7 @@ def _climb(space: Space, lead: Lead, score: Callable[..., float], random: np.ran
     )
 
 
-def _trial(candidate: int, population: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _trial(candidate: int, population: FloatArray, rng: np.random.Generator) -> FloatArray:
     """The usual differential step follows ridges. It cannot cross the flat stretches of a gene, and mutation can."""
     best, (one, other) = population[0], population[rng.choice(len(population), 2, replace=False)]
     if rng.random() < 0.25:
@@ -133,7 +140,7 @@ def _trial(candidate: int, population: np.ndarray, rng: np.random.Generator) -> 
     return _mutated(best if rng.random() < 0.7 else population[candidate], rng)
 
 
-def _mutated(genes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _mutated(genes: FloatArray, random: np.random.Generator) -> FloatArray:
     """A few genes are shaken, drawn afresh, or set to the middle or an end of their range."""
     genes = genes.copy()
     for at in random.integers(len(genes), size=random.geometric(0.5)):
@@ -166,8 +173,7 @@ def _confirmed(space: Space, lead: Lead, scorer: Scorer, deadline: float, seed: 
     simplest = confirm(space, simple, _THOROUGH, seed + 2) if simple is not candidate else None
     if refutes(largest) and not refutes(simplest) and (simple := simpler(lead.score / 3)) is not candidate:
         simplest = confirm(space, simple, _THOROUGH, seed + 3)  # the slightest violation was lost in the noise
-    return [each for each in (simplest, largest) if each]
-
-
-def refutes(witness: Witness | None) -> bool:
-    return witness is not None and witness.result.verdict == "violated"
+    witnesses = [each for each in (simplest, largest) if each]
+    if any(each.result.exact and not refutes(each) for each in witnesses):  # so floats mislead here
+        return [each for each in witnesses if each.result.exact or refutes(each)]
+    return witnesses

@@ -1,58 +1,69 @@
-"""The space that is searched for one theorem: from genes to numbers, and from numbers to an instance."""
+"""The space that is searched for one theorem: its numbers, and the instance in floats that they stand for."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
+import sympy as sp
 
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.arithmetic.exact import to_float
-from boundkit.binding import conditions
+from boundkit.binding.conditions import require_minimisers
 from boundkit.binding.constants import derived_constants
 from boundkit.binding.instance import Instance
 from boundkit.binding.measuring import measured
 from boundkit.binding.region import region_of
+from boundkit.binding.values import takes_sequence
 from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import free_names
-from boundkit.notation.parameters import Indexed
+from boundkit.notation.parameters import Indexed, d
 from boundkit.problems.losses.kinds import Loss
 from boundkit.problems.problem import Problem
-from boundkit.search.space import scales
-from boundkit.search.space.families import Family, Key, Numbers
-from boundkit.search.space.scales import Scale
+from boundkit.search.space.families import POSITION, Families, Family, Key, Numbers
+from boundkit.search.space.scales import Number, Scale, count, mostly, one_of, powers, short, signed, within_domain
 from boundkit.statements.theorem import Theorem
 
 LARGEST_SIZE = 4096  # of m, t, and n where every example is stored
-LARGEST_COUNTED = 10**6  # of n, where a sample is its counts
-_LONGEST_SEQUENCE = 24
+_LARGEST_COUNTED = 10**6  # of n, where a sample is its counts
+_LONGEST_SEQUENCE, _PATTERN, _WIDEST = 24, 5, 64
+# In units of one over the smoothness. A step that is too long lands on the boundary, so many do.
+_STEP, _BOLD_STEP = powers(-5, 1).among("1 1/2 1/4 2 4 16 1/10 1/100 1/1000"), powers(0.3, 3)
+_SLACK, _EASE = mostly(1, 0.4, powers(0, 3, 2)).among("1 2 10"), mostly(1, 0.6, powers(0, -0.7, 2))
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     family: Family
     numbers: Numbers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Space:
     theorem: Theorem
     loss: Loss | None = None
+    ceiling: float = math.inf  # of a whole number that the conditions force
 
     @cached_property
-    def steps(self) -> set[str]:
-        """The parameters of the step size. Their numbers are in units of one over the smoothness."""
-        algorithm = self.theorem.algorithm
-        names = free_names(algorithm.step_size) if algorithm else ()
-        return {
-            name
-            for name in region_of(self.theorem).free
-            if name in names and not self.theorem.parameters[name].is_integer
-        }
+    def families(self) -> Families:
+        claim, where = self.theorem.claim, self.theorem.where
+        about_d = [each for each in where if each.free_symbols == {d} and not each.has(op.Measurement)]
+        allowed = (size for size in range(1, _WIDEST + 1) if all(each.subs(d, size) is sp.true for each in about_d))
+        minimised = any(each.has(op.w_S, op.w_star) for each in (claim, *where))
+        return Families(self.theorem.assumes, self.loss, minimised, [*islice(allowed, 8)] or [1])
+
+    @cached_property
+    def steps(self) -> list[str]:
+        """The free parameters of the step size that may be any positive number."""
+        step = self.theorem.algorithm.step_size if self.theorem.algorithm else sp.S.Zero
+        free = (self.theorem.parameters[name] for name in region_of(self.theorem).free)
+        return [each.name for each in free if step.has(each) and not each.is_integer and len(each.limits) == 1]
 
     @cached_property
     def on_box(self) -> set[str]:
@@ -60,152 +71,130 @@ class Space:
         return {symbol.name for symbol, assumption in self.theorem.constants.items() if assumption.on_box}
 
     @cached_property
-    def _off_box(self) -> Theorem:
-        """Stands for the theorem's other assumptions."""
-        others = [each for each in self.theorem.assumes if not each.on_box]
-        return Theorem("assumptions", assumes=others, printed="none")
-
-    @cached_property
-    def _given(self) -> tuple[bool, bool]:
-        """Whether the claim is about a given S, and about a given S′."""
-        claim = self.theorem.claim
-        statistics = claim.atoms(op.Statistic)
-        given = "n" in self.theorem.parameters and (not statistics or any(each.given_sample for each in statistics))
-        return given, given and claim.has(op.neighbour, op.L_ghost)
+    def _given(self) -> list[str]:
+        """The samples that the claim holds fixed."""
+        statistics = self.theorem.claim.atoms(op.Statistic)
+        if "n" not in self.theorem.parameters or (statistics and not any(each.given_sample for each in statistics)):
+            return []
+        return ["sample", "ghost"] if self.theorem.claim.has(op.neighbour, op.L_ghost) else ["sample"]
 
     @cached_property
     def _takes_sequences(self) -> bool:
-        bare = self.theorem.claim.replace(Indexed, lambda *_: op.Point("step"))
-        return (
-            bool(self.steps)
-            and self.theorem.algorithm is not None
-            and self.theorem.algorithm.takes_sequences
-            and "t" in self.theorem.parameters
-            and not self.steps & free_names(bare)
-            and not self.theorem.definitions
-        )
+        sequences = [takes_sequence(self.theorem.parameters[name], self.theorem) for name in self.steps]
+        return any(sequences) and all(sequences) and "t" in region_of(self.theorem).free
 
-    @cached_property
-    def _free_points(self) -> list[str]:
-        return [each.name for each in op.FREE_POINTS if self.theorem.claim.has(each)]
-
-    def gene_scales(self, family: Family) -> dict[Key, Scale]:
-        found = family.number_scales()
-        given, ghost = self._given
-        counted = not given and (self.theorem.algorithm is None or self.theorem.algorithm.sees == "counts")
-        for name in region_of(self.theorem).free:
-            parameter = self.theorem.parameters[name]
-            if name in self.steps:
-                found["at", name] = scales.powers(0.3, 3) if family.bold else scales.powers(-5, 1)
-            elif name == "t":
-                found["at", name] = scales.count(LARGEST_SIZE, family.least_steps)
-            elif name in ("n", "m"):
-                found["at", name] = scales.count(LARGEST_COUNTED if name == "n" and counted else LARGEST_SIZE)
-            elif name in ("j", "k", "l"):
-                found["at", name] = scales.count(8, least=int(name != "k"))
-            elif name != "i":
-                found["at", name] = scales.within_domain(parameter)
+    def scales(self, family: Family) -> dict[Key, Scale]:
+        """The numbers that an instance needs beside those of its problem."""
+        theorem, found = self.theorem, dict[Key, Scale]()
+        counted = not self._given and (theorem.algorithm is None or theorem.algorithm.sees == "counts")
+        usual = {"t": count(LARGEST_SIZE, family.least_steps), "m": count(LARGEST_SIZE), "i": count(4)}
+        usual |= {"n": count(_LARGEST_COUNTED if counted else LARGEST_SIZE), "j": count(8), "k": count(8, 0)}
+        usual |= {"l": count(8), **dict.fromkeys(self.steps, _BOLD_STEP if family.bold else _STEP)}
+        for name in region_of(theorem).free:
+            if name != "i" or family.patterned:
+                found["at", name] = usual.get(name) or within_domain(theorem.parameters[name])
         if family.bold and self.steps:  # a bound may blow up at the very edge of its condition
-            found["ease",] = scales.mostly(1, 0.6, scales.powers(0, -0.7, 2))
-        if given and family.probing and not family.symmetric:
-            found |= {(name,): scales.one_of([row]) for row, name in enumerate(("rest", "first", "ghost"))}
-        elif given and not family.symmetric and family.examples > 1:
-            found["first",] = scales.one_of(range(family.examples))
-            found["rest",] = scales.one_of(range(family.examples + 1))
-            found |= {("ghost",): scales.one_of(range(family.examples + 1))} if ghost else {}
-        for name in self._free_points:
-            if name != op.w_ref.name or family.loose:
-                found |= {(name, column): scales.signed(scales.powers(-2, 2), 0.3) for column in range(family.d)}
-        if family.loose:
-            found |= {
-                ("slack", symbol.name): scales.mostly(1, 0.4, scales.powers(0, 3, 2))
-                for symbol in self.theorem.constants
-            }
+            found["ease",] = _EASE
+        found |= {("slack", each.name): _SLACK for each in theorem.constants if family.loose}
         if family.varying and self._takes_sequences:
-            found |= {("switch",): scales.count(_LONGEST_SEQUENCE), ("drop",): scales.signed(scales.powers(-3, 0), 0)}
-            found["at", "t"] = scales.count(_LONGEST_SEQUENCE, max(family.least_steps, 2))
-        return found
+            found |= {("switch",): count(_LONGEST_SEQUENCE), ("drop",): signed(powers(-3, 0), 0)}
+            found["at", "t"] = count(_LONGEST_SEQUENCE, max(family.least_steps, 2))
+        if family.patterned:
+            found |= {(name, at): one_of(range(family.examples)) for name in self._given for at in range(_PATTERN)}
+        elif self._given and family.probing and not family.symmetric:
+            found |= {(name,): one_of([row]) for row, name in enumerate(("rest", "first", "ghost"))}
+        elif self._given and not family.symmetric and family.examples > 1:
+            found |= {(name,): one_of(range(family.examples + 1)) for name in ["rest", *self._given[1:]]}
+            found["first",] = one_of(range(family.examples))
+        points = [each for each in op.FREE_POINTS if theorem.claim.has(each) and (each != op.w_ref or family.loose)]
+        return found | {(point.name, column): POSITION for column in range(family.d) for point in points}
 
     def candidate(self, family: Family, genes: Mapping[Key, float]) -> Candidate:
-        return Candidate(family, {key: scale(genes[key]) for key, scale in self.gene_scales(family).items()})
+        return Candidate(family, {key: scale.at(genes[key]) for key, scale in genome(self, family).items()})
 
     def instance(self, candidate: Candidate) -> Instance:
-        """It meets the conditions in floats. Constants that need a box are 1 until `boxed` gives it one.
-
-        Raises `ConditionError` if the theorem cannot apply.
-        """
-        theorem, numbers, region = self.theorem, candidate.numbers, region_of(self.theorem)
-        problem = candidate.family.problem(numbers)
-        constants = derived_constants(self._off_box if self.needs_box(problem) else theorem, problem)
-        fixed = {"d": float(problem.d), **dict.fromkeys(self.on_box, 1.0), **self._loosened(constants, numbers)}
-        fixed |= {name: to_float(value) for name, value in measured(theorem, problem).items()}
-        smoothness = problem.magnitudes[0].max()
-        if not smoothness > 0 or not all(fixed[symbol.name] > 0 for symbol in theorem.constants):
-            raise ConditionError("The problem is flat.")
-        wanted = {name: float(numbers.get(("at", name), 1)) for name in region.free}
-        wanted |= {name: float(scales.short(wanted[name] / smoothness)) for name in self.steps}
-        found = region.nearest(fixed, wanted)
-        if found is not None and numbers.get(("ease",), 1) != 1:
-            found = region.nearest(fixed, found | {name: found[name] * float(numbers["ease",]) for name in self.steps})
-        if found is None or found.get("n", 1) > (LARGEST_COUNTED if not any(self._given) else 16 * LARGEST_SIZE):
-            raise ConditionError("No parameters near these meet the conditions.")
-        values: dict[str, Any] = {
-            name: float(np.asarray(value)) for name, value in region.completed({**fixed, **found}).items()
-        }
-        if ("switch",) in numbers:
-            values |= {name: self._sequence(values[name], int(values["t"]), numbers) for name in self.steps}
-        points = {
-            name: [numbers[name, column % candidate.family.d] for column in range(problem.d)]
-            for name in self._free_points
-            if (name, 0) in numbers
-        }
-        instance = Instance(theorem, problem, values, *self._samples(problem, values, numbers), points)
-        conditions.require_minimisers(instance)
+        """It meets the conditions in floats, or this raises. A box is a placeholder until `boxed` fits it."""
+        problem, numbers = self.families.problem(*candidate), candidate.numbers
+        values = self.parameters(problem, self.constants(problem, numbers), numbers)
+        sample, ghost = self.samples(problem, values, numbers)
+        shares = self.shares(values, numbers)
+        sequences = {name: [values[name] * each for each in shares] for name in self.steps if shares}
+        instance = Instance(self.theorem, problem, values | sequences, sample, ghost, self.points(problem, numbers))
+        require_minimisers(instance)
         return instance
 
-    def needs_box(self, problem: Problem) -> bool:
-        return not all(each.holds(problem) for each in self.theorem.assumes if each.on_box)
-
-    def boxed(self, instance: Instance, candidate: Candidate, hull: Any) -> Instance:
+    def boxed(self, instance: Instance, numbers: Numbers, hull: FloatArray) -> Instance:
         """With the smallest box that holds the hull and the free points."""
         if not np.isfinite(hull).all():
             raise ConditionError("The runs diverge.")
         points = [each for name, each in instance.points.items() if name != op.w_ref.name]
         corners = np.array([*hull, *points], dtype=object)
         problem = instance.problem.with_box((corners.min(axis=0), corners.max(axis=0)))
-        constants = self._loosened(derived_constants(self.theorem, problem), candidate.numbers)
-        values = {**instance.values, **constants}
+        constants = {name: float(each) for name, each in self.constants(problem, numbers).items()}
         constrained = any(self.on_box & free_names(each) for each in self.theorem.where)
-        if not all(constants.values()) or (constrained and not region_of(self.theorem).contains(values)):
+        if constrained and not region_of(self.theorem).contains(instance.values | constants):
             raise ConditionError("The box's constants do not meet the conditions.")
-        return replace(instance, problem=problem, values=values)
+        return replace(instance, problem=problem, values=instance.values | constants)
 
-    def _loosened(self, constants: Mapping[str, Any], numbers: Numbers) -> dict[str, float]:
-        return {name: float(value) * float(self.slack(name, numbers)) for name, value in constants.items()}
+    def constants(self, problem: Problem, numbers: Numbers) -> dict[str, sp.Expr]:
+        """The best constants of the problem, each made worse by its slack."""
+        found = derived_constants(self.theorem, problem)
+        for symbol, assumption in self.theorem.constants.items():
+            if not found[symbol.name]:
+                raise ConditionError("The problem is flat.")
+            if slack := numbers.get(("slack", symbol.name)):
+                found[symbol.name] *= Fraction(slack) ** (1 if assumption.larger_is_valid else -1)
+        return found
 
-    def slack(self, constant: str, numbers: Numbers) -> Fraction:
-        """The factor by which a constant is made worse."""
-        factor = Fraction(numbers.get(("slack", constant), 1))
-        return factor if self.theorem.constants[self.theorem.parameters[constant]].larger_is_valid else 1 / factor
+    def parameters(self, problem: Problem, constants: Mapping[str, sp.Expr], numbers: Numbers) -> dict[str, float]:
+        """Every value, with the free ones as near to their numbers as the conditions allow."""
+        region, smoothness = region_of(self.theorem), problem.magnitudes[0].max() or 1
+        fixed = {"d": float(problem.d), **{name: float(each) for name, each in constants.items()}}
+        fixed |= {name: to_float(value) for name, value in measured(self.theorem, problem).items()}
+        wanted = {name: float(numbers.get(("at", name), 1)) for name in region.free}
+        found = region.nearest(fixed, wanted | {name: _tidy(wanted[name] / smoothness) for name in self.steps})
+        if found is not None and (ease := numbers.get(("ease",), 1)) != 1:
+            found = region.nearest(fixed, found | {name: found[name] * ease for name in self.steps})
+        if found is None or found.get("n", 1) > (16 * LARGEST_SIZE if self._given else _LARGEST_COUNTED):
+            raise ConditionError("No parameters near these meet the conditions.")
+        if any(value > self.ceiling and self.theorem.parameters[name].is_integer for name, value in found.items()):
+            raise ConditionError("The conditions force too large a size.")
+        return {name: float(np.asarray(value)) for name, value in region.completed(fixed | found).items()}
 
-    def _sequence(self, largest: float, steps: int, numbers: Numbers) -> list[float]:
-        """It falls once; or it rises once, if no condition compares two steps."""
-        if steps > 4 * _LONGEST_SEQUENCE:
-            raise ConditionError("The sequence is too long to search.")
-        sequence = [largest * float(1 if at < numbers["switch",] else abs(numbers["drop",])) for at in range(steps)]
-        ordered = any(len(each.atoms(Indexed)) > 1 for each in self.theorem.where)
-        return sequence if ordered or numbers["drop",] > 0 else sequence[::-1]
+    def shares(self, values: Mapping[str, float], numbers: Numbers) -> list[Fraction]:
+        """Of the step size, at each step; none if it is constant. They fall, if a condition compares two steps."""
+        if ("switch",) not in numbers or values["t"] > 4 * _LONGEST_SEQUENCE:
+            return []
+        switches, drop = np.arange(values["t"]) // int(numbers["switch",]), Fraction(numbers["drop",])
+        shares = [abs(drop) ** bool(each % 2 if ("sample", 0) in numbers else each) for each in switches]
+        if any(len(each.atoms(Indexed)) > 1 for each in self.theorem.where):
+            return sorted(shares, reverse=True)
+        return shares if drop > 0 else shares[::-1]
 
-    def _samples(self, problem: Problem, values: Mapping[str, Any], numbers: Numbers) -> tuple[Any, Any]:
+    def points(self, problem: Problem, numbers: Numbers) -> dict[str, list[Number]]:
+        given = {each.name: [numbers[key] for key in numbers if key[0] == each.name] for each in op.FREE_POINTS}
+        return {name: (entries * problem.d)[: problem.d] for name, entries in given.items() if entries}
+
+    def samples(self, problem: Problem, values: Mapping[str, float], numbers: Numbers) -> list[IntArray | None]:
         """S has one example, and then copies of one or a mix in the proportions p. S′ repeats one, or shifts S."""
-        given, with_ghost = self._given
-        if not given:
-            return None, None
-        n = int(values["n"])
-        rest = np.cumsum(problem.p).searchsorted((np.arange(n - 1) + 0.5) / max(n - 1, 1))
-        if numbers.get(("rest",), problem.size) < problem.size:
-            rest[:] = numbers["rest",]
-        sample = np.insert(rest, min(int(values.get("i", 1)), n) - 1, int(numbers.get(("first",), 0)) % problem.size)
-        repeated = int(numbers.get(("ghost",), problem.size))
-        ghost = np.full(n, repeated) if repeated < problem.size else (sample + 1) % problem.size
-        return sample, ghost if with_ghost else None
+        n, size, found = int(values.get("n", 1)), problem.size, []
+        if ("sample", 0) in numbers:  # each repeats its pattern instead, and the simplest S′ differs from S
+            patterns = ([int(numbers[name, at]) for at in range(_PATTERN)] for name in self._given)
+            found = [(np.resize(rows, n) + shift) % size for shift, rows in enumerate(patterns)]
+        elif self._given:
+            first, rest, ghost = (int(numbers.get((name,), size)) for name in ("first", "rest", "ghost"))
+            mix = np.cumsum(problem.p).searchsorted((np.arange(n - 1) + 0.5) / max(n - 1, 1))
+            sample = np.insert(np.full(n - 1, rest) if rest < size else mix, int(values.get("i", 1)) - 1, first % size)
+            found = [sample, np.full(n, ghost) if ghost < size else (sample + 1) % size]
+        return [*found[: len(self._given)], None, None][:2]
+
+
+@lru_cache(maxsize=64)
+def genome(space: Space, family: Family) -> dict[Key, Scale]:
+    """Every number of an instance of this family."""
+    return family.scales() | space.scales(family)
+
+
+def _tidy(value: float) -> float:
+    """A short fraction stays as it is, and any other number keeps three digits."""
+    return value if math.isclose(value * 840, round(value * 840), rel_tol=1e-12) else float(short(value))

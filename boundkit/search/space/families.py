@@ -2,186 +2,179 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any
+from functools import cached_property
+from typing import Protocol, TypeVar
 
-import numpy as np
-
-from boundkit.problems.losses import kinds as losses
+from boundkit.problems.losses.kinds import Loss
 from boundkit.problems.problem import Problem, Term
-from boundkit.search.space import scales
-from boundkit.search.space.scales import Number, Scale
+from boundkit.search.space.scales import SHARE, Number, Scale, count, mostly, one_of, powers, short, signed
+from boundkit.search.space.shapes import SHAPES, Is, loss_of, shapes_that_are
+from boundkit.statements import assumptions
 
-Key = tuple[Any, ...]  # what the number is, then which example, term or column it belongs to
+Key = tuple[str | int, ...]  # what the number is, then which example, term or column it belongs to
 Numbers = Mapping[Key, Number]
+T = TypeVar("T")
 
 FIRST_ODDS = 4  # of example 0; those of the others are numbers of the family
-_WEIGHTS: dict[str, dict[Any, float]] = {
-    "d": {1: 5, 2: 6, 3: 1.5, 4: 1, 8: 0.5},
-    "examples": {1: 4, 2: 5, 3: 2, 4: 0.5},
-    "terms": {1: 4, 2: 1},
-    "loss": {"squares": 5, "huber": 5, "lopsided": 2, "hinge": 0.5, "logistic": 0.5, "nonconvex": 1, "sunken": 0.5},
-    "ridge": {False: 3, True: 1},
-    "lattice": {False: 1, True: 1},
-    "rescaled": {False: 4, True: 1},
-    "at_minimiser": {False: 12, True: 1},
-    "symmetric": {False: 50, True: 1},
-    "probing": {False: 4, True: 1},
-    "loose": {False: 12, True: 1},
-    "varying": {False: 12, True: 1},
-    "bold": {False: 1, True: 1},
-    "least_steps": {1: 2, 2: 2, 4: 2, 12: 1},
-}
+POSITION = signed(powers(-2, 2), zero=0.3).among("1 0 -1 2 -2 1/2 -1/10 10")
+_TARGET = POSITION.among("0 1 -1 2 -2 1/2 -1/10 10")  # so the simplest problem is not yet solved at its start
+_ENTRY, _ODDS = signed(SHARE, zero=0).among("1 0 -1 1/2 -1/2 2"), powers(0, 2, 2).among("4 1 2 16 64")
+_LATTICE_POSITION = signed(one_of([1, 1, 2, 10, 100]), zero=0.3)
+_RIDGE, _WEIGHT, _LENGTH = powers(-3, 1, 2), mostly(1, 0.5, powers(-2, 1, 2)), powers(-2, 2, 2)
+
+_NEEDS = {assumptions.Nonnegative: Is.NONNEGATIVE, assumptions.Convex: Is.CONVEX, assumptions.StronglyConvex: Is.CONVEX}
+# One family in so many has the trait.
+_RARITY = {"ridge": 4, "centred": 1.2, "lattice": 2, "rescaled": 5, "at_minimiser": 13, "symmetric": 50, "probing": 5}
+_RARITY |= {"loose": 13, "varying": 13, "patterned": 13, "bold": 2}
+
+
+class Pick(Protocol):
+    """Chooses one of some options, which come with their weights and the simplest first."""
+
+    def __call__(self, options: Mapping[T, float], /) -> T: ...
 
 
 @dataclass(frozen=True)
 class Family:
-    d: int
-    examples: int
-    terms: int  # in each example
-    loss: Any  # a kind from `_WEIGHTS`, or the user's `Loss`
-    ridge: bool
-    lattice: bool  # rows of −1, 0 and 1, on which runs merge and stay within reach of the exact engine
-    rescaled: bool  # rows far from unit length
-    at_minimiser: bool
-    symmetric: bool  # up to 64 coordinates, all alike: one term on their sum, and one on a single coordinate
-    probing: bool  # three examples: one whose target is 0, and two that differ only in the sign of the target
-    loose: bool  # constants worse than the best ones, and a comparison point other than w_S
-    varying: bool  # two step sizes in one run
+    shapes: tuple[str | Loss, ...]  # for each of two terms, a name from `SHAPES` or the user's loss
+    d: int = 1
+    examples: int = 1
+    terms: int = 1  # in each example
+    ridge: int = False
+    centred: int = False  # it starts at 0, where moving the start would only be moving the targets
+    lattice: int = False  # rows of −1, 0 and 1, on which runs merge and stay within reach of the exact engine
+    rescaled: int = False  # rows far from unit length
+    at_minimiser: int = False
+    symmetric: int = False  # up to 64 coordinates, all alike: one term on their sum, and one on a single coordinate
+    probing: int = False  # three examples: one whose target is 0, and two that differ only in the sign of the target
+    loose: int = False  # constants worse than the best ones, and a comparison point other than w_S
+    varying: int = False  # two step sizes in one run
+    patterned: int = False  # the samples and the step sizes repeat a short pattern
     # Many bounds are met with equality by one step, or by short ones. These two traits keep a climb away from there.
-    bold: bool  # steps as long as the conditions allow, or longer than one over the smoothness
-    least_steps: int
+    bold: int = False  # steps as long as the conditions allow, or longer than one over the smoothness
+    least_steps: int = 1
 
-    @staticmethod
-    def draw(random: np.random.Generator, loss: losses.Loss | None) -> Family:
-        family = Family(**{name: _pick(random, weights) for name, weights in _WEIGHTS.items()})
-        return family if loss is None else replace(family, loss=loss)
+    def having(self, **traits: int) -> Family:
+        return replace(self, shapes=self.shapes, **traits)
 
     @property
     def niche(self) -> tuple[int, ...]:
         return self.d > 1 or self.symmetric, self.bold, min(self.least_steps, 4)
 
-    def relative(self, random: np.random.Generator) -> Family:
-        """The same but for one trait, drawn afresh."""
-        name = random.choice([each.name for each in fields(self) if each.name != "loss" or isinstance(self.loss, str)])
-        return replace(self, **{name: _pick(random, _WEIGHTS[name])})
-
     def tamed(self) -> Family:
         """The nearest family in which runs merge, so that even long ones can be enumerated."""
-        loss = "squares" if isinstance(self.loss, str) else self.loss
-        plain = dict.fromkeys(("ridge", "rescaled", "at_minimiser", "symmetric", "loose", "varying"), False)
-        return replace(self, d=min(self.d, 2), terms=1, loss=loss, lattice=True, bold=True, **plain)
+        shapes = tuple("squares" if isinstance(each, str) else each for each in self.shapes)
+        kept = {name: getattr(self, name) for name in ("examples", "centred", "probing", "least_steps")}
+        return Family(shapes, d=min(self.d, 2), lattice=True, bold=True, **kept)
 
-    def number_scales(self) -> dict[Key, Scale]:
+    def scales(self) -> dict[Key, Scale]:
         """The numbers that make a problem of this family."""
-        position = scales.signed(scales.one_of([1, 1, 2, 10, 100]) if self.lattice else scales.powers(-2, 2), zero=0.3)
-        entry = scales.one_of([-1, -1, 0, 1, 1]) if self.lattice else scales.signed(scales.share, zero=0)
+        position, terms = _LATTICE_POSITION if self.lattice else POSITION, 2 if self.symmetric else self.terms
         found: dict[Key, Scale] = {}
         if self.symmetric:
-            found = {("columns",): scales.count(63, least=2), ("share",): scales.powers(-3, 0), ("start", 0): position}
-            found |= {("y", 0, term): scales.signed(scales.powers(-2, 3)) for term in range(2)}
+            found = {("columns",): count(63, least=2), ("weight",): powers(-3, 0), ("start", 0): position}
+            found |= {("y", 0, term): signed(powers(-2, 3)) for term in range(2)}
         else:
-            # Moving the start is moving the targets, unless there is a ridge or the targets are labels.
-            moves = self.ridge or self.loss in ("hinge", "logistic") or getattr(self.loss, "binary", False)
-            found |= {("start", column): position for column in range(self.d * moves)}
+            moves = self.ridge or not self.centred or _takes_labels(self.shapes[0])
+            found |= {("start", column): position for column in range(self.d) if moves}
+            found |= {("weight",): _WEIGHT} if terms > 1 else {}
+            entry = one_of([-1, -1, 0, 1, 1]) if self.lattice else _ENTRY
             for example in range(2 if self.probing else self.examples):
-                found |= (
-                    {("p", example): scales.one_of([1, 1, 2, 4, 16]) if self.lattice else scales.powers(0, 2, 2)}
-                    if example
-                    else {}
-                )
-                for term in range(self.terms):
-                    found |= {("y", example, term): position} if example or not self.probing else {}
+                found |= {("p", example): one_of([1, 1, 2, 4, 16]) if self.lattice else _ODDS} if example else {}
+                for term in range(terms):
+                    if example or not self.probing:
+                        found["y", example, term] = position if self.lattice else _TARGET
                     found |= {("x", example, term, column): entry for column in range(self.d)}
-        for term in range(2 if self.symmetric else self.terms):
-            found |= {(name, term): scale for name, scale in _LOSS_SCALES.get(self.loss, {}).items()}
-        found |= {("ridge",): scales.powers(-3, 1, 2)} if self.ridge else {}
-        return found | ({("length",): scales.powers(-2, 2, 2)} if self.rescaled else {})
+        found |= {("ridge",): _RIDGE} if self.ridge else {}
+        found |= {("length",): _LENGTH} if self.rescaled else {}
+        for term, shape in enumerate(self.shapes[:terms]):
+            found |= {("loss", term, at): each for at, each in enumerate(_scales_of(shape))}
+        return found
 
     def problem(self, numbers: Numbers) -> Problem:
-        length, ridge = numbers.get(("length",), 1) if self.rescaled else 1, numbers[("ridge",)] if self.ridge else 0
-        shapes = [self._loss(numbers, term) for term in range(2 if self.symmetric else self.terms)]
+        length = numbers["length",] if self.rescaled else 1
 
-        def term(row: Sequence[Number], target: Number, at: int, weight: Number = 1) -> Term:
-            label = (1 if target >= 0 else -1) if shapes[at].binary else target
-            return Term([entry * length for entry in row], label, shapes[at], weight)
+        def term(row: Iterable[Number], target: Number, at: int) -> Term:
+            own = (numbers["loss", at, place] for place in range(len(_scales_of(self.shapes[at]))))
+            loss = shape if isinstance(shape := self.shapes[at], Loss) else loss_of(shape, *own)
+            label = (1 if target >= 0 else -1) if loss.binary else target
+            return Term([entry * length for entry in row], label, loss, numbers["weight",] if at else 1)
 
-        if self.probing and not self.symmetric:
-            numbers = {**numbers, **_probes(numbers)}
         if self.symmetric:
-            d = int(numbers[("columns",)])
-            common = term([1] * d, numbers[("y", 0, 0)], 0)
-            own = (
-                term(unit, sign * numbers[("y", 0, 1)], 1, numbers[("share",)])
-                for unit in np.eye(d, dtype=int).tolist()
-                for sign in (1, -1)
-            )
-            examples, p, start = [[common, each] for each in own], None, [numbers.get(("start", 0), 0)] * d
+            columns = range(int(numbers["columns",]))
+            common = term([1] * len(columns), numbers["y", 0, 0], 0)
+            units = [[int(at == column) for at in columns] for column in columns]
+            examples = [[common, term(unit, sign * numbers["y", 0, 1], 1)] for unit in units for sign in (1, -1)]
+            odds, start = [Fraction(1)] * len(examples), [numbers["start", 0]] * len(columns)
         else:
-            columns, everyone = range(self.d), range(3 if self.probing else self.examples)
-            examples = [
-                [
-                    term([numbers[("x", example, at, column)] for column in columns], numbers[("y", example, at)], at)
-                    for at in range(self.terms)
-                ]
-                for example in everyone
-            ]
-            odds = [numbers[("p", example)] if example else FIRST_ODDS for example in everyone]
-            p, start = (
-                [Fraction(each) / sum(odds) for each in odds],
-                [numbers.get(("start", column), 0) for column in columns],
-            )
-        problem = Problem.from_terms(examples, ridge * length**2, p, start)
+            columns, terms = range(self.d), range(self.terms)
+            # The numbers that each example takes, and the factor of its targets. Swapping mirrors moves a run the most.
+            sources = [(0, 0), (1, 1), (1, -1)] if self.probing else [(each, 1) for each in range(self.examples)]
+            rows = {(z, at): [numbers["x", z, at, column] for column in columns] for z, _ in sources for at in terms}
+            examples = [[term(rows[z, at], by and by * numbers["y", z, at], at) for at in terms] for z, by in sources]
+            odds = [Fraction(numbers.get(("p", z), FIRST_ODDS)) for z, _ in sources]
+            start = [numbers.get(("start", column), 0) for column in columns]
+        ridge, total = numbers["ridge",] * length**2 if self.ridge else 0, sum(odds)
+        p = [each / total for each in odds]
         if self.at_minimiser:
-            problem = Problem.from_terms(
-                examples, ridge * length**2, p, [scales.short(round(each, 9), 6) for each in problem.minimiser()]
-            )
-        return problem
-
-    def _loss(self, numbers: Numbers, term: int) -> losses.Loss:
-        if isinstance(self.loss, losses.Loss):
-            return self.loss
-        return _named_loss(self.loss, *(numbers[name, term] for name in _LOSS_SCALES.get(self.loss, {})))
+            start = [short(round(each, 9), 6) for each in Problem.from_terms(examples, ridge, p, start).minimiser()]
+        return Problem.from_terms(examples, ridge, p, start)
 
 
-_WIDTH = scales.powers(-3, 2)
-_LOSS_SCALES: dict[Any, dict[str, Scale]] = {
-    "huber": {"width": _WIDTH},
-    "sunken": {"width": _WIDTH, "depth": scales.powers(-3, 2)},
-    "lopsided": {
-        "width": _WIDTH,
-        "other width": _WIDTH,
-        "left": scales.mostly(0, 0.4, scales.share),
-        "right": scales.mostly(0, 0.4, scales.share),
-    },
-    "nonconvex": {"width": _WIDTH, "bend": scales.share},
-}
+def _takes_labels(shape: str | Loss) -> bool:
+    return shape.binary if isinstance(shape, Loss) else Is.BINARY in SHAPES[shape].properties
 
 
-@lru_cache(maxsize=256)
-def _named_loss(kind: str, *numbers: Number) -> losses.Loss:
-    match kind, numbers:
-        case "huber", [width]:
-            return losses.Huber(width)
-        case "sunken", [width, depth]:
-            return losses.Spline([-width, width], [0, 1, 0], offset=-depth)
-        case "lopsided", [width, other, left, right]:
-            return losses.Spline([-width, other], [left, 1, right])
-        case "nonconvex", [width, bend]:
-            return losses.Spline([-2 * width, -width, width, 2 * width], [0, -bend, 1, -bend, 0])
-    return {"squares": losses.LeastSquares, "hinge": losses.SmoothedHinge, "logistic": losses.Logistic}[kind]()
+def _scales_of(shape: str | Loss) -> Sequence[Scale]:
+    return () if isinstance(shape, Loss) else SHAPES[shape].scales
 
 
-def _probes(numbers: Numbers) -> dict[Key, Number]:
-    """Example 0 rests at the origin, and example 2 mirrors example 1. Swapping those two moves a run the most."""
-    first = {key: value for key, value in numbers.items() if key[0] in ("x", "y", "p") and key[1] == 1}
-    mirror = {(key[0], 2, *key[2:]): -value if key[0] == "y" else value for key, value in first.items()}
-    return mirror | {("y", 0, key[2]): 0 for key in first if key[0] == "y"}
+@dataclass(frozen=True)
+class Families:
+    """The families whose problems may meet these assumptions."""
 
+    assumes: Sequence[assumptions.Assumption]
+    loss: Loss | None = None  # the only one, if it is given
+    minimised: bool = False  # every sample's risk must have a minimiser
+    dimensions: Sequence[int] = range(1, 9)  # the least ones that are allowed
 
-def _pick(random: np.random.Generator, weights: dict[Any, float]) -> Any:
-    totals = np.cumsum(list(weights.values()))
-    return list(weights)[int(totals.searchsorted(random.random() * totals[-1]))]
+    @cached_property
+    def shapes(self) -> dict[str | Loss, float]:
+        needs = Is.CONVEX if self.minimised else Is.ANYTHING
+        for kind, need in _NEEDS.items():
+            needs |= need if any(isinstance(each, kind) for each in self.assumes) else Is.ANYTHING
+        if self.loss is not None:
+            return {self.loss: 1}
+        strongly = any(isinstance(each, assumptions.StronglyConvex) for each in self.assumes)
+        favoured = shapes_that_are(Is.STRONGLY_CONVEX) if strongly else ()  # the others need a ridge
+        return {name: weight * (4 if name in favoured else 1) for name, weight in shapes_that_are(needs).items()}
+
+    @cached_property
+    def traits(self) -> dict[str, dict[int, float]]:
+        """The values of each trait, with their weights."""
+        return {
+            "d": dict(zip([*self.dimensions[:4], *self.dimensions[7:]], (5, 6, 1.5, 1, 0.5), strict=False)),
+            "examples": {1: 4, 2: 5, 3: 2, 4: 0.5},
+            "terms": {1: 4, 2: 1},
+            "least_steps": {1: 2, 2: 2, 4: 2, 12: 1},
+            **{name: {False: one_in - 1, True: 1} for name, one_in in _RARITY.items()},
+        }
+
+    def draw(self, pick: Pick) -> Family:
+        return Family(2 * (pick(self.shapes),), **{name: pick(options) for name, options in self.traits.items()})
+
+    def problem(self, family: Family, numbers: Numbers) -> Problem:
+        """With a box around its start if an assumption needs one."""
+        problem = family.problem(numbers)
+        if all(each.holds(problem) for each in self.assumes if each.on_box):
+            return problem
+        return problem.with_box([[each + side for each in problem.exact_start] for side in (-1, 1)])
+
+    def relative(self, family: Family, pick: Pick) -> Family:
+        """The same but for one trait, drawn afresh."""
+        if (name := pick(dict.fromkeys([*self.traits, "shapes"], 1))) == "shapes":
+            return replace(family, shapes=2 * (pick(self.shapes),))
+        return family.having(**{name: pick(self.traits[name])})
