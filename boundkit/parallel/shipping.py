@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import pickle
-import site
+import re
 import sys
 import threading
 import types
 import uuid
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -21,7 +22,6 @@ from boundkit.problems.problem import Problem
 T = TypeVar("T")
 
 _KEPT = 6  # problems, and functions, that a worker keeps unpacked, with all that it has derived from them
-_INSTALLED = [Path(each) for each in (sys.prefix, sys.base_prefix, site.getusersitepackages())]
 _lock = threading.RLock()
 _names: WeakKeyDictionary[Problem, str] = WeakKeyDictionary()
 _problems: dict[str | bytes, Problem] = {}
@@ -85,4 +85,14 @@ def _is_users(module: types.ModuleType) -> bool:
     file, package = getattr(module, "__file__", None), module.__name__.partition(".")[0]
     if file is None or package in ("boundkit", "boundkit_theorems") or sys.modules.get(module.__name__) is not module:
         return False
-    return not any(map(Path(file).is_relative_to, _INSTALLED))
+    return not _is_installed(package, Path(getattr(sys.modules.get(package), "__file__", None) or file))
+
+
+@cache
+def _is_installed(package: str, file: Path) -> bool:
+    """Whether the package is Python's own or an installer put it there, as `pip install --target` may do anywhere."""
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
+    if {"site-packages", "dist-packages"} & {*file.parts} or prefixes & {*file.parents}:
+        return True
+    records = (each for folder in file.parents[:2] for each in folder.glob("*.dist-info/RECORD"))
+    return any(re.search(rf"^{re.escape(package)}[/.]", each.read_text(errors="replace"), re.M) for each in records)

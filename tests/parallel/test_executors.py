@@ -140,6 +140,19 @@ def test_an_error_in_a_task_reaches_the_caller(executor):
         run_all(lambda _, name: bk.theorem(name), None, [("vr-6.1",), ("none",)], executor=executor)
 
 
+@pytest.mark.parametrize(("folder", "record"), [("site-packages", ""), ("target", "far/__init__.py,,\n")])
+def test_a_package_installed_outside_the_prefix_travels_by_name(folder, record, tmp_path, monkeypatch):
+    files = {"far/__init__.py": "def answer():\n    return 'its code'\n", "far-1.dist-info/RECORD": record}
+    for path, text in files.items():
+        (tmp_path / folder / path).parent.mkdir(parents=True)
+        (tmp_path / folder / path).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path / folder)
+    try:
+        assert b"its code" not in pack(importlib.import_module("far").answer)
+    finally:
+        del sys.modules["far"]
+
+
 def test_every_statement_arrives_unchanged():
     assert [each.id for each in bk.theorems() if pickle.loads(pack(each)) != each] == []
 
