@@ -33,6 +33,8 @@ def property_test(
 
     `loss` and `problems` are those of `boundkit.strategies.instances`. `--boundkit-examples` overrides `examples`.
     """
+    from hypothesis import strategies as st
+
     from boundkit.checking.check import require_count
     from boundkit.search.property import trial
     from boundkit.search.space.strategies import instances
@@ -41,10 +43,7 @@ def property_test(
 
     statement = catalogue.theorem(theorem)
     require_count("examples", examples, least=1)
-    if statement.claim is None:
-        skip = pytest.mark.skip(reason=f"{statement.id} is for display only: it has no explicit constants")
-        return skip(pytest.mark.boundkit(lambda request: None))
-    drawing = instances(statement, loss=loss, problems=problems)
+    drawing = st.nothing() if statement.claim is None else instances(statement, loss=loss, problems=problems)
 
     def replays(request: pytest.FixtureRequest) -> None:
         witness = Witness.load(str(statement.witness), statement)
@@ -60,6 +59,8 @@ def property_test(
             pytest.fail("\n\n".join(lines), pytrace=False)
 
     test = pytest.mark.boundkit(holds if statement.witness is None else replays)
+    if statement.claim is None:
+        return pytest.mark.skip(reason=f"{statement.id} is for display only: it has no explicit constants")(test)
     if statement.witness is not None:
         repair = catalogue.repair_of(statement)
         reason = "refuted by its stored witness" + (f"; the repair is {repair.id}" if repair else "")

@@ -27,7 +27,7 @@ _RIDGE, _WEIGHT, _LENGTH = powers(-3, 1, 2), mostly(1, 0.5, powers(-2, 1, 2)), p
 
 _NEEDS = {assumptions.Nonnegative: Is.NONNEGATIVE, assumptions.Convex: Is.CONVEX, assumptions.StronglyConvex: Is.CONVEX}
 # One family in so many has the trait.
-_RARITY = {"ridge": 4, "centred": 1.2, "lattice": 2, "rescaled": 5, "at_minimiser": 13, "symmetric": 50, "probing": 5}
+_RARITY = {"centred": 1.2, "lattice": 2, "rescaled": 5, "at_minimiser": 13, "symmetric": 50, "probing": 5}
 _RARITY |= {"loose": 13, "varying": 13, "patterned": 13, "bold": 2}
 
 
@@ -143,14 +143,22 @@ class Families:
 
     @cached_property
     def shapes(self) -> dict[str | Loss, float]:
-        needs = Is.CONVEX if self.minimised else Is.ANYTHING
-        for kind, need in _NEEDS.items():
-            needs |= need if any(isinstance(each, kind) for each in self.assumes) else Is.ANYTHING
         if self.loss is not None:
             return {self.loss: 1}
-        strongly = any(isinstance(each, assumptions.StronglyConvex) for each in self.assumes)
-        favoured = shapes_that_are(Is.STRONGLY_CONVEX) if strongly else ()  # the others need a ridge
+        needs, favoured = Is.CONVEX if self.minimised else Is.ANYTHING, shapes_that_are(self._favoured)
+        for kind in filter(self._assumed, _NEEDS):
+            needs |= _NEEDS[kind]
         return {name: weight * (4 if name in favoured else 1) for name, weight in shapes_that_are(needs).items()}
+
+    @property
+    def _favoured(self) -> Is:
+        """What a loss must be to need no ridge, or no box."""
+        if self._assumed(assumptions.StronglyConvex):
+            return Is.STRONGLY_CONVEX
+        return Is.LIPSCHITZ if any(each.on_box for each in self.assumes) else Is.ANYTHING
+
+    def _assumed(self, kind: type) -> bool:
+        return any(isinstance(each, kind) for each in self.assumes)
 
     @cached_property
     def traits(self) -> dict[str, dict[int, float]]:
@@ -161,6 +169,7 @@ class Families:
             "terms": {1: 4, 2: 1},
             "least_steps": {1: 2, 2: 2, 4: 2, 12: 1},
             **{name: {False: one_in - 1, True: 1} for name, one_in in _RARITY.items()},
+            "ridge": {False: 16 if self._favoured == Is.LIPSCHITZ else 3, True: 1},
         }
 
     def draw(self, pick: Pick) -> Family:

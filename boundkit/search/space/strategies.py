@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import islice, product
+from itertools import product
 from typing import TypedDict
 
 from hypothesis import reject
@@ -100,7 +100,8 @@ def _problems(families: Families, loss: Losses, fewest: int) -> st.SearchStrateg
     if not isinstance(loss, Loss | st.SearchStrategy | None):
         raise InputError(f"{loss!r} is neither a loss nor a strategy. Write one such as loss=bk.losses.Logistic().")
     given, assumes = st.just(loss) if isinstance(loss, Loss) else loss, families.assumes
-    traits = {name: dict(islice(families.traits[name].items(), 4)) for name in ("d", "terms", "ridge")}
+    traits = {name: families.traits[name] for name in ("terms", "ridge")}
+    traits["d"] = dict.fromkeys(families.dimensions[:4], 1)
 
     @st.composite
     def problem(draw: st.DrawFn) -> Problem:
