@@ -12,9 +12,12 @@ from numba.core.caching import FunctionCache
 from numba.core.compiler import CompileResult
 from numba.core.cpu import CPUContext
 from numba.core.serialize import dumps
+from numba.core.typing import Signature
 
 from boundkit.errors import InputError
 from boundkit.files import write_whole
+
+Kinds = tuple[numba.types.Type, ...] | Signature
 
 _CHECKSUM = 32  # bytes
 
@@ -25,7 +28,7 @@ class DiskCache(FunctionCache):
     numba's own index overlooks changes in the functions that are called, and two processes can mix up its entries.
     """
 
-    def load_overload(self, kinds: tuple[numba.types.Type, ...], context: CPUContext) -> CompileResult | None:
+    def load_overload(self, kinds: Kinds, context: CPUContext) -> CompileResult | None:
         context.refresh()
         with suppress(OSError):
             stored = self._file(kinds).read_bytes()
@@ -33,12 +36,12 @@ class DiskCache(FunctionCache):
                 return self._impl.rebuild(context, pickle.loads(stored[_CHECKSUM:]))
         return None
 
-    def save_overload(self, kinds: tuple[numba.types.Type, ...], result: CompileResult) -> None:
+    def save_overload(self, kinds: Kinds, result: CompileResult) -> None:
         if self._impl.check_cachable(result):
             packed = dumps(self._impl.reduce(result))
             with suppress(InputError):
                 write_whole(self._file(kinds), hashlib.sha256(packed).digest() + packed)
 
-    def _file(self, kinds: tuple[numba.types.Type, ...]) -> Path:
-        key = hashlib.sha256(f"{numba.__version__} {[*map(str, kinds)]}".encode()).hexdigest()[:8]
+    def _file(self, kinds: Kinds) -> Path:
+        key = hashlib.sha256(f"{numba.__version__} {kinds}".encode()).hexdigest()[:8]
         return Path(self.cache_path, f"{self._impl.filename_base}.{key}.nbc")

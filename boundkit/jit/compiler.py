@@ -37,14 +37,25 @@ def compiled(function: Callable[..., T]) -> Callable[..., T]:
 
 
 @cache
-def _compiled(function: FunctionType) -> numba.core.dispatcher.Dispatcher:
+def address_of(function: Callable[..., float], *kinds: numba.types.Type) -> int:
+    """Compiles the function for `call_at`. Its caller is then compiled apart from it, and need not be again."""
+    with _lock:
+        dispatcher = _compiled(function, for_python=False)
+        dispatcher.compile(numba.float64(*kinds))
+    result = dispatcher.overloads[kinds]
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+@cache
+def _compiled(function: FunctionType, for_python: bool = True) -> numba.core.dispatcher.Dispatcher:
     family = _family(function)
     for member in family[1:]:
         _register(member)
     ours = all(map(_is_ours, family))  # a user's function may read anything, so no key could tell when it is stale
     if ours:
         function.__qualname__ = f"{function.__name__}_{_key(family)}"
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+    options = {} if for_python else {"no_cpython_wrapper": True, "pipeline_class": inlining.UnsignedPipeline}
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)
     if ours:
         with suppress(RuntimeError):  # no folder can be written
             dispatcher._cache = DiskCache(function)
@@ -103,5 +114,5 @@ def _register(function: FunctionType) -> None:
     """Lets compiled code call the function. A user's tests its indices and its integers."""
     if not _is_ours(function):
         register_jitable(error_model="numpy", boundscheck=True, pipeline_class=CheckedIntegers)(function)
-    elif function is not marks.scratch:
+    elif function.__module__ != marks.__name__:
         inlining.register(function, vars(function).get("stand_in", function))

@@ -35,7 +35,9 @@ def register(name: FunctionType, function: FunctionType) -> None:
         flags.error_model, flags.boundscheck = "numpy", False
         flags.nrt = getattr(function, "allocating", caller_allocates)
         library = _Unfinished(target.codegen(), function.__qualname__)
-        return compile_extra(cpu_target.typing_context, target, function, kinds, None, flags, {}, library, _Pipeline)
+        return compile_extra(
+            cpu_target.typing_context, target, function, kinds, None, flags, {}, library, UnsignedPipeline
+        )
 
     @wraps(name)
     def signature_for(*kinds: types.Type, **named: types.Type) -> Signature:
@@ -84,7 +86,7 @@ def _unsigned(kind: types.Type) -> types.Type:
     return types.uintp if isinstance(kind, types.Integer) else kind
 
 
-class _Pipeline(CompilerBase):
+class UnsignedPipeline(CompilerBase):
     def define_pipelines(self) -> list[PassManager]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_UnsignedIndices, NoPythonSupportedFeatureValidation)

@@ -15,7 +15,7 @@ from numba.core.types import Type
 from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, lower_builtin, type_callable
 
-from boundkit.jit.marks import scratch
+from boundkit.jit.marks import call_at, reference, scratch
 
 Arguments = Sequence[ir.Value]
 Intrinsic = tuple[Signature, Callable[..., ir.Value | None]]  # its type, and what writes its instructions
@@ -48,6 +48,36 @@ def _scratch_on_stack(
     builder.function.attributes.discard("alwaysinline")
     builder.function.attributes.add("noinline")
     return builder.alloca(ir.DoubleType(), arguments[0])
+
+
+@type_callable(reference)
+def _reference_type(_: Context) -> Callable[[Type], Type]:
+    return lambda value: numba.types.CPointer(value)
+
+
+@lower_builtin(reference, numba.types.Any)
+def _reference(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
+    return cgutils.alloca_once_value(builder, context.get_value_as_data(builder, signature.args[0], arguments[0]))
+
+
+@type_callable(call_at)
+def _call_type(_: Context) -> Callable[[Type, Type], Type]:
+    return lambda address, arguments: numba.float64
+
+
+@lower_builtin(call_at, numba.int64, numba.types.BaseTuple)
+def _call(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
+    given = [*signature.args[1]]
+    kinds = [numba.int64 if isinstance(each, numba.types.Integer) else each for each in given]
+    values = [
+        context.cast(builder, *each)
+        for each in zip(cgutils.unpack_tuple(builder, arguments[1]), given, kinds, strict=True)
+    ]
+    function = builder.inttoptr(arguments[0], context.call_conv.get_function_type(numba.float64, kinds).as_pointer())
+    status, result = context.call_conv.call_function(builder, function, numba.float64, kinds, values)
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
+    return result
 
 
 @intrinsic

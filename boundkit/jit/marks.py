@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
 
 from boundkit.arithmetic.arrays import FloatArray
 
+T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -26,6 +27,16 @@ def compiled_as(stand_in: Callable[..., object]) -> Callable[[Function], Functio
         return function
 
     return mark
+
+
+def call_at(address: int, arguments: tuple[object, ...]) -> float:
+    """Calls what `address_of` compiled for just these types. Any integer is passed in 64 bits."""
+    raise NotImplementedError("only compiled code calls an address")
+
+
+def reference(value: T) -> Sequence[T]:
+    """A pointer to the value, which lasts until the caller returns. It is cheaper to pass than a tuple of arrays."""
+    return [value]
 
 
 def scratch(size: int) -> FloatArray:

@@ -10,10 +10,11 @@ import pytest
 from measure import Measure, problem_of
 
 import boundkit as bk
-from boundkit.engines.compiled import kernels
+from boundkit.engines.compiled import kernels, traced
 from boundkit.engines.sampled import trace
 from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.observing import observe
+from boundkit.jit import marks
 from boundkit.notation import E_A, L, eta, j, t, w
 
 STEPS, SAMPLE = 3, [1, 0]
@@ -193,6 +194,8 @@ def test_the_exact_run_and_the_emitted_code_agree_with_plain_python(seed, monkey
     assert measure.by_enumeration() == pytest.approx(expected, rel=1e-9)
     monkeypatch.setattr(kernels, "compiled", lambda function: function)
     monkeypatch.setattr(trace, "driver", kernels.driver.__wrapped__)
+    monkeypatch.setattr(traced, "address_of", lambda function, *kinds: function)
+    monkeypatch.setattr(marks.call_at, "__code__", (lambda function, arguments: function(*arguments)).__code__)
     assert_sampled_runs_agree(measure.instance, risk_after)
 
 

@@ -1,4 +1,4 @@
-"""Writes a program as the source of a kernel. Work on vectors is fused into loops, and no step allocates.
+"""Writes a program as the source of one function. Work on vectors is fused into loops, and no step allocates.
 
 Every vector is a row of `state`: a part of the method's state, or a buffer below it. So choosing between two vectors,
 or reading a table, only picks a row's number. A table is its first row and the writes that are pending on it, and is
@@ -8,20 +8,20 @@ changed in place at the end of the step. What has no value is NaN, and a compari
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
 from boundkit.engines.compiled import oracle
-from boundkit.engines.compiled.kernels import Kernel
+from boundkit.jit.marks import call_at
 from boundkit.methods.analysis import analysis_of
 from boundkit.methods.layout import Layout
 from boundkit.methods.program import ELEMENTWISE, Places
-from boundkit.problems import objective
 from boundkit.problems.losses.table import HEIGHT, SLOPE
 
 # The names that hold an operation's result: one for a number, a position or a vector's row; a batch's first slot and
@@ -48,28 +48,33 @@ _FORMULAS = {
     "as_position": "index({0}, n)",
     "as_coordinate": "index({0}, d)",
 }
-_NAMES = {
-    **{each.__name__: each for each in (oracle.add_example, oracle.reshuffled, oracle.index, oracle.spoil)},
-    **{"prox": objective.prox, "penalty": objective.penalty, "sqrt": math.sqrt, "floor": np.floor},
-}
+_NAMES = {each.__name__: each for each in (oracle.reshuffled, oracle.index, oracle.spoil, call_at, math.sqrt, np.floor)}
+_ARGUMENTS = "data, example, prox, n, time, first, last, state, sample, weights, orders, slots, choices, inputs, losses"
+
+
+class Emitted(NamedTuple):
+    """`function` takes one lane through the steps `first` to `last` of a block, or starts it if the time is −1."""
+
+    function: Callable[..., float]
+    buffers: int  # these two lie below the state
+    tables: int
+    shuffles: int  # permutations that it keeps in `orders`
+    takes_prox: bool
 
 
 @lru_cache(maxsize=256)
-def emitted(layout: Layout) -> tuple[Kernel, int, int]:
-    """The kernel, and how many buffers and spare tables it needs below the state.
-
-    It shares the start's inputs and each draw's first slot in a step's choices. A block's `steps` hold their inputs.
-    """
-    writer, namespace = _Writer(layout), {"__name__": __name__, **_NAMES}
-    exec(compile(writer.source(), __file__, "exec"), namespace)
-    return Kernel(namespace["begin"], namespace["proceed"]), writer.buffers, writer.tables  # type: ignore[arg-type]
+def emitted(layout: Layout) -> Emitted:
+    writer, namespace = _Writer(layout), dict[str, Callable[..., float]]()
+    exec(compile(writer.source(), __file__, "exec"), {"__name__": __name__, **_NAMES}, namespace)
+    takes_prox = any(each.name == "prox" for each in layout.program.operations)
+    return Emitted(namespace["steps"], writer.buffers, writer.tables, len(writer.shuffles), takes_prox)
 
 
 class _Writer:
     def __init__(self, layout: Layout) -> None:
         self._layout, self._program, self._analysis = layout, layout.program, analysis_of(layout.program)
         self._operations = self._program.operations
-        self._shuffles = [at for at in self._program.draws if self._operations[at].name == "reshuffled"]
+        self.shuffles = [at for at in self._program.draws if self._operations[at].name == "reshuffled"]
         self._lines: list[str] = []
         self._known: dict[int, Result] = {}
         self._homes: dict[int, str] = {}  # the first rows of the tables that are built in their final place
@@ -82,34 +87,27 @@ class _Writer:
             self._start()
         with self._scope() as step:
             self._step()
-        head = [
-            "n, d, (inputs, slots) = run.n, run.states.shape[2], shared",
-            f"spare = {self._first_row(len(self._layout.tables))}",
+        body = [
+            f"d, ridge, spare = state.shape[1], data[0].ridge, {self._first_row(len(self._layout.tables))}",
             f"tables = spare + {self.buffers}",
-            "for lane in range(len(run.states)):",
-            "    state, sample, weights = run.states[lane], run.samples[lane], run.weights[lane]",
+            *("if time < 0:", *_indented(start)),
+            *("for at in range(first, last):", *_indented(step)),
+            "return 0.0",
         ]
-        return "\n".join(
-            [
-                "def begin(data, run, shared):",
-                *_indented([*head, *_indented(start)]),
-                "def proceed(data, run, shared, block, first, last):",
-                *_indented([*head, *_indented(["for at in range(first, last):", *_indented(step)])]),
-            ]
-        )
+        return "\n".join([f"def steps({_ARGUMENTS}):", *_indented(body)])
 
     def _start(self) -> None:
         outputs = zip(self._program.names, self._program.start, strict=True)
         self._homes = {at: self._home(name) for name, at in outputs if self._operations[at].name == "table"}
-        self._known = {at: (self._let(f"inputs[{slot}]"),) for slot, at in enumerate(self._analysis.start_inputs)}
-        for number in range(len(self._shuffles)):
-            self._add(f"for e in range(n): run.extras[(2 * {number} + lane) * n + e] = e")
+        self._known = {at: (self._let(f"inputs[0, {slot}]"),) for slot, at in enumerate(self._analysis.start_inputs)}
+        for number in range(len(self.shuffles)):
+            self._add(f"for e in range(n): orders[{number} * n + e] = e")
         self._commit(self._program.start)
         self._homes = {}
 
     def _step(self) -> None:
         inputs, draws = self._analysis.step_inputs, self._program.draws
-        self._known = {at: (self._let(f"block.steps[at, {slot}]"),) for slot, at in enumerate(inputs)}
+        self._known = {at: (self._let(f"inputs[at, {slot}]"),) for slot, at in enumerate(inputs)}
         for number, at in enumerate(draws):
             self._known[at] = self._drawn(at, f"slots[{number}]")
         if draws and self._operations[draws[0]].name in ("draw", "batch"):
@@ -122,13 +120,13 @@ class _Writer:
             self._compute(operands)
             return slot, self._let(f"round({self._known[operands[0]][0]})")
         if name == "reshuffled":
-            order = f"run.extras, (2 * {self._shuffles.index(at)} + lane) * n"
-            return (self._let(f"reshuffled({order}, (block.time + at) % n, block.choices[at], {slot})"),)
-        return (self._let(f"block.choices[at, {slot}]" + " * 1.0" * (kind == "number")),)
+            order = f"orders, {self.shuffles.index(at)} * n"
+            return (self._let(f"reshuffled({order}, (time + at) % n, choices[at], {slot})"),)
+        return (self._let(f"choices[at, {slot}]" + " * 1.0" * (kind == "number")),)
 
     def _watch_loss(self, draw: int) -> None:
         """Lane 0 may be asked for the loss at its iterate on the example that it draws first."""
-        self._add("watch = lane == 0 and len(block.losses) > 0")
+        self._add("watch = len(losses) > 0")
         for at in self._program.needed(self._program.advance):
             name, _, operands, _ = self._operations[at]
             if name == "grad" and operands[1:] == (draw,) and self._operations[draw].name == "draw":
@@ -136,8 +134,9 @@ class _Writer:
                 if (point.name, point.label) == ("state", self._layout.singles[0]):
                     self._watched = at
                     return
-        loss = f"add_example(data, state[0], sample[block.choices[at, 0]], 0.0, state[spare], {HEIGHT})"
-        self._add(f"if watch: block.losses[at] = penalty(data, state[0]) + {loss}")
+        with self._scope() as lines:
+            self._add(f"losses[at] = {self._loss('0', ('choices[at, 0]',))}")
+        self._add("if watch:", *_indented(lines))
 
     # The end of a step
 
@@ -257,14 +256,16 @@ class _Writer:
                 return (self._table(at, *operands),)
         first, *others = map(self._stored, operands)
         match name:
-            case "grad" | "value":
-                return (self._oracle(at, first[0], *others),)
+            case "grad":
+                return (self._gradient(at, first[0], *others),)
+            case "value":
+                return (self._loss(first[0], *others),)
             case "partial":
-                row = self._oracle(at, first[0])
+                row = self._gradient(at, first[0])
                 self._add(f"for c in range(d): state[{row}, c] = state[{row}, c] if c == {others[0][0]} else 0.0")
                 return (row,)
             case "prox":
-                self._add(f"prox(data, state[{first[0]}], {others[0][0]}, state[{(row := self._buffer())}])")
+                self._add(f"call_at(prox, (data, state, {first[0]}, {others[0][0]}, {(row := self._buffer())}))")
                 return (row,)
             case "set":
                 return *first, others[0][0], others[1][0]
@@ -275,27 +276,41 @@ class _Writer:
                 return (row,)
         return (self._let(_FORMULAS[name].format(first[0], *(each[0] for each in others))),)
 
-    def _oracle(self, at: int, point: str, drawn: Result = ()) -> str:
-        """A gradient's row, or a value."""
-        is_value, w = self._operations[at].name == "value", f"state[{point}]"
-        result = self._let(f"penalty(data, {w})") if is_value else self._buffer()
+    def _gradient(self, at: int, point: str, drawn: Result = ()) -> str:
+        """Its row."""
+        row, watched = self._buffer(), at == self._watched
+        self._add(f"for c in range(d): state[{row}, c] = ridge * state[{point}, c]")
+        loss = self._over_examples(point, drawn, row, f"{SLOPE} + {HEIGHT} * watch" if watched else str(SLOPE))
+        if watched:
+            with self._scope() as lines:
+                self._add(f"losses[at] = {self._with_ridge(loss, point)}")
+            self._add("if watch:", *_indented(lines))
+        return row
+
+    def _loss(self, point: str, drawn: Result = ()) -> str:
+        return self._with_ridge(self._over_examples(point, drawn, "spare", str(HEIGHT)), point)
+
+    def _with_ridge(self, loss: str, point: str) -> str:
+        self._add(
+            f"for c in range(d if ridge != 0 else 0): {loss} += ridge / 2 * state[{point}, c] * state[{point}, c]"
+        )
+        return loss
+
+    def _over_examples(self, point: str, drawn: Result, gradient: str, wanted: str) -> str:
+        """Calls the oracle on the sample, a batch or one position, and gives the name of the mean loss."""
         if not drawn:
             loop, row, weight = "for z in range(len(weights)):\n    if weights[z] != 0: ", "z", "weights[z]"
         elif len(drawn) == 2:
-            loop, weight = f"for z in range({drawn[1]}): ", f"(1 / {drawn[1]})"
-            row = f"sample[block.choices[at, {drawn[0]} + z]]"
+            loop, row, weight = (
+                f"for z in range({drawn[1]}): ",
+                f"sample[choices[at, {drawn[0]} + z]]",
+                f"1 / {drawn[1]}",
+            )
         else:
             loop, row, weight = "", f"sample[{drawn[0]}]", "1.0"
-        if is_value:
-            call = f"{result} += {weight} * add_example(data, {w}, {row}, 0.0, state[spare], {HEIGHT})"
-        else:
-            self._add(f"for c in range(d): state[{result}, c] = data.ridge * state[{point}, c]")
-            wanted = f"{SLOPE} + {HEIGHT} * watch" if at == self._watched else SLOPE
-            call = f"loss = add_example(data, {w}, {row}, {weight}, state[{result}], {wanted})"
-        self._add(*(loop + call).splitlines())
-        if at == self._watched:
-            self._add(f"if watch: block.losses[at] = penalty(data, {w}) + loss")
-        return result
+        loss, arguments = self._let("0.0"), f"data, state, {point}, {row}, {weight}, {gradient}, {wanted}"
+        self._add(*f"{loop}{loss} += call_at(example, ({arguments}))".splitlines())
+        return loss
 
     def _table(self, at: int, each: int, row: int) -> str:
         first, position = self._homes.get(at) or self._spare_table(), next(self._names)

@@ -43,8 +43,8 @@ class Records(NamedTuple):
 class Kernel(NamedTuple):
     """One way to run an algorithm.
 
-    `begin(data, run, shared)` prepares a run. `proceed(data, run, shared, block, first, last)` takes a stretch of the
-    block's steps, and leaves the points that claims can name in their usual rows.
+    `begin(data, run, shared, block)` prepares a run. `proceed(data, run, shared, block, first, last)` takes a stretch
+    of the block's steps, and leaves the points that claims can name in their usual rows.
     """
 
     begin: Callable[..., None]
@@ -86,7 +86,7 @@ def driver(kernel: Kernel) -> Callable[..., None]:
             run = Run(runs.n, runs.samples[at], runs.weights[at], runs.states[at], runs.extras[at], runs.cells[at])
             own = Block(block.time, block.choices[at][offset:], block.steps, block.losses[at])
             if fresh:
-                begin(data, run, shared)
+                begin(data, run, shared, own)
             for mark in range(len(marks) + 1):
                 first, last = marks[mark - 1] if mark else 0, marks[mark] if mark < len(marks) else len(own.steps)
                 if first < last:

@@ -53,7 +53,7 @@ def _kernel(snapshot: Snapshot) -> Kernel:
     start, update = snapshot.functions
 
     @allocating
-    def begin(data: Data, run: Run, fields: tuple[float, ...]) -> None:
+    def begin(data: Data, run: Run, fields: tuple[float, ...], block: Block) -> None:
         for lane in range(len(run.states)):
             start(_Sample(data, run.n, run.states.shape[2], run.samples[lane], run.weights[lane]), run.states[lane])
 

@@ -1,17 +1,22 @@
-"""What emitted code calls. A vector is a row of `state`, and results are written into another."""
+"""What emitted code calls. A point or a target is a row of the state."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.problems import objective
 from boundkit.problems.losses.table import SLOPE, derivatives
 from boundkit.problems.objective import Data
 
 
-def add_example(data: Data, w: FloatArray, z: int, weight: float, gradient: FloatArray, wanted: int) -> float:
-    """The loss on example z, without its ridge, if its HEIGHT is wanted. For its SLOPE, `gradient` gets a share."""
-    loss, entries, columns = 0.0, data.entries, data.columns
+def add_example(
+    problem: Sequence[Data], state: FloatArray, point: int, z: int, weight: float, target: int, wanted: int
+) -> float:
+    """`weight` times example z's loss without its ridge, if its HEIGHT is wanted. Its SLOPE is added to the target."""
+    data, w, gradient, loss = problem[0], state[point], state[target], 0.0
+    entries, columns = data.entries, data.columns
     for term in range(data.first[z], data.first[z + 1]):
         first, last = data.indptr[term], data.indptr[term + 1]
         dense = last - first == len(w)
@@ -35,7 +40,12 @@ def add_example(data: Data, w: FloatArray, z: int, weight: float, gradient: Floa
         elif wanted & SLOPE:
             for at in range(first, last):
                 gradient[columns[at]] += factor * entries[at]
-    return loss
+    return weight * loss
+
+
+def prox(problem: Sequence[Data], state: FloatArray, point: int, step: float, target: int) -> float:
+    objective.prox(problem[0], state[point], step, state[target])
+    return 0.0
 
 
 def reshuffled(order: FloatArray, first: int, place: int, choice: IntArray, slot: int) -> int:

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
-from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.binding.instance import Instance
 from boundkit.binding.procedure import Traced
-from boundkit.engines.compiled.emit import emitted
 from boundkit.engines.compiled.kernels import KernelPlan
 from boundkit.engines.compiled.opaque import opaque_kernel
 from boundkit.engines.compiled.sparse import by_column
 from boundkit.engines.compiled.sparse.by_row import TABLE, saga_kernel, svrg_kernel
+from boundkit.engines.compiled.traced import traced_plan
 from boundkit.methods.draws import Example
 from boundkit.methods.library.rcd import RCD
 from boundkit.methods.library.saga import SAGA
 from boundkit.methods.library.sgd import SGD
 from boundkit.methods.library.svrg import SVRG
-from boundkit.methods.program import Places
 from boundkit.problems.losses.kinds import LeastSquares
 
 _GRAM_COLUMNS = 2_000
@@ -40,21 +36,8 @@ def plan_as_written(instance: Instance) -> KernelPlan:
     if not isinstance(procedure, Traced):
         fields = tuple(float(value) for name, value in instance.sizes.items() if name not in ("n", "d"))
         return KernelPlan(opaque_kernel(procedure.algorithm), cost, procedure.rows, shared=fields)
-    kernel, buffers, tables = emitted(procedure.layout)
-    analysis, slots = procedure.analysis, np.cumsum([0, *procedure.widths])
-    cost += _every_row(instance) * analysis.passes * (procedure.sees != "counts")
-    shuffles = sum(each.name == "reshuffled" for each in procedure.program.operations)
-    shared = _inputs(procedure, analysis.start_inputs, np.zeros(1, dtype=int))[0], slots
-    inputs = partial(_inputs, procedure, analysis.step_inputs)
-    return KernelPlan(kernel, cost, procedure.rows + buffers + tables * n, shuffles * n, shared, inputs=inputs)
-
-
-def _inputs(procedure: Traced, roots: Places, times: IntArray) -> FloatArray:
-    """By (step, input)."""
-    inputs = np.empty((len(times), len(roots)))
-    for column, values in enumerate(procedure.clock(roots, times) if len(times) else ()):
-        inputs[:, column] = values
-    return inputs
+    passes = procedure.analysis.passes * (procedure.sees != "counts")
+    return traced_plan(procedure, instance.problem, n, cost + passes * _every_row(instance))
 
 
 def _by_row(instance: Instance) -> KernelPlan:

@@ -7,8 +7,10 @@ from boundkit.engines.compiled.kernels import Block, Kernel, Run
 from boundkit.problems.losses.table import SLOPE, derivatives
 from boundkit.problems.objective import Data, margin
 
+Columns = tuple[IntArray, IntArray, FloatArray]  # the rows in CSC form
 
-def _margins_begin(data: Data, run: Run, by_column: tuple[IntArray, IntArray, FloatArray]) -> None:
+
+def _margins_begin(data: Data, run: Run, by_column: Columns, block: Block) -> None:
     """Keeps each term's share of the risk, and its margin."""
     for lane in range(len(run.states)):
         weights, kept = run.weights[lane], run.extras[lane * len(run.extras) // 2 :]
@@ -18,9 +20,7 @@ def _margins_begin(data: Data, run: Run, by_column: tuple[IntArray, IntArray, Fl
                 kept[2 * term + 1] = margin(data, run.states[lane, 0], term)
 
 
-def _margins_proceed(
-    data: Data, run: Run, by_column: tuple[IntArray, IntArray, FloatArray], block: Block, first: int, last: int
-) -> None:
+def _margins_proceed(data: Data, run: Run, by_column: Columns, block: Block, first: int, last: int) -> None:
     indptr, terms, entries = by_column
     for lane in range(len(run.states)):
         w, kept = run.states[lane, 0], run.extras[lane * len(run.extras) // 2 :]
@@ -38,7 +38,7 @@ def _margins_proceed(
                 kept[2 * terms[entry] + 1] += move * entries[entry]
 
 
-def _gram_begin(data: Data, run: Run, shared: tuple[()]) -> None:
+def _gram_begin(data: Data, run: Run, shared: tuple[()], block: Block) -> None:
     """For least squares, keeps the gradient and then the rows of the Hessian."""
     d = run.states.shape[2]
     for lane in range(len(run.states)):

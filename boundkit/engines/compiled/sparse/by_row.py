@@ -43,7 +43,7 @@ def svrg_kernel(plain: bool) -> Kernel:
 
 
 def _specialised(begin_either: Callable[..., None], proceed_either: Callable[..., None], plain: bool) -> Kernel:
-    def begin(data: Data, run: Run, shared: Sizes) -> None:
+    def begin(data: Data, run: Run, shared: Sizes, block: Block) -> None:
         begin_either(data, run, shared, plain)
 
     def proceed(data: Data, run: Run, shared: Sizes, block: Block, first: int, last: int) -> None:
