@@ -54,7 +54,7 @@ def require_conditions(instance: Instance, values: Values, defined: Container[st
 
     for condition in (each for each in relations if each not in per_step):
         require(condition)
-    last = max(_steps_of_run(instance), int(floats.get("t", 1)))
+    last = max(_steps_of_run(instance), instance.size("t"))
     for condition in per_step:  # one on `eta[j + 1]` ends a step early
         indices = [each.args[1] for each in relations[condition].atoms(Indexed) if "j" in free_names(each)]
         shifts = [0] if condition.has(*op.RANGED) else [0, *map(Floats({**floats, "j": 0}).whole, indices)]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -21,7 +21,7 @@ from boundkit.methods.legacy.algorithm import Algorithm, Times
 from boundkit.methods.method import Method
 from boundkit.methods.optimizer import Optimizer
 from boundkit.notation import operators as op
-from boundkit.notation.evaluator import Evaluator
+from boundkit.notation.evaluator import Evaluator, Values
 from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
 
@@ -37,10 +37,10 @@ class _Still(Method):
 class Instance:
     theorem: Theorem
     problem: Problem
-    values: dict[str, Any]  # floats; a step sequence is a list, or a formula in j
+    values: Values  # floats; a step sequence is a list, or a formula in j
     sample: IntArray | None = None
     ghost: IntArray | None = None
-    points: dict[str, Any] = field(default_factory=dict)  # the free points' coordinates
+    points: Mapping[str, Sequence[Fraction]] = field(default_factory=dict)  # the free points' coordinates
 
     @cached_property
     def plan(self) -> Plan:
@@ -57,9 +57,13 @@ class Instance:
         assert isinstance(self.algorithm, Algorithm)
         return Opaque(self, self.algorithm)
 
+    def size(self, name: str) -> int:
+        """A parameter that counts, or 1 if the theorem has none of this name."""
+        return int(np.asarray(self.values.get(name, 1)))
+
     @property
     def n(self) -> int:
-        return int(self.values.get("n", 1))
+        return self.size("n")
 
     @cached_property
     def sizes(self) -> dict[str, float]:
@@ -105,7 +109,7 @@ class Instance:
             each.symbol: max(self._extreme_times(each.body, self.values), default=0) for each in self.plan.quantities
         }
 
-    def _extreme_times(self, node: sp.Basic, values: dict[str, Any]) -> Iterator[int]:
+    def _extreme_times(self, node: sp.Basic, values: Values) -> Iterator[int]:
         for part, _ in moving_parts(node):
             if isinstance(part, op.Iterate):
                 yield int(self.locate(part, Floats(values))[0])
@@ -158,7 +162,7 @@ class Instance:
         return self.problem.constants.nonnegative and not np.ptp(self.problem.magnitudes[1])
 
 
-def _corners(node: sp.Expr, depth: int, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _corners(node: sp.Expr, depth: int, values: Values) -> Iterator[Values]:
     """Values of the `depth` innermost indices, among which the range looks earliest and latest into the run."""
     if not depth:
         yield values

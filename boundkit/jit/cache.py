@@ -6,6 +6,7 @@ import hashlib
 import pickle
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeAlias
 
 import numba
 from numba.core.caching import FunctionCache
@@ -17,7 +18,7 @@ from numba.core.typing import Signature
 from boundkit.errors import InputError
 from boundkit.files import write_whole
 
-Kinds = tuple[numba.types.Type, ...] | Signature
+Kinds: TypeAlias = tuple[numba.types.Type, ...] | Signature
 
 _CHECKSUM = 32  # bytes
 

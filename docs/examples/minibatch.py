@@ -1,6 +1,4 @@
-"""A bound on minibatch SGD with its own parameters, assumption, loss and algorithm. docs/tutorial.md explains it."""
-
-from dataclasses import dataclass
+"""A bound on minibatch SGD with its own parameters, assumption, loss and method. docs/tutorial.md explains it."""
 
 import sympy
 
@@ -25,22 +23,14 @@ class Noise(bk.Constant):
         return problem.constants.gradient_bound(2)  # a variance is at most the largest squared norm
 
 
-@dataclass(frozen=True)
-class Minibatch(bk.Algorithm):
+class Minibatch(bk.Method):
     """Steps along the mean gradient of `batch` examples, drawn with replacement."""
 
-    batch: object
+    step: bk.Scalar
+    batch: bk.Scalar
 
-    sees = "rows"  # the order of the sample plays no part
-
-    def draws(self, sizes, time):
-        return [bk.Example()] * sizes["batch"]
-
-    @staticmethod
-    def update(f, state, choice, time, step, batch):
-        point, before = state[0], state[0].copy()
-        for position in choice:
-            point -= step / batch * bk.gradient(f, before, position)
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * f.grad(s.w, f.draw(self.batch)))
 
 
 gap = E_A(L_S(average(w(k + 1), (k, 1, t)))) - L_S(w_S)

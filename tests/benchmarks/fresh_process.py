@@ -10,6 +10,9 @@ import time
 
 from workloads import SHAPES, check, generated
 
+import boundkit as bk
+from boundkit.notation import eta
+
 
 def in_child(*arguments, **environment):
     command = [sys.executable, __file__, json.dumps(arguments)]
@@ -19,6 +22,12 @@ def in_child(*arguments, **environment):
 def compiling(workloads):
     with tempfile.TemporaryDirectory() as folder:
         first, second = (in_child(100, 10, 5, 100, 32, NUMBA_CACHE_DIR=folder) for _ in range(2))
+        new, known = (in_child(NUMBA_CACHE_DIR=folder) for _ in range(2))
+    (name, earliest), *others = new.items()
+    yield f"The first method ever: {name}", f"{earliest['seconds']:.1f} s", *"–––"
+    yield "A new method", ", ".join(f"{name} {each['seconds']:.1f} s" for name, each in others), "–", "–", "< 2 s"
+    compiled = sum(each["compiled"] for each in known.values())
+    yield "The same methods in a later process", f"{compiled} compiled", "–", "–", "0 compiled"
     yield "The first check ever", f"{first['seconds']:.1f} s", *"–––"
     yield (
         "A later process's first check",
@@ -57,7 +66,22 @@ def measure(rows, columns, entries, steps, runs):
     return {"seconds": time.perf_counter() - start, "megabytes": peak / 1e6, "compiled": len(recorder.buffer) // 2}
 
 
+def measure_methods():
+    """The first check of each. A subclass has no sparse kernel, so its program is compiled."""
+    from numba.core import event
+
+    problem, found = generated(100, 10, 5), {}
+    check("vr-6.1", problem, 8, n=100, t=100)
+    for kind in (bk.GD, bk.SGD, bk.RCD, bk.SAGA):
+        theorem, start = bk.theorem("vr-6.1").replace(algorithm=type("Own", (kind,), {})(eta)), time.perf_counter()
+        with event.install_recorder("numba:compile") as recorder:
+            check(theorem, problem, 8, n=100, t=100)
+        found[kind.__name__] = {"seconds": time.perf_counter() - start, "compiled": len(recorder.buffer) // 2}
+    return found
+
+
 BENCHMARKS = [compiling, memory]
 
 if __name__ == "__main__":
-    print(json.dumps(measure(*json.loads(sys.argv[1]))))
+    arguments = json.loads(sys.argv[1])
+    print(json.dumps(measure(*arguments) if arguments else measure_methods()))

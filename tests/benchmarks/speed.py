@@ -84,6 +84,27 @@ def rcd(workloads):
         yield steps_row(f"RCD, least squares: rcd-1b on {name}", ours, "scikit-learn, Gram", theirs, "≥ 1")
 
 
+class OwnSGD(bk.Method):
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * f.grad(s.w, f.draw()))
+
+
+def own_method(workloads):
+    """A stability bound, for it has two lanes and a loss at every step, where the sparse kernel gains the most."""
+    problem, steps = generated(2000, 30, 30), 2_000 if workloads.quick else 50_000
+    theorems = (bk.theorem("vr-6.1").replace(algorithm=kind(bk.notation.eta)) for kind in (OwnSGD, bk.SGD))
+    own, built_in = side_by_side(workloads, *(partial(check, each, problem, 32, n=2000, t=steps) for each in theorems))
+    yield (
+        "A user's SGD, dense, d = 30",
+        f"{own:.2f} s",
+        f"bk.SGD: {built_in:.2f} s",
+        f"{own / built_in:.1f}",
+        "≤ 2.5",
+    )
+
+
 def two_workers(workloads):
     problem = workloads.problem("mushrooms")
     job = partial(check, "vr-6.1", problem, 128, n=problem.size, t=EPOCHS * problem.size)
@@ -123,4 +144,4 @@ def tiny_problems(workloads):
         yield f"A batch on a new 3×2 problem: {theorem}", f"{short * 1e3:.1f} ms + {step * 1e9:.0f} ns a step", *"–––"
 
 
-BENCHMARKS = [saga, svrg, rcd, two_workers, scaling, tiny_problems]
+BENCHMARKS = [saga, svrg, rcd, own_method, two_workers, scaling, tiny_problems]

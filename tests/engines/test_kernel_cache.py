@@ -66,7 +66,7 @@ def test_a_change_in_a_function_that_is_called_is_noticed(folder):
 
 def test_a_change_in_a_constant_is_noticed(folder):
     assert outcome(start(folder, RISK)) == (2, True)
-    assert outcome(start(folder, RISK, before="from boundkit.problems import loss_table; loss_table.HEIGHT = 8")) == (
+    assert outcome(start(folder, RISK, before="from boundkit.problems.losses import table; table.HEIGHT = 8")) == (
         2,
         True,
     )
@@ -79,3 +79,29 @@ def test_folders_that_cannot_be_written_do_no_harm(folder):
     shutil.rmtree(folder / "home")
     (folder / "home").touch()
     assert outcome(start(folder, RISK)) == (2, True)
+
+
+OWN = """
+class Mine(bk.Method):
+    def advance(self, f, s):
+        return bk.State(w=s.w + {})
+own = bk.Theorem("own", algorithm=Mine(), claim=bk.notation.norm(bk.notation.w(2)) <= 9)
+"""
+
+
+@pytest.mark.slow
+def test_a_method_is_kept_under_its_hash_and_a_damaged_file_is_compiled_again(folder):
+    def length(step):
+        return outcome(start(folder, "bk.check(own, problem, exact=False).lhs.value", before=OWN.format(step)))
+
+    assert [length(1), length(2), length(1)] == [(1, True), (2, True), (1, False)]
+    for number, file in enumerate(sorted(folder.rglob("steps_*.nbc"))):
+        whole = file.read_bytes()
+        file.write_bytes(whole[:-100] + bytes(100 * number))  # cut short, or overwritten
+    assert [length(1), length(2)] == [(1, True), (2, True)]
+
+
+def test_a_full_disk_does_no_harm(folder):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+    assert outcome(start(folder, RISK, before=full)) == (2, True)
+    assert not [*folder.rglob("*.nbc"), *folder.rglob("*.part")]

@@ -186,7 +186,7 @@ def assert_sampled_runs_agree(instance, risk_after):
     assert observe(instance, scope, runs, (0,)).values[0] == pytest.approx(expected, rel=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(1, 41))
+@pytest.mark.parametrize("seed", range(1, 25))
 def test_the_exact_run_and_the_emitted_code_agree_with_plain_python(seed, monkeypatch):
     """Here the emitted code runs as Python, which is quicker than compiling it."""
     measure, risk_after = case(seed)

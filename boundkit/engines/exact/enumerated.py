@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import reduce
-from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
+from boundkit.arithmetic.arrays import ExactArray
 from boundkit.arithmetic.exact import Number, larger
 from boundkit.engines.exact.measuring import State
 
@@ -25,10 +25,10 @@ class Outcomes:
     def __len__(self) -> int:
         return len(self.outcomes)
 
-    def expectation(self, function: Callable[[State], Any]) -> Number:
+    def expectation(self, function: Callable[[State], Number]) -> Number:
         return sum(function(state) * chance for chance, state in self.outcomes)
 
-    def largest(self, function: Callable[[State], Any]) -> Number:
+    def largest(self, function: Callable[[State], Number]) -> Number:
         return reduce(larger, (function(state) for _, state in self.outcomes))
 
     def change(self, change: Change) -> None:
@@ -40,13 +40,14 @@ class Outcomes:
         if len(branches) == len(self.outcomes) == 1:
             self.change(branches[0][1])
             return
-        merged: dict[Hashable, list[Any]] = {}
+        merged: dict[Hashable, tuple[Number, State]] = {}
         for chance, state in self.outcomes:
             for share, change in branches:
                 after = State([lane.copy() for lane in state.lanes], dict(state.registers))
                 change(after)
-                merged.setdefault(_key(after), [0, after])[0] += chance * share
-        self.outcomes = [(chance, state) for chance, state in merged.values()]
+                key = _key(after)
+                merged[key] = chance * share + (merged[key][0] if key in merged else 0), after
+        self.outcomes = [*merged.values()]
 
     def step_work(self, branches: int, update: float, kind: Hashable) -> float:
         """In units of some ten microseconds, if the plain update of one state takes `update`."""
@@ -61,7 +62,7 @@ def _key(state: State) -> Hashable:
     return tuple(_identity(number) for part in parts for number in entries(part))
 
 
-def entries(part: Any) -> Iterable[Any]:
+def entries(part: Number | ExactArray) -> Iterable[Number]:
     """The numbers in a lane or in a register."""
     return part.flat if isinstance(part, np.ndarray) else [part]
 

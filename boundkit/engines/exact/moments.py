@@ -8,14 +8,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import count
-from typing import Any, NoReturn
+from typing import NoReturn, TypeVar
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
+from boundkit.arithmetic.arrays import ExactArray
 from boundkit.arithmetic.exact import Number
 from boundkit.engines.exact.enumerated import Branch, Change, entries
 from boundkit.engines.exact.measuring import State
+
+T = TypeVar("T")
 
 
 class NotQuadratic(Exception):
@@ -28,7 +31,7 @@ class Polynomial:
     def __init__(self, terms: dict[tuple[int, int], Number]) -> None:
         self.terms = terms
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: Polynomial | Number) -> Polynomial:
         if isinstance(other, np.ndarray):
             return NotImplemented
         terms = dict(self.terms)
@@ -36,7 +39,7 @@ class Polynomial:
             terms[monomial] = terms.get(monomial, 0) + coefficient
         return Polynomial(terms)
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: Polynomial | Number) -> Polynomial:
         if isinstance(other, np.ndarray):
             return NotImplemented
         terms: dict[tuple[int, int], Number] = defaultdict(int)
@@ -50,22 +53,22 @@ class Polynomial:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> Polynomial:
         return self * -1
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: Polynomial | Number) -> Polynomial:
         return self + -other
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: Polynomial | Number) -> Polynomial:
         return -self + other
 
-    def __truediv__(self, other: Any) -> Any:
+    def __truediv__(self, other: Polynomial | Number) -> Polynomial:
         return self * (fmpq(1) / other)
 
-    def __pow__(self, exponent: int) -> Any:
+    def __pow__(self, exponent: int) -> Polynomial:
         return self if exponent == 1 else self * self if exponent == 2 else self._refuse()
 
-    def _refuse(self, *_: Any) -> NoReturn:
+    def _refuse(self, *_: object) -> NoReturn:
         raise NotQuadratic
 
     __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _refuse
@@ -76,7 +79,7 @@ def _is_zero(value: Number) -> bool:
     return bool(value == 0)  # a ball around 0 is neither equal nor unequal to it
 
 
-def _terms(value: Any) -> dict[tuple[int, int], Number]:
+def _terms(value: Polynomial | Number) -> dict[tuple[int, int], Number]:
     return value.terms if isinstance(value, Polynomial) else {(0, 0): value}
 
 
@@ -89,12 +92,12 @@ class Moments:
         column, scale = _as_matrix(state, 1).numer_denom()
         self._matrix, self._denominator = column * column.transpose(), scale**2
         self._template = _variables_like(state)
-        self._steps: dict[Hashable, tuple[list[fmpz_mat], list[Any], State]] = {}
+        self._steps: dict[Hashable, tuple[list[fmpz_mat], list[fmpz], State]] = {}
 
     def __len__(self) -> int:
         return 1
 
-    def expectation(self, function: Callable[[State], Any]) -> Number:
+    def expectation(self, function: Callable[[State], Number]) -> Number:
         terms = _terms(self._attempt(function, self._template))
         total = sum((value * fmpq(self._matrix[monomial]) for monomial, value in terms.items()), fmpq(0))
         return total / self._denominator
@@ -135,7 +138,7 @@ class Moments:
         return kind, tuple((register, np.shape(value)) for register, value in self._template.registers.items())
 
     @staticmethod
-    def _attempt(function: Callable[[State], Any], state: State) -> Any:
+    def _attempt(function: Callable[[State], T], state: State) -> T:
         try:
             return function(state)
         except (TypeError, AttributeError) as error:  # flint and numpy refuse a polynomial
@@ -145,7 +148,7 @@ class Moments:
 def _variables_like(state: State) -> State:
     numbers = count(1)
 
-    def like(part: Any) -> Any:
+    def like(part: Number | ExactArray) -> Number | ExactArray:
         return np.frompyfunc(lambda _: Polynomial({(0, next(numbers)): fmpq(1)}), 1, 1)(np.zeros(np.shape(part)))
 
     return State([*map(like, state.lanes)], {register: like(value) for register, value in state.registers.items()})

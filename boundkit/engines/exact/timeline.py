@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import sympy as sp
 
@@ -21,6 +20,7 @@ from boundkit.notation import operators as op
 TEST_POINT = "#z"  # is bound like an index
 
 Bound = dict[str, int]
+Factors = tuple[tuple[sp.Basic, Bound], ...]
 Source = int | tuple[int, int]  # a register, or the lane and the row of the current state
 
 
@@ -28,7 +28,7 @@ Source = int | tuple[int, int]  # a register, or the lane and the row of the cur
 class Job:
     """The product of some factors, each at its own indices."""
 
-    factors: tuple[tuple[sp.Basic, Bound], ...]
+    factors: Factors
     lane: int
     sources: dict[tuple[sp.Basic, int], Source]  # of the moving parts of the last factor
 
@@ -57,7 +57,7 @@ class Timeline:
             self.expired[time].add(register)
         self.end = max(self.reports, default=0)
 
-    def _report(self, quantity: Quantity, node: sp.Basic, bound: Bound, factors: tuple[Any, ...]) -> None:
+    def _report(self, quantity: Quantity, node: sp.Basic, bound: Bound, factors: Factors) -> None:
         moving = [each for each in node.args if moves(each)] if quantity.kind == "mean" else []
         if moving and node.is_Add:
             for term in node.args:
@@ -72,7 +72,7 @@ class Timeline:
             time, job = self._job(node, bound, 0, factors)
             self.reports[time].append((quantity, job))
 
-    def _job(self, node: sp.Basic, bound: Bound, lane: int, factors: tuple[Any, ...] = ()) -> tuple[int, Job]:
+    def _job(self, node: sp.Basic, bound: Bound, lane: int, factors: Factors = ()) -> tuple[int, Job]:
         """The first time at which the expression can be computed, and the job that does it."""
         self._spend(4)
         places, registers = {}, {}

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -29,6 +28,7 @@ from boundkit.engines.exact.timeline import Job, Timeline, Write
 from boundkit.engines.exact.traced import TracedStepper
 from boundkit.errors import LimitError, NotExact
 from boundkit.methods.draws import Example
+from boundkit.notation.evaluator import Values
 from boundkit.problems.losses.kinds import Spline
 
 Law = Outcomes | Moments
@@ -43,7 +43,7 @@ class Answer:
 
 def solve(
     instance: Instance,
-    values: dict[str, Any],
+    values: Values,
     allowed: float,
     laws: Sequence[type[Law]] | None = None,
     with_hull: bool = False,
@@ -63,9 +63,7 @@ def _may_be_quadratic(instance: Instance) -> bool:
 
 
 class _Walk:
-    def __init__(
-        self, instance: Instance, values: dict[str, Any], budget: Budget, law: type[Law], with_hull: bool
-    ) -> None:
+    def __init__(self, instance: Instance, values: Values, budget: Budget, law: type[Law], with_hull: bool) -> None:
         self._instance, self._budget, self._law, self._prices = instance, budget, law, Prices(instance)
         budget.spend(self._prices.reading)
         budget.foresee(sum(map(self._prices.least, instance.plan.scopes)))
