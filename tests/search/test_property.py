@@ -38,10 +38,10 @@ def test_a_missing_assumption_is_found():
 
 
 def test_the_largest_violation_is_kept_beside_the_simplest():
-    theorem = SELF_BOUNDING.replace(id="mine", where=[n >= 2], claim=L_S(u) <= 3)
+    theorem = SELF_BOUNDING.replace(id="mine", where=[n >= 2], claim=L_S(u) <= 1)
     seen = run(theorem)
     assert seen.largest.result.ratio == max(each.result.ratio for each in seen.violations)
-    assert seen.largest.result.ratio > seen.violations[-1].result.ratio > 1
+    assert seen.largest.result.ratio > seen.violations[-1].result.ratio == 2  # u²/2 at u = 2
 
 
 def test_a_true_statement_gets_the_conclusive_instances_that_were_asked_for():
