@@ -1,6 +1,7 @@
 # The public interface. `__init__.py` imports each name from here on first use.
 
 from . import losses as losses
+from . import methods as methods
 from . import notation as notation
 from . import strategies as strategies
 from .calculus.asymptotics.rate import rate as rate

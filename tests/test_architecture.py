@@ -29,6 +29,7 @@ def test_imports_run_one_way():
     for path in SOURCES:
         part = path.relative_to(ROOT / "boundkit").parts[0].removesuffix(".py")
         allowed = {f"boundkit.{each}" for each in ORDER[: ORDER.index(part) + 1]}
+        allowed |= {"boundkit"} if path.parent.name == "library" else set()  # a method is written as a user would
         ours = {".".join(name.split(".")[:2]) for name in imports(path) if name.split(".")[0] == "boundkit"}
         backward += [(str(path), name) for name in ours - allowed]
     assert backward == []

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-import sympy as sp
-
 from boundkit.errors import InputError, unknown
 from boundkit.methods.program import Kind
 from boundkit.methods.values import Operand, Value, as_vector, elementwise, numeric, of_kind, record, tape, traced
@@ -121,21 +119,17 @@ def sqrt(a: Operand) -> Value:
 
 def where(condition: Operand, a: Operand, b: Operand) -> Value:
     """For each coordinate, a where the condition holds and b elsewhere. What is not chosen may divide by 0."""
-    return elementwise("where", _truth(condition), a, b)
+    return elementwise("where", condition, a, b)
 
 
 def cond(condition: Operand, then: Callable[[], T], otherwise: Callable[[], T]) -> T:
     """What `then` returns if the condition holds, and else what `otherwise` does. A run computes only that one."""
-    test = numeric(_truth(condition))
+    test = numeric(condition)
     if test.kind != "number":
         raise InputError("bk.cond takes one condition. For a condition on each coordinate, write bk.where(c, a, b).")
     with tape().inside("bk.cond"):
         first, second = (_called(each, "bk.cond(c, lambda: a, lambda: b)") for each in (then, otherwise))
     return _chosen(test, first, second)  # type: ignore[return-value]
-
-
-def _truth(condition: Operand) -> Operand:
-    return bool(condition) if condition is sp.true or condition is sp.false else condition
 
 
 def _chosen(test: Value, a: object, b: object) -> Value | State | tuple[object, ...]:

@@ -81,9 +81,9 @@ def is_built_in(method: Optimizer) -> bool:
     return type(method).__module__.startswith("boundkit.")
 
 
-def _whole(declared: object, value: Scalar) -> sp.Integer | None:
+def _whole(declared: object, value: Scalar) -> int | None:
     number = as_formula(value)
-    return number if declared in (int, "int", bool, "bool") and number.is_Integer else None
+    return int(number) if declared in (int, "int", bool, "bool") and number.is_Integer else None
 
 
 _built_in_program = lru_cache(maxsize=256)(Method._traced)

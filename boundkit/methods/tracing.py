@@ -9,8 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
-import sympy as sp
-
 from boundkit.errors import InputError
 from boundkit.methods.analysis import analysis_of
 from boundkit.methods.language import Oracle, State
@@ -23,7 +21,7 @@ class Traceable(Protocol):
     def advance(self, f: Oracle, s: State) -> State: ...
 
 
-def trace(method: Traceable, fields: Mapping[str, sp.Integer | None]) -> Program:
+def trace(method: Traceable, fields: Mapping[str, int | None]) -> Program:
     """The method's program. A field that maps to None stays an input, and any other is that whole number."""
     program = _trace(method, fields)
     seen = _first_seen(program)
@@ -42,7 +40,7 @@ def _first_seen(program: Program) -> Program:
     return program
 
 
-def _trace(method: Traceable, fields: Mapping[str, sp.Integer | None]) -> Program:
+def _trace(method: Traceable, fields: Mapping[str, int | None]) -> Program:
     name, tape, stand_in = type(method).__name__, Tape(), copy.copy(method)
     with tape.recording():
         for field, whole in fields.items():

@@ -204,11 +204,12 @@ class Value:
         "int(), range() and a list's index cannot take a value of the run. Write f.draw(b) for a batch, x // 1 to "
         "round down, and bk.cond(f.j % m == 0, ...) for an epoch. A field that counts a loop is declared `int`."
     )
-    __iter__ = __len__ = _refusal(
-        "A value of the run cannot be looped over. Write bk.dot(a, b), or f.d for its length."
-    )
+    __len__ = _refusal("A value of the run cannot be looped over. Write bk.dot(a, b), or f.d for its length.")
     __setitem__ = _refusal("A value never changes. Write table.set(i, v), or w - step * f.partial(w, c).")
     __array__ = _refusal(f"numpy cannot take a value of the run. Write {_LANGUAGE}.")
+
+    def __iter__(self) -> Iterator[Value]:
+        return self.__len__()
 
     def __array_function__(self, function: Callable[..., object], *_: object) -> NoReturn:
         raise _numpy_refusal(function.__name__)

@@ -28,7 +28,7 @@ class SVRG(BuiltIn, MatrixSVRG):
             raise InputError(f"SVRG's option is 1 or 2, not {self.option!r}.")
 
     def start(self, f: Oracle, w: Value) -> State:
-        return State(x=w, w=w, reference=0 * w, full=0 * w)
+        return State(x=w, w=w, reference=w, full=0 * w)
 
     def advance(self, f: Oracle, s: State) -> State:
         i, k = f.draw(), (f.j - 1) % (self.inner + 1)
