@@ -3,6 +3,7 @@
 from . import losses as losses
 from . import methods as methods
 from . import notation as notation
+from . import regularisers as regularisers
 from . import strategies as strategies
 from .calculus.asymptotics.rate import rate as rate
 from .calculus.evaluate import evaluate as evaluate

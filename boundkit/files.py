@@ -15,8 +15,16 @@ JSON = Mapping[str, "JSON"] | Sequence["JSON"] | str | float | None
 T = TypeVar("T")
 
 
+def require_path(path: str | os.PathLike[str]) -> Path:
+    """The path, which must be one: a number would name an open file."""
+    if not isinstance(path, str | os.PathLike) or not isinstance(name := os.fspath(path), str) or "\0" in name:
+        raise InputError(f"Expected the path of a file, not {path!r:.60}.")
+    return Path(path)
+
+
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> Path:
     """Replace the file whole or not at all, and make its folder if need be. A link keeps pointing to it."""
+    require_path(path)
     try:
         target = Path(os.path.realpath(path))
         _require_replaceable(target)
@@ -47,6 +55,7 @@ def _require_replaceable(target: Path) -> None:
 
 def read_json(path: str | os.PathLike[str]) -> JSON:
     """The content of a JSON file. A decimal comes back as the text that was typed."""
+    require_path(path)
     try:
         limits.require(f"The size of {path} in bytes", os.stat(path).st_size, limits.STORED_BYTES)
         return json.loads(Path(path).read_bytes(), parse_float=str, object_pairs_hook=_without_repeats)

@@ -21,6 +21,7 @@ RUN_NUMBERS = 250_000_000  # numbers in the state of one run
 SEPARATE_EXPECTATIONS = 2_000  # terms of a sum that is not linear in its expectations
 SEPARATE_RANGES = 100_000  # values of an index that an inner range of iterates depends on
 MINIMISER_COLUMNS = 4_000
+EXACT_MINIMISER = 100_000  # terms times squared columns: with kinks or constraints, or where floats cannot tell
 EXACT_WORK = 3_000_000  # units of some ten microseconds each
 EXACT_STATES = 100_000  # distinct states at one step
 DIGITS = 10_000  # of a value from `evaluate`

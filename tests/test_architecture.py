@@ -9,7 +9,19 @@ import boundkit
 ROOT = Path(__file__).parents[1]
 # Each part imports only from the parts before it.
 ORDER = [
-    *("errors", "limits", "files", "notation", "arithmetic", "jit", "problems", "losses", "methods", "statements"),
+    *(
+        "errors",
+        "limits",
+        "files",
+        "notation",
+        "arithmetic",
+        "jit",
+        "problems",
+        "losses",
+        "regularisers",
+        "methods",
+        "statements",
+    ),
     *("binding", "parallel", "engines", "checking", "calculus", "witnesses", "search", "strategies", "report", "cli"),
     *("__main__", "pytest_plugin"),
 ]

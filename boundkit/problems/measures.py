@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.jit.compiler import compiled
-from boundkit.problems.losses.table import CURVATURE, SLOPE, derivatives
+from boundkit.problems.losses.table import CURVATURE, FROM_THE_LEFT, SLOPE, derivatives
 from boundkit.problems.objective import Data, add_gradient, fit, penalty, risk
 
 
@@ -17,7 +17,7 @@ def risks(data: Data, weights: FloatArray, points: FloatArray) -> FloatArray:
 
 
 def gradients(data: Data, weights: FloatArray, points: FloatArray) -> FloatArray:
-    """The gradient of the same."""
+    """The gradient of the same, without the regulariser."""
     out = points * np.full((max(len(weights), len(points)), 1, 1), data.ridge)
     compiled(_gradients)(data, *_plain(weights, points, out))
     return out
@@ -31,7 +31,7 @@ def losses(data: Data, examples: IntArray, points: FloatArray) -> FloatArray:
 
 
 def bends(data: Data, terms: IntArray, predictions: FloatArray) -> FloatArray:
-    """The slope and the curvature of each of these terms."""
+    """The slope and the curvature of each of these terms. A kink has the slope on its left."""
     out = np.empty((2, len(terms)))
     compiled(_bends)(data, terms, predictions, out)
     return out
@@ -69,4 +69,6 @@ def _losses(data: Data, examples: IntArray, points: FloatArray, out: FloatArray)
 def _bends(data: Data, terms: IntArray, predictions: FloatArray, out: FloatArray) -> None:
     for at in range(len(terms)):
         shape, target = data.shape[terms[at]], data.targets[terms[at]]
-        _, out[0, at], out[1, at] = derivatives(data.losses, shape, predictions[at], target, SLOPE | CURVATURE)
+        _, out[0, at], out[1, at] = derivatives(
+            data.losses, shape, predictions[at], target, SLOPE | CURVATURE | FROM_THE_LEFT
+        )

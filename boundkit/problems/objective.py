@@ -1,18 +1,17 @@
 """The risk on one sample, as an algorithm sees it. Every function runs compiled on floats and plain on fractions."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from flint import fmpq
 
 from boundkit.arithmetic.arrays import ExactArray, FloatArray, IntArray
 from boundkit.arithmetic.exact import Number
 from boundkit.jit.marks import compiled_as
+from boundkit.problems import proximal
 from boundkit.problems.losses import table
 from boundkit.problems.losses.base import Loss
-
-Array = Any
-
+from boundkit.problems.regularisers import Regulariser
 
 Vector = TypeVar("Vector", FloatArray, ExactArray)
 
@@ -29,6 +28,7 @@ class Data(NamedTuple):
     shape: IntArray  # each term's row in `losses`
     losses: FloatArray
     ridge: float
+    regulariser: FloatArray
 
 
 class ExactData(NamedTuple):
@@ -43,6 +43,7 @@ class ExactData(NamedTuple):
     shape: list[int]
     losses: list[Loss]
     ridge: fmpq
+    regulariser: Regulariser | None
 
 
 def mean_gradient(data: Data | ExactData, weights: FloatArray | Sequence[fmpq], w: Vector) -> Vector:
@@ -64,7 +65,13 @@ def add_gradient(data: Data | ExactData, w: Vector, z: int, weight: Number, resu
 
 
 def risk(data: Data | ExactData, weights: FloatArray | Sequence[fmpq], w: Vector) -> Number:
-    return mean_loss(data, weights, w)
+    """The mean loss and the regulariser."""
+    return mean_loss(data, weights, w) + regularisation(data, w)
+
+
+def regularisation(data: Data | ExactData, w: Vector) -> Number:
+    """The regulariser at w. Outside its box or ball, floats give inf and exact numbers raise `ConditionError`."""
+    return _value(data.regulariser, w)
 
 
 def mean_loss(data: Data | ExactData, weights: FloatArray | Sequence[fmpq], w: Vector) -> Number:
@@ -99,9 +106,18 @@ def margin(data: Data | ExactData, w: Vector, term: int) -> Number:
 
 
 def prox(data: Data | ExactData, w: Vector, step: Number, out: Vector) -> None:
-    """Writes the proximal point to `out`. No problem has a regulariser, so it is w."""
-    for column in range(len(w)):
-        out[column] = w[column]
+    """Write the regulariser's proximal map of w to `out`, which may be w."""
+    _prox(data.regulariser, w, step, out)
+
+
+@compiled_as(proximal.value)
+def _value(regulariser: FloatArray | Regulariser | None, w: Vector) -> Number:
+    return regulariser.value([*w]) if isinstance(regulariser, Regulariser) else fmpq(0)
+
+
+@compiled_as(proximal.prox)
+def _prox(regulariser: FloatArray | Regulariser | None, w: Vector, step: Number, out: Vector) -> None:
+    out[:] = regulariser.prox([*w], step) if isinstance(regulariser, Regulariser) else w
 
 
 @compiled_as(table.height)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import os
 from collections.abc import Sequence
@@ -17,15 +18,17 @@ import scipy.sparse
 
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.arithmetic.exact import rational
-from boundkit.errors import InputError, LimitError
+from boundkit.errors import InputError, LimitError, unknown
+from boundkit.files import require_path
+from boundkit.problems import proximal
 from boundkit.problems.constants.derived import Constants
 from boundkit.problems.data import arrays, datafiles, datasets
 from boundkit.problems.data.arrays import Bounds, Real, Reals, Rows
 from boundkit.problems.data.unit_rows import unit_entries, unit_rows
+from boundkit.problems.frozen import Frozen, FrozenList
 from boundkit.problems.losses.kinds import NAMED, Loss
 from boundkit.problems.objective import Data, ExactData
-
-_DERIVED = ("X", "columns", "constants", "data", "exact_data", "magnitudes", "plain")
+from boundkit.problems.regularisers import Regulariser
 
 
 @dataclass(frozen=True)
@@ -38,19 +41,27 @@ class Term:
     weight: Real = 1
 
 
-class Options(TypedDict, total=False):
+class Settings(TypedDict, total=False):
     ridge: Real
     p: Reals | None
     start: Reals | None
     box: Bounds | None
+    regulariser: Regulariser | None
+
+
+class Options(Settings, total=False):
     split_classes: bool
 
 
-class Problem:
+class Problem(Frozen):
     """The distribution that gives example z, the row `X[z]` with the target `y[z]`, the probability `p[z]`.
 
     Every example's loss includes ridge·‖w‖²/2. `box=(lower, upper)` is the domain over which gradients are bounded.
+    The risks include the regulariser, and the gradients do not. A problem never changes; `replace` gives another.
     """
+
+    editable = "name", "notes"
+    remedy = "problem.replace(...) gives a copy with another ridge, p, start, box or regulariser."
 
     def __init__(
         self,
@@ -64,20 +75,22 @@ class Problem:
         *,
         normalize: bool = False,
         split_classes: bool = False,
+        regulariser: Regulariser | None = None,
     ) -> None:
-        self.rows, self.entries = arrays.matrix(X)
+        normalize, split_classes = arrays.flag("`normalize`", normalize), arrays.flag("`split_classes`", split_classes)
+        self._rows, self.entries = arrays.matrix(X)
         self._sparse, self.normalized, self.name = scipy.sparse.issparse(X), normalize, ""
-        terms = self.rows.shape[0]
+        terms = self._rows.shape[0]
         self._targets = arrays.vector("y", y, terms, "rows")
-        self.losses, self.notes = [_require_loss(loss)], []
+        self.losses, self.notes = FrozenList([_require_loss(loss)]), []
         if loss.binary or split_classes:
             labels, note = arrays.signs(self._targets.floats, split_classes)
             self._targets, self.notes = arrays.Numbers(labels), [note] if note else []
         if normalize:
-            self.rows = unit_rows(self.rows)  # `entries` stay as they were given
+            self._rows = unit_rows(self._rows)  # `entries` stay as they were given
         self._scales, self._shape = arrays.Numbers(np.ones(terms)), np.zeros(terms, dtype=np.int64)
         self._first = np.arange(terms + 1)
-        self._finish(ridge, p, start, box)
+        self._settle(ridge=ridge, p=p, start=start, box=box, regulariser=regulariser)
 
     @classmethod
     def from_terms(
@@ -87,13 +100,15 @@ class Problem:
         p: Reals | None = None,
         start: Reals | None = None,
         box: Bounds | None = None,
+        *,
+        regulariser: Regulariser | None = None,
     ) -> Problem:
         """A problem whose examples are weighted sums of terms. `X` and `y` then have one row for each term."""
         if not _is_list_of(examples, list | tuple) or not all(_is_list_of(each, Term) for each in examples):
             raise InputError("Give a list of examples, and each example as a list of at least one bk.Term.")
         terms = [term for example in examples for term in example]
         self = cls.__new__(cls)
-        self.rows, self.entries = arrays.matrix([term.x for term in terms])
+        self._rows, self.entries = arrays.matrix([term.x for term in terms])
         self._sparse, self.normalized, self.name, self.notes = False, False, "", []
         self._targets = arrays.vector("y", [term.y for term in terms], len(terms), "terms")
         self._scales = arrays.vector("weight", [term.weight for term in terms], len(terms), "terms")
@@ -101,10 +116,11 @@ class Problem:
             raise InputError("A term's weight must be positive.")
         if any(_require_loss(term.loss).binary and abs(self._targets[at]) != 1 for at, term in enumerate(terms)):
             raise InputError("A term with a binary loss needs the label -1 or +1.")
-        self.losses = list(dict.fromkeys(term.loss for term in terms))
+        self.losses = FrozenList(dict.fromkeys(term.loss for term in terms))
         self._shape = np.array([self.losses.index(term.loss) for term in terms])
         self._first = np.cumsum([0, *map(len, examples)])
-        self._finish(ridge, p, start, box)
+        self._settle(ridge=ridge, p=p, start=start, box=box, regulariser=regulariser)
+        self.seal()
         return self
 
     @classmethod
@@ -112,7 +128,7 @@ class Problem:
         cls, path: str | os.PathLike[str], loss: Loss, normalize: bool = False, **options: Unpack[Options]
     ) -> Problem:
         """The uniform distribution on the rows of a LIBSVM or `.npz` file. `options` are those of `Problem`."""
-        return cls._named(Path(path).name, *datafiles.read(Path(path)), loss, normalize, options)
+        return cls._named(require_path(path).name, *datafiles.read(Path(path)), loss, normalize, options)
 
     @classmethod
     def from_dataset(cls, name: str, loss: Loss, normalize: bool = False, **options: Unpack[Options]) -> Problem:
@@ -128,25 +144,108 @@ class Problem:
         problem.name = name
         return problem
 
-    def _finish(self, ridge: Real, p: Reals | None, start: Reals | None, box: Bounds | None) -> None:
-        self.size, self.d = len(self._first) - 1, self.rows.shape[1]
-        self.ridge = arrays.number("ridge", ridge)
-        if self.ridge < 0:
-            raise InputError(f"The ridge must not be negative, and is {float(self.ridge):g}.")
-        self._p = None if p is None else arrays.probabilities(p, self.size)
-        self.p = np.full(self.size, 1 / self.size) if self._p is None else np.array(self._p, dtype=float)
-        self._start = arrays.vector("start", np.zeros(self.d) if start is None else start, self.d, "columns")
-        self.start = self._start.floats
-        self.box = None if box is None else arrays.corners(box, self.d)
+    def _settle(self, **settings: Unpack[Settings]) -> None:
+        if "ridge" in settings:
+            self.ridge = arrays.number("ridge", settings["ridge"])
+            if self.ridge < 0:
+                raise InputError(f"The ridge must not be negative, and is {float(self.ridge):g}.")
+        if "p" in settings:
+            self._p = None if settings["p"] is None else FrozenList(arrays.probabilities(settings["p"], self.size))
+            self._shares = np.full(self.size, 1 / self.size) if self._p is None else np.array(self._p, dtype=float)
+        if "start" in settings:
+            start = np.zeros(self.d) if settings["start"] is None else settings["start"]
+            self._start = arrays.vector("start", start, self.d, "columns")
+        if "box" in settings:
+            self.box = None if settings["box"] is None else arrays.corners(settings["box"], self.d)
+        if "regulariser" in settings:
+            self.regulariser = _require_regulariser(settings["regulariser"], self.d)
+
+    def replace(self, **settings: Unpack[Settings]) -> Problem:
+        """The same examples with another `ridge`, `p`, `start`, `box` or `regulariser`."""
+        if strange := settings.keys() - Settings.__annotations__.keys():
+            raise unknown("setting", min(strange), Settings.__annotations__)
+        other = self._unsealed()
+        other._settle(**settings)
+        other.seal()
+        return other
+
+    def with_box(self, box: Bounds | None) -> Problem:
+        """The same problem on another box, or on none."""
+        return self.replace(box=box)
+
+    def with_penalties(self, penalties: Sequence[tuple[int, int, Fraction, Loss]]) -> Problem:
+        """A copy in which one more example, of weight 1, takes the regulariser's place. `p` then sums to 2.
+
+        Each of its terms is a column, a sign, a target and a loss: the loss of sign·w[column] − target.
+        """
+        columns, signs, targets, losses = zip(*penalties, strict=True)
+        ones, count, other = [Fraction(1)] * len(penalties), len(penalties), self._unsealed()
+        added = scipy.sparse.csr_array((np.array(signs, dtype=float), columns, np.arange(count + 1)), (count, self.d))
+        other._rows = scipy.sparse.vstack([self._rows, added], format="csr")
+        other.entries, other._targets = self.entries.extended([*map(Fraction, signs)]), self._targets.extended(targets)
+        other.losses = FrozenList(dict.fromkeys([*self.losses, *losses]))
+        other._scales, other._shape = (
+            self._scales.extended(ones),
+            np.append(self._shape, [*map(other.losses.index, losses)]),
+        )
+        other._first, other.regulariser = np.append(self._first, self._first[-1] + count), None
+        other._p, other._shares = FrozenList([*self.exact_p, Fraction(1)]), np.append(self._shares, 1.0)
+        return other
+
+    def term_by_term(self) -> Problem:
+        """A copy in which each term is an example, with the probability of the example that it came from."""
+        other, counts = self._unsealed(), np.diff(self._first).tolist()
+        other._first, other._shares = np.arange(len(self.y) + 1), np.repeat(self._shares, counts)
+        other._p = FrozenList(each for each, count in zip(self.exact_p, counts, strict=True) for _ in range(count))
+        return other
+
+    def _unsealed(self) -> Problem:
+        other = type(self).__new__(type(self))
+        vars(other).update(self.__getstate__())
+        vars(other).pop("_sealed", None)
+        other.notes = [*self.notes]
+        return other
 
     @cached_property
+    def size(self) -> int:
+        return len(self._first) - 1
+
+    @cached_property
+    def d(self) -> int:
+        return self._rows.shape[1]
+
+    @cached_property
+    def rows(self) -> scipy.sparse.csr_array:
+        """Each term's row, in floats."""
+        rows = copy.copy(self._rows)
+        rows.data = arrays.read_only(rows.data)
+        return rows
+
+    @property
     def X(self) -> FloatArray | scipy.sparse.csr_matrix:
         """The rows as floats: sparse if they were given so."""
-        return scipy.sparse.csr_matrix(self.rows) if self._sparse else self.rows.toarray()
+        return scipy.sparse.csr_matrix(self.rows) if self._sparse else self._dense
+
+    @cached_property
+    def _dense(self) -> FloatArray:
+        return arrays.read_only(self.rows.toarray())
 
     @property
     def y(self) -> FloatArray:
-        return self._targets.floats
+        return arrays.read_only(self._targets.floats)
+
+    @property
+    def p(self) -> FloatArray:
+        return arrays.read_only(self._shares)
+
+    @property
+    def start(self) -> FloatArray:
+        return arrays.read_only(self._start.floats)
+
+    @cached_property
+    def kinked(self) -> bool:
+        """Whether some loss has a kink."""
+        return any(loss.kinks for loss in self.losses)
 
     @cached_property
     def plain(self) -> bool:
@@ -167,7 +266,8 @@ class Problem:
 
     def minimiser(self) -> FloatArray:
         """w*: of the minimisers of the population risk, the nearest to the start."""
-        from boundkit.problems.minimisers.finding import minimise, require_minimiser
+        from boundkit.problems.minimisers.existence import require_minimiser
+        from boundkit.problems.minimisers.finding import minimise
 
         require_minimiser(self, self.p, "w_star")
         point, error = minimise(self, self.p)
@@ -177,25 +277,29 @@ class Problem:
             )
         return point
 
-    def with_box(self, box: Bounds | None) -> Problem:
-        """The same problem on another box, or on none."""
-        other = type(self).__new__(type(self))
-        vars(other).update(self.__getstate__(), box=None if box is None else arrays.corners(box, self.d))
-        return other
-
     @cached_property
     def data(self) -> Data:
         """The problem as compiled code takes it."""
         table = np.zeros((len(self.losses), max(len(loss.table) for loss in self.losses)))
         for row, loss in zip(table, self.losses, strict=True):
             row[: len(loss.table)] = loss.table
-        layout = self.rows.indptr.astype(np.int64), self.rows.indices.astype(np.uint32), self.rows.data
-        return Data(self._first, *layout, self.y, self._scales.floats, self._shape, table, float(self.ridge))
+        layout = self.rows.indptr.astype(np.int64), self.rows.indices.astype(np.uint32), self._rows.data
+        regulariser = self.regulariser.table(self.d) if self.regulariser else proximal.NONE
+        return Data(
+            self._first,
+            *layout,
+            self._targets.floats,
+            self._scales.floats,
+            self._shape,
+            table,
+            float(self.ridge),
+            regulariser,
+        )
 
     @cached_property
     def checksum(self) -> str:
         """Of the rows, the targets and the probabilities."""
-        return hashlib.sha256(b"".join(each.tobytes() for each in (*self.data[:-2], self.p))).hexdigest()
+        return hashlib.sha256(b"".join(each.tobytes() for each in (*self.data[:7], self.p))).hexdigest()
 
     @cached_property
     def columns(self) -> tuple[IntArray, IntArray, FloatArray]:
@@ -208,17 +312,40 @@ class Problem:
         """Each example's curvature at most, and its loss at the start: rough sizes, in floats."""
         from boundkit.problems.measures import losses
 
-        steepest = np.nan_to_num([float(loss.profile.steepest) for loss in self.losses], posinf=1e6)
+        steepest = np.array([loss.profile.stiffness for loss in self.losses])
         owners = np.repeat(np.arange(len(self.y)), np.diff(self.rows.indptr))
         squares = np.bincount(owners, self.data.entries**2, len(self.y)) * self.data.scales * steepest[self._shape]
         at_start = losses(self.data, np.arange(self.size)[None], self.start[None, None]).ravel()
         return np.add.reduceat(squares, self._first[:-1]) + self.data.ridge, abs(at_start)
 
     @cached_property
+    def precision(self) -> float:
+        """The relative error of a term's value and slope in floats."""
+        return max(loss.precision for loss in self.losses)
+
+    @cached_property
     def cancellation(self) -> float:
         """How far off a risk in floats may be, however small that risk is."""
-        errors = np.array([loss.cancellation for loss in self.losses])[self._shape] * self._scales.floats
-        return float(np.add.reduceat(errors, self._first[:-1]).max())
+        penalty = self.regulariser.penalty if self.regulariser else None
+        of_penalty = self.d * penalty.cancellation[0] if penalty else 0.0
+        return self._largest_total([loss.cancellation[0] for loss in self.losses]) + of_penalty
+
+    @cached_property
+    def slope_cancellation(self) -> float:
+        """The same for the norm of a gradient."""
+        return self._largest_total([loss.cancellation[1] for loss in self.losses], by_row=True)
+
+    @cached_property
+    def kink_slope(self) -> float:
+        """How far the kinks of an example's loss can change its gradient."""
+        return self._largest_total([loss.profile.jump for loss in self.losses], by_row=True)
+
+    def _largest_total(self, of_losses: list[float], by_row: bool = False) -> float:
+        """The most that these numbers come to over the terms of an example; `by_row`, times the rows' 1-norms."""
+        if not any(of_losses):
+            return 0.0
+        sizes = np.array(of_losses)[self._shape] * self._scales.floats * (abs(self._rows).sum(axis=1) if by_row else 1)
+        return float(np.add.reduceat(sizes, self._first[:-1]).max())
 
     @cached_property
     def exact_data(self) -> ExactData:
@@ -227,7 +354,14 @@ class Problem:
         targets, scales = ([*map(rational, each.exact())] for each in (self._targets, self._scales))
         layout = self.rows.indptr.tolist(), self.rows.indices.tolist(), entries
         return ExactData(
-            self._first.tolist(), *layout, targets, scales, self._shape.tolist(), self.losses, rational(self.ridge)
+            self._first.tolist(),
+            *layout,
+            targets,
+            scales,
+            self._shape.tolist(),
+            self.losses,
+            rational(self.ridge),
+            self.regulariser,
         )
 
     @property
@@ -238,11 +372,11 @@ class Problem:
     def exact_start(self) -> list[Fraction]:
         return self._start.exact()
 
-    def row(self, term: int) -> dict[int, Fraction]:
-        """The entries of one row by column, exactly."""
+    def row(self, term: int, as_given: bool = False) -> dict[int, Fraction]:
+        """The entries of one row by column, exactly. `as_given` leaves out the scaling to length 1."""
         first, last = self.rows.indptr[term : term + 2].tolist()
         columns, entries = self.rows.indices[first:last].tolist(), self.entries.exact(first, last)
-        return dict(zip(columns, unit_entries(entries) if self.normalized else entries, strict=True))
+        return dict(zip(columns, unit_entries(entries) if self.normalized and not as_given else entries, strict=True))
 
     def dense_rows(self, terms: IntArray) -> FloatArray:
         """Some rows, in floats."""
@@ -250,18 +384,25 @@ class Problem:
 
     def terms(self, example: int) -> list[tuple[dict[int, Fraction], Fraction, Loss, Fraction]]:
         """The row, the target, the loss and the weight of each term of an example, exactly."""
-        places = range(self._first[example], self._first[example + 1])
-        return [(self.row(at), self._targets[at], self.losses[self._shape[at]], self._scales[at]) for at in places]
+        return [(self.row(at), *self.term(at)) for at in range(self._first[example], self._first[example + 1])]
+
+    def term(self, at: int) -> tuple[Fraction, Loss, Fraction]:
+        """The target, the loss and the weight of one term, exactly."""
+        return self._targets[at], self.losses[self._shape[at]], self._scales[at]
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name not in _DERIVED}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(Problem, name, None), cached_property)
+        }
 
     def __str__(self) -> str:
         names = {kind: name for name, kind in NAMED.items()}
         parts = [f"{self.name or 'examples'} {self.size}×{self.d}"]
         parts += dict.fromkeys(names.get(type(loss), type(loss).__name__.lower()) for loss in self.losses)
         parts += ["unit rows"] * self.normalized + [f"ridge {float(self.ridge):g}"] * bool(self.ridge)
-        return ", ".join(parts + ["box"] * bool(self.box))
+        return ", ".join(parts + ["box"] * bool(self.box) + [str(self.regulariser)] * bool(self.regulariser))
 
     def __repr__(self) -> str:
         return f"<Problem: {self}>"
@@ -271,6 +412,14 @@ def _require_loss(loss: Loss) -> Loss:
     if not isinstance(loss, Loss):
         raise InputError(f"{loss!r} is not a loss. Write one such as loss=bk.losses.Logistic().")
     return loss
+
+
+def _require_regulariser(regulariser: Regulariser | None, d: int) -> Regulariser | None:
+    if regulariser is not None:
+        if not isinstance(regulariser, Regulariser):
+            raise InputError(f"{regulariser!r:.60} is not a regulariser. Write one such as bk.regularisers.L1(0.1).")
+        regulariser.limits(d)
+    return regulariser
 
 
 def _is_list_of(given: object, kind: type | UnionType) -> bool:

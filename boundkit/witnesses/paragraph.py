@@ -14,6 +14,7 @@ from boundkit.notation.printing.prose import Formula, Line, Number, Piece, liste
 from boundkit.problems.losses import kinds as losses
 from boundkit.problems.losses.formulas import r
 from boundkit.problems.problem import Problem
+from boundkit.problems.regularisers import L1, Regulariser
 from boundkit.statements.theorem import Theorem
 
 _LISTED = 8  # examples
@@ -61,12 +62,30 @@ def _losses(problem: Problem) -> list[Piece]:
             Formula(read_value(problem.ridge) / 2 * op.norm(op.Point("w")) ** 2),
             ". ",
         ]
+    if problem.kinked:
+        words.append("At a kink, a run takes the slope nearest to 0. ")
+    return [*words, *_regulariser(problem.regulariser)] if problem.regulariser else words
+
+
+def _regulariser(regulariser: Regulariser) -> list[Piece]:
+    words: list[Piece] = []
+    if isinstance(regulariser, L1):
+        words += ["The risks also have ", _exactly(regulariser.weight), " times the 1-norm of w. "]
+    elif regulariser.penalty:
+        words += ["The risks also have, for each coordinate r of w, ", *_shape(regulariser.penalty), ". "]
+    ends = ("at least ", regulariser.lower), ("at most ", regulariser.upper)
+    if bounds := [[name, *_vector(end if isinstance(end, list) else [end])] for name, end in ends if end is not None]:
+        words += ["The risks are infinite unless w is ", *listed(bounds, " and "), " in each coordinate. "]
+    if regulariser.radius:
+        words += ["The risks are infinite outside the ball of radius ", _exactly(regulariser.radius), " around 0. "]
     return words
 
 
 def _shape(loss: losses.Loss) -> list[Piece]:
     if isinstance(loss, losses.Huber):
         return ["Huber's: ", Formula(r**2 / 2), " up to |r| = ", _exactly(loss.tau), ", and then linear"]
+    if isinstance(loss, losses.Hinge | losses.Absolute):
+        return [Formula(sp.Max(0, 1 - r) if loss.binary else abs(r))]
     if not isinstance(loss.expression, sp.Piecewise):
         return [Formula(loss.expression)]
     cases = [

@@ -24,12 +24,12 @@ from boundkit.notation.parsing import Typed, read_value, write_value
 from boundkit.notation.printing import text
 from boundkit.notation.printing.prose import Line, as_latex, as_markdown, as_text
 from boundkit.problems.problem import Problem
-from boundkit.problems.storage import problem_from_json, problem_to_json
+from boundkit.problems.storage import problem_from_json, problem_to_json, version_of
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 from boundkit.witnesses.paragraph import paragraph
 
-FORMAT, VERSION = "boundkit-witness", 1
+FORMAT, VERSION = "boundkit-witness", 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Witness:
     def to_json(self) -> dict[str, JSON]:
         return {
             "format": FORMAT,
-            "version": VERSION,
+            "version": version_of(self.problem),
             "theorem": self.theorem.id,
             "claim": text(self.theorem.claim),
             "digest": _digest(self.theorem),

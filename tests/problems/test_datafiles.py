@@ -111,3 +111,29 @@ def test_built_in_data():
     assert bk.Problem.from_dataset("breast_cancer", Logistic()).X.shape == (569, 30)
     with pytest.raises(bk.InputError, match="Did you mean 'digits'"):
         bk.Problem.from_dataset("digit", Logistic())
+
+
+@pytest.mark.parametrize(("ending", "pack"), [("gz", gzip.compress), ("BZ2", bz2.compress), ("xz", lzma.compress)])
+def test_every_stream_of_a_compressed_file_is_read_or_the_file_is_refused(tmp_path, ending, pack):
+    first, second, path = pack(b"1 1:2\n"), pack(b"-1 1:3\n"), tmp_path / f"rows.{ending}"
+    path.write_bytes(first + bytes(8) + second + bytes(4))
+    assert bk.Problem.from_file(path, Logistic()).y.tolist() == [1, -1]
+    for damaged in (second[:-3], b"?" + second[1:], second[:15] + b"??" + second[17:], b"junk"):
+        path.write_bytes(first + damaged)
+        with pytest.raises(bk.InputError, match="Cannot read"):
+            bk.Problem.from_file(path, Logistic())
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("-1\u00a01:2".encode(), r"U\+00A0 \(no-break space\)"),
+        ("\u22121 1:2".encode(), r"U\+2212 \(minus sign\)"),
+        ("-1 1:x # caf\u00e9".encode("latin-1"), "is not `label"),
+        ("-1 1:\u00bd".encode("latin-1"), "not UTF-8"),
+    ],
+)
+def test_a_bad_line_gets_its_true_cause(tmp_path, line, words):
+    (tmp_path / "rows").write_bytes(b"1 1:1\n" + line)
+    with pytest.raises(bk.InputError, match=f"line 2.*{words}"):
+        bk.Problem.from_file(tmp_path / "rows", Logistic())

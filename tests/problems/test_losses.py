@@ -75,8 +75,8 @@ def test_declared_constants_are_recorded_and_tested():
 @pytest.mark.parametrize(
     ("make", "words"),
     [
-        (lambda: Formula("abs(r)"), "kink at r = 0"),
-        (lambda: Formula(sp.Piecewise((5, sp.Eq(r, 0)), (r**2, True))), "jump or a kink"),
+        (lambda: Formula(sp.sign(r)), "jump at r = 0"),
+        (lambda: Formula(sp.Piecewise((5, sp.Eq(r, 0)), (r**2, True))), "has a jump"),
         (lambda: Formula(sp.Piecewise((r**2, r > 0))), "must be defined"),
         (lambda: Formula("1/(r - 0.123)"), "must be defined"),
         (lambda: Formula("log(-1 - r**2)"), "must be defined"),

@@ -7,7 +7,8 @@ import boundkit as bk
 from boundkit.arithmetic.exact import precision, rational, to_float
 from boundkit.losses import Formula, GemanMcClure, Huber, LeastSquares, Logistic, SmoothedHinge, Spline
 from boundkit.problems.minimisers.exact import minimise_exactly
-from boundkit.problems.minimisers.finding import minimise, require_minimiser
+from boundkit.problems.minimisers.existence import require_minimiser
+from boundkit.problems.minimisers.finding import minimise
 
 
 def exactly(problem):
@@ -100,8 +101,9 @@ def test_where_floats_cannot_tell_they_say_so():
     point, error = minimise(problem, problem.p)
     assert abs(point[0] - 2) <= error
     assert exactly(problem) == [2]
+    assert bk.Problem([[1, 1], [1e-20, 0]], [0, 1], LeastSquares()).minimiser() == pytest.approx([1e20, -1e20])
     with pytest.raises(bk.LimitError, match="Add a ridge"):
-        bk.Problem([[1, 1], [1e-20, 0]], [0, 1], LeastSquares()).minimiser()
+        bk.Problem([[1, 1], [1e-20, 0]], [0, 1], Formula("sqrt(1 + r**2)")).minimiser()
 
 
 @pytest.mark.parametrize("scale", [1e-12, 1, 1e12])

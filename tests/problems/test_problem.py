@@ -147,3 +147,70 @@ def test_a_copy_derives_its_constants_anew():
     assert problem.constants.gradient_bound(2) == 4
     assert problem.with_box((0, 3)).constants.gradient_bound(2) == 12
     assert problem.exact_data.entries == pickle.loads(pickle.dumps(problem)).exact_data.entries == [2]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda problem: setattr(problem, "start", np.array([5.0])),
+        lambda problem: setattr(problem, "ridge", 1),
+        lambda problem: setattr(problem, "box", None),
+        lambda problem: delattr(problem, "regulariser"),
+        lambda problem: problem.start.fill(5),
+        lambda problem: problem.y.fill(5),
+        lambda problem: problem.X.fill(5),
+        lambda problem: problem.p.fill(1),
+        lambda problem: problem.rows.data.fill(1),
+        lambda problem: problem.box[0].append(1),
+        lambda problem: problem.losses.insert(0, Logistic()),
+        lambda problem: setattr(problem.losses[0], "tau", 9),
+        lambda problem: problem.losses[0].knots.reverse(),
+        lambda problem: setattr(problem.regulariser, "weight", 9),
+    ],
+)
+@pytest.mark.parametrize("shipped", [False, True])
+def test_a_problem_cannot_be_edited(edit, shipped):
+    problem = bk.Problem([[1], [1]], [1, 2], bk.losses.Huber(2), box=(0, 1), regulariser=bk.regularisers.L1(1))
+    problem = pickle.loads(pickle.dumps(problem)) if shipped else problem
+    with pytest.raises(ValueError, match=r"cannot be changed|read-only"):
+        edit(problem)
+    assert problem.risk(problem.start) == 1.25
+
+
+@pytest.mark.parametrize("form", [np.array, scipy.sparse.csr_matrix])
+def test_a_problem_keeps_nothing_of_the_callers_arrays(form):
+    X, y, p, start = form([[1.0], [1.0]]), np.array([1.0, 2.0]), np.array([0.5, 0.5]), np.zeros(1)
+    problem = bk.Problem(X, y, LeastSquares(), p=p, start=start)
+    for each in (X, y, p, start):
+        each *= 7
+    assert problem.risk(problem.start) == 1.25
+    assert problem.minimiser() == pytest.approx([1.5])
+
+
+def test_replace_gives_a_whole_new_problem():
+    problem = bk.Problem([[1], [1]], [1, 2], LeastSquares())
+    assert problem.minimiser() == pytest.approx([1.5])
+    other = problem.replace(start=[5], ridge=2)
+    assert (other.exact_start, other.risk([5]), other.constants.smoothness) == ([5], 31.25, 3)
+    assert other.minimiser() == pytest.approx([0.5])
+    with pytest.raises(bk.InputError, match="Unknown setting"):
+        problem.replace(X=[[2]])
+
+
+@pytest.mark.parametrize("wrong", ["no", 2.5, [1, [2, 3]], {"a": 1}, object(), np.zeros((2, 2, 2)), b"x", len])
+def test_an_argument_of_the_wrong_type_is_named(wrong):
+    good = {"X": [[1]], "y": [1], "loss": LeastSquares()}
+    for name in (*good, "p", "start", "box", "normalize", "split_classes", "regulariser"):
+        with pytest.raises(bk.InputError):
+            bk.Problem(**{**good, name: wrong})
+    for make in (
+        bk.Problem.from_file,
+        bk.Problem.from_dataset,
+        bk.losses.Spline,
+        lambda a, _: bk.Problem.from_terms(a),
+    ):
+        with pytest.raises(bk.InputError):
+            make(wrong, LeastSquares())
+    for make in (bk.losses.Formula, bk.regularisers.Separable, bk.table, bk.Result.load, bk.reproduce):
+        with pytest.raises(bk.InputError):
+            make(wrong)

@@ -99,3 +99,18 @@ def test_plotting_leaves_pyplot_alone():
         "print('matplotlib.pyplot' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize("claim", [L(w(t + 1)) >= 1 / (100 * t), 1 / (100 * t) <= L(w(t + 1))])
+def test_a_lower_bound_is_drawn_as_the_bound(claim):
+    theorem = bk.Theorem("mine", algorithm=bk.GD(step=eta), claim=claim)
+    problem = bk.Problem([[1]], [0], bk.losses.LeastSquares(), start=[1])
+    lines = bk.plot_run(theorem, problem, {"n": 1, "t": 2, "eta": 0.5}, points=2).axes[0].lines
+    assert {line.get_label(): line.get_ydata()[-1] for line in lines} == {"lower bound": 1 / 200, "measured": 1 / 32}
+    (line,) = bk.plot_bound(theorem, "t", [1, 4]).axes[0].lines
+    assert line.get_ydata() == pytest.approx([1 / 100, 1 / 400])
+
+
+def test_a_single_place_where_a_condition_fails_is_shaded():
+    (shade,) = bk.plot_bound("vr-6.1", "eta", [0.5, 1, 2, 4], **{**SAGA_AT, "alpha": 0.25}).axes[0].collections
+    assert [path.get_extents().intervalx.tolist() for path in shade.get_paths()] == [[3, 4]]

@@ -49,7 +49,7 @@ def test_the_verdict_is_computed_anew(edited, change, verdict):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda content: content.update(version=2), "upgrade boundkit"),
+        (lambda content: content.update(version=99), "upgrade boundkit"),
         (lambda content: content.update(format="other"), "not a boundkit-witness"),
         (lambda content: content.pop("at"), "lacks 'at'"),
         (lambda content: content.update(at=3), "not a well-formed witness"),

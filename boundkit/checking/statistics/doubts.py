@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -39,6 +38,7 @@ def recheck_for_rounding(
 def _nudged(problem: Problem) -> Problem:
     curvatures, losses = problem.magnitudes
     distance = np.sqrt(losses.max() / curvatures.max()) if curvatures.any() else 0
-    nudged = copy.copy(problem)
-    nudged.start = problem.start + _NUDGE * (abs(problem.start).max() + distance) * np.cos(np.arange(problem.d))
-    return nudged
+
+    return problem.replace(
+        start=problem.start + _NUDGE * (abs(problem.start).max() + distance) * np.cos(np.arange(problem.d))
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ import sympy as sp
 from flint import fmpq
 
 from boundkit import limits
+from boundkit.arithmetic.arrays import IntArray
 from boundkit.arithmetic.exact import rational
 from boundkit.problems.constants.eigenvalues import Bends, diagonal, largest_eigenvalue, least_eigenvalue
 from boundkit.problems.constants.gradient_bounds import Box, Terms, largest_gradient, size
@@ -20,6 +21,7 @@ from boundkit.problems.constants.rounding import SLACK, as_sympy, root_above, ro
 from boundkit.problems.losses.base import Loss
 
 if TYPE_CHECKING:
+    from boundkit.problems.constants.risk import OfEveryRisk, OfRisk
     from boundkit.problems.problem import Problem
 
 _FEW = 64  # examples that are all examined exactly; of more, floats pick the extreme ones
@@ -34,6 +36,30 @@ class Constants:
         self._profiles = [loss.profile for loss in problem.losses]
         self._examples: dict[int, Terms] = {}
         self._gradient_bounds: dict[float, sp.Expr | None] = {}
+        self._of_risks: dict[bytes, OfRisk] = {}
+        self._of_every_risk: dict[int | None, OfEveryRisk] = {}
+
+    def of_risk(self, sample: Sequence[int] | IntArray) -> OfRisk:
+        """The constants of the risk on these examples."""
+        from boundkit.problems.constants.risk import OfRisk
+
+        if (key := np.sort(sample).astype(np.int64).tobytes()) not in self._of_risks:
+            self._of_risks = {key: OfRisk(self._unregularised, sample)}  # only the last is kept
+        return self._of_risks[key]
+
+    def of_every_risk(self, n: int | None) -> OfEveryRisk:
+        """Constants that hold for the risk on every sample of n examples, or of any size."""
+        from boundkit.problems.constants.risk import OfEveryRisk
+
+        return self._of_every_risk.setdefault(n, OfEveryRisk(self._unregularised, n))
+
+    @cached_property
+    def _unregularised(self) -> Problem:
+        return self._problem.replace(regulariser=None) if self._problem.regulariser else self._problem
+
+    @property
+    def quadratic(self) -> bool:
+        return all(profile.quadratic for profile in self._profiles)
 
     @property
     def nonnegative(self) -> bool:
@@ -114,7 +140,7 @@ class Constants:
         else:
             entries = problem.rows.nnz + problem.size * problem.d * bool(self._ridge)
             limits.require("The number of entries for a gradient bound on a box", entries, limits.BOX_ENTRIES)
-            examples, safety = map(self._terms, range(problem.size)), fmpq(1)
+            examples, safety = map(self.exact_terms, range(problem.size)), fmpq(1)
         largest = fmpq(0)
         for terms in examples:
             if (found := largest_gradient(terms, self._ridge, self._box, order)) is None:
@@ -126,7 +152,8 @@ class Constants:
         """Rows scaled to length 1 have entries of 30 digits, and a constant needs no more than 15."""
         return rounded(value, side) if self._problem.normalized and value.q > 10**20 else value
 
-    def _terms(self, example: int) -> Terms:
+    def exact_terms(self, example: int) -> Terms:
+        """An example's terms, in flint's fractions."""
         if (terms := self._examples.get(example)) is None:
             terms = [
                 ({at: rational(entry) for at, entry in row.items()}, rational(target), loss, rational(weight))
@@ -142,9 +169,9 @@ class Constants:
         if problem.normalized and order == 2 and problem.rows.nnz:
             return [[({0: fmpq(1)}, fmpq(1), problem.losses[0], fmpq(1))]], fmpq(1)
         if problem.size <= _FEW or not problem.plain:
-            return map(self._terms, range(problem.size)), fmpq(1)
+            return map(self.exact_terms, range(problem.size)), fmpq(1)
         examples, safety = _extreme_rows(problem, order)
-        return map(self._terms, examples), safety
+        return map(self.exact_terms, examples), safety
 
 
 def _extreme_rows(problem: Problem, order: float) -> tuple[Iterable[int], fmpq]:

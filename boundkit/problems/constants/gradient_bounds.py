@@ -26,7 +26,7 @@ def size(entries: Iterable[fmpq], order: float) -> fmpq:
 
 def largest_gradient(terms: Terms, ridge: fmpq, box: Box | None, order: float) -> fmpq | None:
     """A bound on the gradient's `size`, or None. It is attained for one convex term with no ridge."""
-    quadratic = all(loss.profile.curvature[0] == loss.profile.curvature[1] for _, _, loss, _ in terms)
+    quadratic = all(loss.profile.quadratic for _, _, loss, _ in terms)
     if box is not None and quadratic and len(box) <= _FEW_COLUMNS and (ridge or len(terms) > 1):
         corners = [_gradient(terms, ridge, corner) for corner in product(*box)]
         if all(isinstance(entry, fmpq) for entry in corners[0]):

@@ -14,6 +14,7 @@ from boundkit.arithmetic.arrays import FloatArray
 from boundkit.arithmetic.exact import to_float
 from boundkit.errors import InputError, LimitError
 from boundkit.notation.parsing import as_float, fraction
+from boundkit.problems.frozen import FrozenList
 
 Real: TypeAlias = float | Fraction | str | sp.Expr  # a number as a user may write it
 Reals: TypeAlias = Sequence[Real] | NDArray[np.generic]
@@ -35,6 +36,11 @@ class Numbers:
     def exact(self, first: int = 0, last: int | None = None) -> list[Fraction]:
         return self.fractions[first:last] if self.fractions else [*map(fraction, self.floats[first:last].tolist())]
 
+    def extended(self, more: Sequence[Fraction]) -> "Numbers":
+        """These numbers, and then those."""
+        decimal = not self.fractions and all(each == fraction(float(each)) for each in more)
+        return Numbers(np.append(self.floats, np.array(more, dtype=float)), None if decimal else [*self.exact(), *more])
+
 
 def number(name: str, given: Real) -> Fraction:
     """One number, within the range of floats."""
@@ -46,6 +52,19 @@ def number(name: str, given: Real) -> Fraction:
     except InputError:
         raise InputError(f"{name}: {given!r:.60} is not a finite rational number.") from None
     return value
+
+
+def flag(name: str, given: bool | None) -> bool:
+    if not isinstance(given, int | np.bool_ | np.integer | None) or given not in (False, True, None):
+        raise InputError(f"{name} is True or False, not {given!r:.60}.")
+    return bool(given)
+
+
+def read_only(array: FloatArray) -> FloatArray:
+    """A view that cannot be written to."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def vector(name: str, given: Reals, length: int, unit: str) -> Numbers:
@@ -104,7 +123,7 @@ def corners(box: Bounds, d: int) -> tuple[list[Fraction], list[Fraction]]:
     )
     if any(low > high for low, high in zip(lower, upper, strict=True)):
         raise InputError("The box's lower corner lies above its upper corner.")
-    return lower, upper
+    return FrozenList(lower), FrozenList(upper)
 
 
 def signs(labels: FloatArray, split_classes: bool) -> tuple[FloatArray, str]:

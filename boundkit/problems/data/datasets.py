@@ -8,8 +8,8 @@ NAMES = ("breast_cancer", "diabetes", "digits")
 
 def load(name: str) -> tuple[FloatArray, FloatArray]:
     """The rows and the targets, as scikit-learn gives them."""
-    if name not in NAMES:
-        raise unknown("data set", name, NAMES)
+    if not isinstance(name, str) or name not in NAMES:
+        raise unknown("data set", str(name), NAMES)
     import sklearn.datasets
 
     return getattr(sklearn.datasets, f"load_{name}")(return_X_y=True)

@@ -1,7 +1,7 @@
 """Derives the constants of a loss from its formula."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -14,8 +14,9 @@ from boundkit.errors import ConditionError, InputError
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parameters import decimals
 from boundkit.notation.parsing import as_float, fraction
+from boundkit.problems.data import arrays
 from boundkit.problems.data.arrays import Real
-from boundkit.problems.losses.base import Profile, Range, r, y, z
+from boundkit.problems.losses.base import Kink, Profile, Range, r, y, z
 from boundkit.problems.losses.ranges import GIVING_UP, has_pole, pieces, range_of
 
 Declared = Sequence[Real] | None  # the ends of a range
@@ -46,16 +47,17 @@ def in_one_variable(expression: sp.Expr) -> tuple[sp.Expr, bool]:
 def profile_of(phi: sp.Expr, curvature: Declared, slope: Declared, nonnegative: bool | None) -> Profile:
     """Derive what is not declared, and test all of it on a grid."""
     given = {"curvature": curvature, "slope": slope, "nonnegative": nonnegative}
-    if nonnegative not in (None, False, True):
-        raise InputError(f"Declare nonnegative=True or False, not {nonnegative!r:.60}.")
+    arrays.flag("`nonnegative`", nonnegative)
     bends = range_of(phi.diff(r, 2)) if curvature is None else _read_range(curvature)
     if bends is None:
         raise InputError(f"Cannot derive the range of the second derivative of {phi}. Declare curvature=(low, high).")
     tilts = (range_of(phi.diff(r)) if slope is None else _read_range(slope)) or (-math.inf, math.inf)
     with precision():
+        kinks = tuple(_kinks(phi))
+        convex = bends[0] >= 0 and all(kink.right > kink.left for kink in kinks)
         values, slopes, curvatures = (_samples(phi, order) for order in range(3))
         if nonnegative is None:
-            bottom = bends[0] >= 0 and any(a == 0 and b >= 0 for a, b in zip(slopes, values, strict=True))
+            bottom = convex and any(a == 0 and b >= 0 for a, b in zip(slopes, values, strict=True))
             nonnegative = bottom or bool(phi.is_nonnegative) or (range_of(phi) or (-1,))[0] >= 0
         _require_within(f"value of {phi}", values, (0 if nonnegative else -math.inf, math.inf))
         _require_within(f"slope of {phi}", slopes, tilts)
@@ -63,7 +65,7 @@ def profile_of(phi: sp.Expr, curvature: Declared, slope: Declared, nonnegative: 
     attains = any(each <= 0 for each in slopes) and any(each >= 0 for each in slopes)
     rises = any(each < 0 for each in slopes), any(each > 0 for each in slopes)
     declared = tuple(name for name, value in given.items() if value is not None)
-    return Profile(bends, tilts, bool(nonnegative), attains, rises, declared)
+    return Profile(bends, tilts, bool(nonnegative), attains, rises, kinks, declared)
 
 
 def _require_notation(expression: sp.Expr) -> None:
@@ -95,25 +97,36 @@ def _read_range(given: Sequence[Real]) -> Range:
 
 
 def _in_cases(phi: sp.Expr) -> sp.Expr:
-    """φ with one formula on each interval, so that its derivatives are right at the joints too. It must be smooth."""
+    """φ with one formula on each interval, so that its derivatives are right at the joints too. It must not jump."""
     try:
         parts = pieces(phi.rewrite(sp.Piecewise) if phi.has(sp.Abs, sp.sign, sp.Min, sp.Max) else phi)
         cases = [(formula, part) for formula, part in parts if isinstance(part, sp.Interval)]
         defined = sp.Union(*(part for _, part in parts)) == sp.S.Reals and not any(has_pole(*case) for case in cases)
         breaks = [part.end for (left, part), (right, _) in pairwise(cases) if not _joined(phi, left, right, part.end)]
     except GIVING_UP as error:
-        raise InputError(f"Cannot tell whether the loss {phi} is smooth. Write its cases as r <= number.") from error
+        raise InputError(
+            f"Cannot tell whether the loss {phi} is continuous. Write its cases as r <= number."
+        ) from error
     if not defined:
         raise _not_smooth(phi)
     if breaks:
-        raise InputError(f"The loss {phi} has a jump or a kink at r = {breaks[0]}, and must be smooth.")
+        raise InputError(f"The loss {phi} has a jump at r = {breaks[0]}, and must be continuous.")
     return sp.Piecewise(*((formula, r <= part.end) for formula, part in cases[:-1]), (cases[-1][0], True))
 
 
 def _joined(phi: sp.Expr, left: sp.Expr, right: sp.Expr, joint: sp.Expr) -> bool:
-    gaps = [gap.subs(r, joint) for gap in (left - phi, left - right, (left - right).diff(r))]
+    gaps = [gap.subs(r, joint) for gap in (left - phi, left - right)]
     with precision():
         return all(gap.is_finite and compare(Exact({})(gap), 0) == 0 for gap in gaps)
+
+
+def _kinks(phi: sp.Expr) -> Iterator[Kink]:
+    for (left, part), (right, _) in pairwise(pieces(phi)):
+        kink = Kink(part.end, *(side.diff(r).subs(r, part.end) for side in (left, right)))
+        if not (kink.left.is_finite and kink.right.is_finite):
+            raise _not_smooth(phi)
+        if compare(Exact({})(kink.left - kink.right), 0):
+            yield kink
 
 
 def _samples(phi: sp.Expr, order: int) -> list[Number]:
@@ -139,4 +152,6 @@ def _require_within(what: str, samples: list[Number], span: Range) -> None:
 
 
 def _not_smooth(phi: sp.Expr) -> InputError:
-    return InputError(f"The loss {phi} must be defined, and have a bounded second derivative, near every r.")
+    return InputError(
+        f"The loss {phi} must be defined, and have a bounded second derivative between its kinks, near every r."
+    )

@@ -16,6 +16,7 @@ _GROWTH = sp.Dummy("growth", positive=True)  # stands for exp(rate·r)
 GIVING_UP = (NotImplementedError, ValueError, TypeError, ArithmeticError, AttributeError, StopIteration, KeyError)
 
 
+@lru_cache(maxsize=256)
 def pieces(function: sp.Expr) -> list[tuple[sp.Expr, sp.Set]]:
     """The formula on each interval, and at each single point that has one of its own, from left to right."""
     function = sp.piecewise_fold(function)

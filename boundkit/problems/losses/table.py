@@ -1,56 +1,44 @@
 """Losses as rows of floats, so that compiled code takes them as data and is never compiled for a new one.
 
-A row starts with its kind and whether the loss is binary. A spline goes on with the number of knots, the knots, and
-four numbers for each piece. A program goes on with four offsets, and the postfix code of φ, φ′ and φ″.
+A row holds its kind, whether the loss is binary, the number of knots, the knots, four numbers for each piece, and for
+each knot the slope at it, or NaN where it is no kink. A spline's four numbers are those of a `Piece`. A program's are
+the offsets of the code for φ, φ′ and φ″. Before the code stand the absolute errors that φ and φ′ may have.
 """
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
-
-import numpy as np
-import sympy as sp
+from itertools import accumulate
 
 from boundkit.arithmetic.arrays import FloatArray
-from boundkit.jit.marks import scratch
+from boundkit.problems.losses.programs import PRECISION, run
 
-SPLINE, LOGISTIC, PROGRAM = range(3)
-LOGISTIC_ROW = [float(LOGISTIC), 1.0]
-HEIGHT, SLOPE, CURVATURE = 1, 2, 4  # flags
+SPLINE, LOGISTIC, KINKED_SPLINE, GEMAN_MCCLURE, PROGRAM = range(5)
+LOGISTIC_ROW, GEMAN_MCCLURE_ROW = [float(LOGISTIC), 1.0], [float(GEMAN_MCCLURE), 0.0]
+HEIGHT, SLOPE, CURVATURE, FROM_THE_LEFT = 1, 2, 4, 8  # flags; with the last, a kink has the slope on its left
 
-NUMBER, VARIABLE, EXP, LOG, TANH, COSH, SINH, SIN, COS, ATAN, ADD, MUL, POW, LESS, AT_MOST, SELECT = range(16)
-_CODES = {
-    sp.exp: EXP, sp.log: LOG, sp.tanh: TANH, sp.cosh: COSH, sp.sinh: SINH, sp.sin: SIN, sp.cos: COS, sp.atan: ATAN,
-    sp.Add: ADD, sp.Mul: MUL, sp.Pow: POW,
-}  # fmt: skip
+_ON_KINK = 2.0**-50  # a prediction that is this close in relative terms is on it, as 0.1 + 0.2 is on 0.3
 
 
-def spline_row(binary: bool, knots: Sequence[Fraction], pieces: Sequence[Sequence[float]]) -> list[float]:
-    return [SPLINE, binary, len(knots), *map(float, knots), *(part for piece in pieces for part in piece)]
+def spline_row(
+    binary: bool, knots: Sequence[float], pieces: Sequence[Sequence[float]], slopes: Sequence[float]
+) -> list[float]:
+    kind = SPLINE if all(map(math.isnan, slopes)) else KINKED_SPLINE
+    return [kind, binary, len(knots), *knots, *(part for piece in pieces for part in piece), *slopes]
 
 
-def program_row(binary: bool, derivatives: Sequence[sp.Expr]) -> list[float]:
-    programs = [_postfix(each) for each in derivatives]
-    offsets = np.cumsum([6, *map(len, programs)])
-    return [float(each) for each in (PROGRAM, binary, *offsets, *(code for program in programs for code in program))]
-
-
-def _postfix(node: sp.Basic) -> list[float]:
-    """Pairs of an operation and a number. A truth value is 0 or 1."""
-    if node is sp.true or (isinstance(node, sp.Expr) and node.is_number):
-        return [NUMBER, 1.0 if node is sp.true else float(node)]
-    if node.is_Symbol:
-        return [VARIABLE, 0]
-    if isinstance(node, sp.Piecewise):
-        code = [NUMBER, math.nan]
-        for value, condition in reversed(node.args):
-            code += [*_postfix(value), *_postfix(condition), SELECT, 0]
-        return code
-    if isinstance(node, sp.Rel):
-        return [*_postfix(node.lts), *_postfix(node.gts), AT_MOST if "=" in node.rel_op else LESS, 0]
-    first, *others = map(_postfix, node.args)
-    operation = [_CODES[type(node)], 0]
-    return first + ([code for other in others for code in other + operation] if others else operation)
+def program_row(
+    binary: bool,
+    knots: Sequence[float],
+    pieces: Sequence[Sequence[list[float]]],
+    slopes: Sequence[float],
+    errors: Sequence[float],
+) -> list[float]:
+    """Each piece is the code of its three derivatives."""
+    programs = [program for piece in pieces for program in piece]
+    ends = [*accumulate(map(len, programs), initial=9 + 6 * len(knots))]
+    offsets = [end for first in range(0, len(programs), 3) for end in ends[first : first + 4]]
+    code = [number for program in programs for number in program]
+    return [PROGRAM, binary, len(knots), *knots, *offsets, *slopes, *errors, *code]
 
 
 def height(table: FloatArray, shape: int, z: float, y: float) -> float:
@@ -71,50 +59,38 @@ def derivatives(table: FloatArray, shape: int, z: float, y: float, wanted: int) 
         # This is log1p(small), in a third of the time.
         value = math.log(total) + (small - (total - 1)) / total + (0.0 if r > 0 else -r) if wanted & HEIGHT else 0.0
         tilt, bend = -(small if r > 0 else 1.0) / total, small / (total * total)
-    elif kind == SPLINE:
+    elif kind == GEMAN_MCCLURE:
+        share = 1 / (1 + r * r)
+        value = 0.5 if share == 0 else r * r * share / 2
+        tilt, bend = r * share * share, (4 * share - 3) * share * share
+    else:
         knots = int(table[shape, 2])
         at = 3 + knots
         for knot in range(knots):
             at += 4 * (r > table[shape, 3 + knot])
-        s, bend = r - table[shape, at], table[shape, at + 1]
-        value, tilt = (s * bend / 2 + table[shape, at + 2]) * s + table[shape, at + 3], s * bend + table[shape, at + 2]
-    else:
-        value, tilt, bend = _interpret(table[shape], r, wanted)
+        if kind == PROGRAM:
+            value, tilt, bend = _of_program(table[shape], at, r, wanted)
+        else:
+            s, bend = r - table[shape, at], table[shape, at + 1]
+            value = (s * bend / 2 + table[shape, at + 2]) * s + table[shape, at + 3]
+            tilt = s * bend + table[shape, at + 2]
+        if kind != SPLINE and not wanted & FROM_THE_LEFT:
+            for knot in range(knots):
+                place, on_it = table[shape, 3 + knot], table[shape, 7 + 5 * knots + knot]
+                if on_it == on_it and abs(r - place) < _ON_KINK * (abs(z) + abs(place)) + 5e-324:
+                    tilt = on_it
     return value, tilt * y if binary else tilt, bend
 
 
-def _interpret(row: FloatArray, r: float, wanted: int) -> tuple[float, float, float]:
-    """The programs run one after the other, and each leaves its value on the stack."""
-    stack = scratch(3 + int(row[5]) // 2)
+def _of_program(row: FloatArray, at: int, r: float, wanted: int) -> tuple[float, float, float]:
+    """A value or a slope is NaN where its error may be more than the row declares."""
+    value = tilt = bend = 0.0
     for order in range(3):
-        top, stack[order] = order - 1, 0.0
-        for at in range(int(row[2 + order]), int(row[3 + order]) if wanted >> order & 1 else 0, 2):
-            code = int(row[at])
-            if code <= VARIABLE:
-                top += 1
-                stack[top] = r if code == VARIABLE else row[at + 1]
-            elif code < ADD:
-                stack[top] = _unary(code, stack[top])
-            elif code < SELECT:
-                top -= 1
-                stack[top] = _binary(code, stack[top], stack[top + 1])
-            else:
-                top -= 2
-                stack[top] = stack[top + 1] if stack[top + 2] > 0 else stack[top]
-    return stack[0], stack[1], stack[2]
-
-
-def _unary(code: int, a: float) -> float:
-    if code <= LOG:
-        return math.exp(a) if code == EXP else math.log(a)
-    if code <= SINH:
-        return math.tanh(a) if code == TANH else math.cosh(a) if code == COSH else math.sinh(a)
-    return math.sin(a) if code == SIN else math.cos(a) if code == COS else math.atan(a)
-
-
-def _binary(code: int, a: float, b: float) -> float:
-    if code == POW:
-        return a * a if b == 2 else 1 / a if b == -1 else a**b
-    if code <= MUL:
-        return a + b if code == ADD else a * b
-    return 1.0 if (a < b or (code == AT_MOST and a == b)) else 0.0
+        if wanted >> order & 1:
+            found, error = run(row, int(row[at + order]), int(row[at + order + 1]), r)
+            if order == 2:
+                bend = found
+            elif not error <= row[7 + 6 * int(row[2]) + order] + PRECISION * abs(found):
+                found = math.nan
+            value, tilt = found if order == 0 else value, found if order == 1 else tilt
+    return value, tilt, bend

@@ -8,14 +8,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from flint import fmpq
 from scipy.optimize import nnls
 
 from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
+from boundkit.arithmetic.exact import rational
 from boundkit.jit.compiler import compiled
-from boundkit.problems.losses.spline import Spline
+from boundkit.problems import ranks
 from boundkit.problems.measures import bends
+from boundkit.problems.minimisers.weighted import Found, Weighted
 from boundkit.problems.objective import Data, slope
-from boundkit.problems.problem import Problem
 
 _ROUNDING = 2.0**-50
 _FLAT = 1e-13  # a curvature below this share of the largest counts as none
@@ -33,21 +35,53 @@ class _Model(NamedTuple):
     noise: FloatArray  # how much of the gradient may be rounding
 
 
-class _Risk:
-    """Σ share·loss(⟨row, w⟩) at w = start + basis·place. The ridge is one more row for each column."""
+class Flat(NamedTuple):
+    """The points at which some terms lie on kinks."""
 
-    def __init__(self, problem: Problem, terms: IntArray, shares: FloatArray) -> None:
-        self.data, self.losses, self.start = problem.data, problem.losses, problem.start
-        self.terms, self.shares = terms, shares
-        rows, offsets = problem.dense_rows(terms), abs(problem.y[terms])
-        steepest = np.array([float(loss.profile.curvature[1]) for loss in self.losses])[self.data.shape[terms]]
-        stiffness = shares * np.where((steepest > 0) & (steepest < math.inf), steepest, 1)
+    pinned: BoolArray  # those terms
+    anchor: FloatArray  # of these points, the nearest to the start
+    axes: FloatArray  # orthonormal directions within them
+    error: float  # of the anchor
+    tilt: float  # the angle by which the axes may be off
+
+
+class Located(NamedTuple):
+    found: Found
+    centre: FloatArray  # a minimiser that need not be the nearest, at which no term that is not pinned is on a kink
+
+
+class _Risk:
+    """Σ share·loss(⟨row, w⟩) at w = start + basis·place. The ridge is one more row for each column.
+
+    A pinned term is constant, and is left out.
+    """
+
+    def __init__(self, whole: Weighted, flat: Flat | None) -> None:
+        problem, free = whole.problem, slice(None) if flat is None else ~flat.pinned
+        self.whole, self.free, self.data = whole, free, problem.data
+        self.start = problem.start if flat is None else flat.anchor
+        self.terms, self.shares, rows = whole.terms[free], whole.shares[free], whole.rows[free]
+        self.pinned, offsets = np.setdiff1d(whole.terms, self.terms), abs(problem.y[self.terms])
+        self.cancellation = whole.slope_errors(np.zeros(len(whole.terms)))[free]
+        self.precision = problem.precision
+        steepest = whole.of_losses([loss.profile.bends[1] for loss in problem.losses])[free]
+        stiffness = self.shares * np.where((steepest > 0) & (steepest < math.inf), steepest, 1)
         if self.data.ridge:
             rows, offsets = np.vstack([rows, np.eye(problem.d)]), np.append(offsets, np.zeros(problem.d))
             stiffness = np.append(stiffness, np.full(problem.d, self.data.ridge))
-        self.basis, self.tilt = _whitening(rows * np.sqrt(stiffness)[:, None])
+        stiff = rows * np.sqrt(stiffness)[:, None]
+        self.basis, self.tilt = _whitening(stiff) if flat is None else _whitening_within(stiff, flat)
+        self.spanned = self.basis.shape[1] + (0 if flat is None else problem.d - flat.axes.shape[1])
+        if self.spanned < np.count_nonzero(whole.rows.any(axis=0)) and not ranks.has_rank(
+            problem, whole.terms, self.spanned
+        ):
+            self.tilt = math.inf
         self.speeds, self.speed_sizes = rows @ self.basis, abs(rows) @ abs(self.basis)
         self.origin, self.origin_sizes = rows @ self.start, abs(rows) @ abs(self.start) + offsets
+        if flat is not None:
+            lengths = np.linalg.norm(rows, axis=1) / _ROUNDING
+            self.origin_sizes += lengths * flat.error
+            self.speed_sizes += np.outer(lengths * flat.tilt, np.linalg.norm(self.basis, axis=0))
 
     def predictions(self, place: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Of each row, and their rounding errors."""
@@ -65,28 +99,53 @@ class _Risk:
         speeds, flat = self.speeds @ axes, curvature <= _FLAT * curvature[-1]
         tilt = 4 * _ROUNDING * (1 if flat[-1] else curvature[-1] / curvature[flat.argmin()])
         gradient = slopes @ speeds
+        count = len(self.terms)
+        slope_errors[:count] += self.cancellation + self.precision * abs(slopes[:count])
         noise = slope_errors @ abs(speeds) + _ROUNDING * (abs(slopes) @ self.speed_sizes) @ abs(axes)
         return _Model(axes, speeds, curvature, flat, tilt, gradient, noise + flat * (tilt * _length(gradient)))
 
 
-def nearest_minimiser(problem: Problem, terms: IntArray, shares: FloatArray) -> tuple[FloatArray, float]:
-    """The point, and how far from it the true one may lie. That is infinite where floats cannot tell."""
+def nearest_minimiser(whole: Weighted, flat: Flat | None = None, guess: FloatArray | None = None) -> Located:
+    """The minimiser within the flat, if there is one. Its error is infinite where floats cannot tell."""
+    lost = Located(Found(whole.problem.start, math.inf), whole.problem.start)
     with np.errstate(all="ignore"):
         try:
-            risk = _Risk(problem, terms, shares)
-            if not risk.basis.size:
-                return problem.start, 0.0 if risk.tilt < math.inf else math.inf
-            place, error = _certified(risk, _descend(risk))
+            risk = _Risk(whole, flat)
+            centre = place = np.zeros(risk.basis.shape[1])
+            error = 0.0
+            if place.size:
+                if guess is not None:
+                    place[:] = np.linalg.lstsq(risk.basis, guess - risk.start)[0]
+                centre = _descend(risk, place)
+                place, error = _certified(risk, centre)
+            elif _near_kink(risk, *risk.predictions(place)):
+                return lost
         except (np.linalg.LinAlgError, RuntimeError):  # an overflow, or a projection that does not converge
-            return problem.start, math.inf
+            return lost
         way = risk.basis @ place
         error += risk.tilt * _length(way) + _ROUNDING * _length(abs(risk.start) + abs(risk.basis) @ abs(place))
-        return (risk.start + way, error) if error < math.inf else (problem.start, math.inf)
+        error += 0 if flat is None else flat.error
+        return Located(Found(risk.start + way, error), risk.start + risk.basis @ centre) if error < math.inf else lost
+
+
+def _whitening_within(rows: FloatArray, flat: Flat) -> tuple[FloatArray, float]:
+    """`_whitening` for the directions of a flat. Its axes mix the columns, so those keep their units."""
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    if not flat.axes.size or not len(rows):
+        return np.zeros((len(flat.axes), 0)), flat.tilt
+    within = rows @ flat.axes
+    _, sizes, axes = np.linalg.svd(within / lengths, full_matrices=False)
+    blur = (flat.tilt + _ROUNDING) * math.sqrt(len(rows))
+    if not (rank := np.count_nonzero(sizes > 8 * blur)):
+        return np.zeros((len(flat.axes), 0)), flat.tilt
+    _, stiffness, turn = np.linalg.svd(within @ axes[:rank].T, full_matrices=False)
+    tilt = flat.tilt + (rank < flat.axes.shape[1]) * 2 * blur / sizes[rank - 1]
+    return flat.axes @ axes[:rank].T @ turn.T / stiffness, tilt
 
 
 def _whitening(rows: FloatArray) -> tuple[FloatArray, float]:
     """A basis B of the rows' span with orthonormal rows·B, and the angle by which it may miss that span."""
-    units = abs(rows).max(axis=0)
+    units = abs(rows).max(axis=0, initial=0)
     used = units > 0
     if not used.any():
         return np.zeros((len(units), 0)), 0.0
@@ -106,9 +165,9 @@ def _whitening(rows: FloatArray) -> tuple[FloatArray, float]:
     return basis, tilt
 
 
-def _descend(risk: _Risk) -> FloatArray:
+def _descend(risk: _Risk, place: FloatArray) -> FloatArray:
     """Some minimiser: a place at which the gradient is lost in rounding."""
-    place, count, line_search = np.zeros(risk.basis.shape[1]), len(risk.terms), compiled(_line_search)
+    count, line_search = len(risk.terms), compiled(_line_search)
     for _ in range(100 + 20 * len(place)):
         predictions, blur = risk.predictions(place)
         slopes, curvatures = risk.derivatives(predictions)
@@ -167,6 +226,8 @@ def _certified(risk: _Risk, place: FloatArray) -> tuple[FloatArray, float]:
         doubt = np.where(model.flat, 0, (abs(model.gradient) + model.noise) / model.curvature)
         needed = abs(model.speeds) @ doubt + blur
         if (needed <= reach).all():
+            if _near_kink(risk, predictions, reach):
+                break
             error = 2 * _length(abs(risk.basis @ model.axes) @ doubt)
             if model.flat.any():
                 place, slide_error = _slide(risk, place, model, around.min(axis=0) == 0, reach)
@@ -176,18 +237,31 @@ def _certified(risk: _Risk, place: FloatArray) -> tuple[FloatArray, float]:
     return place, math.inf
 
 
+def _near_kink(risk: _Risk, predictions: FloatArray, reach: FloatArray) -> bool:
+    """Whether a term that is not pinned has a kink within reach, or lies beyond a wall."""
+    kinks, count = risk.whole.kinks, len(risk.terms)
+    if not len(kinks.terms):
+        return False
+    at, room = np.full((2, len(risk.whole.terms)), np.nan)
+    at[risk.free], room[risk.free] = predictions[:count], reach[:count]
+    excess, room = kinks.excess(at), room[kinks.terms] + _ROUNDING * abs(kinks.places)
+    return bool(((abs(excess) <= room) | ((kinks.jumps == math.inf) & (excess > 0))).any())
+
+
 def _slide(
     risk: _Risk, place: FloatArray, model: _Model, loose: BoolArray, reach: FloatArray
 ) -> tuple[FloatArray, float]:
     """Of many minimisers, the nearest. They are the points at which each loose row stays on its straight piece."""
     predictions, _ = risk.predictions(place)
     slopes, curvatures = risk.derivatives(predictions)
-    lows, highs, straight_slopes = _straight_pieces(risk, predictions, reach)
+    lows, highs, straight_slopes, numbers = _straight_pieces(risk, predictions, reach)
     slopes = np.where(loose, straight_slopes, slopes)
     axes, speeds, row_sizes = model.axes[:, model.flat], model.speeds[:, model.flat], risk.speed_sizes.sum(axis=1)
     noise = (~loose * abs(curvatures) * reach) @ abs(speeds) + 4 * _ROUNDING * abs(slopes) @ row_sizes
     level = (abs(slopes @ speeds) <= noise).all()
     if not level or (abs(speeds).max(axis=1) > model.tilt * row_sizes)[~loose].any():
+        return place, math.inf
+    if not _is_level(risk, loose[: len(risk.terms)], numbers, risk.spanned - axes.shape[1]):
         return place, math.inf
 
     # In orthonormal coordinates of the flat directions the start is at 0, and this minimiser at `here`.
@@ -206,18 +280,33 @@ def _slide(
 
 
 def _straight_pieces(risk: _Risk, predictions: FloatArray, reach: FloatArray) -> FloatArray:
-    """The ends and the weighted slope of the straight piece within reach of each prediction, or NaN."""
-    found, count = np.full((3, len(predictions)), np.nan), len(risk.terms)
-    targets, shapes = risk.data.targets[risk.terms], risk.data.shape[risk.terms]
-    for shape, loss in enumerate(risk.losses):
+    """The ends, the weighted slope and the number of the straight piece nearest to each prediction, or NaN."""
+    found, count = np.full((4, len(predictions)), np.nan), len(risk.terms)
+    targets, shapes, nearest = risk.data.targets[risk.terms], risk.data.shape[risk.terms], 2 * reach[:count]
+    for shape, loss in enumerate(risk.whole.problem.losses):
         sign, shift = (targets, 0) if loss.binary else (1, targets)
-        for low, high, rate in loss.straight_pieces if isinstance(loss, Spline) else ():
-            low, high = np.sort([shift + sign * low, shift + sign * high], axis=0)
-            near = (shapes == shape) & (
-                np.maximum(low - predictions[:count], predictions[:count] - high) <= 2 * reach[:count]
+        for number, (*ends, rate) in enumerate(loss.spline.straight_pieces if loss.spline else ()):
+            low, high = np.sort([shift + sign * float(end) for end in ends], axis=0)
+            distance = np.maximum(low - predictions[:count], predictions[:count] - high)
+            near = (shapes == shape) & (distance <= nearest)
+            nearest = np.where(near, distance, nearest)
+            np.copyto(
+                found[:, :count], [low, high, risk.shares * sign * float(rate), np.full(count, number)], where=near
             )
-            np.copyto(found[:, :count], [low, high, risk.shares * sign * rate], where=near)
     return found
+
+
+def _is_level(risk: _Risk, loose: BoolArray, numbers: FloatArray, firm_rank: int) -> bool:
+    """Whether, exactly, the other rows and the gradient of the loose terms span no more dimensions than this."""
+    problem, gradient = risk.whole.problem, [fmpq(0)] * risk.whole.problem.d
+    for term, number in zip(risk.terms[loose].tolist(), numbers[: len(loose)][loose].tolist(), strict=True):
+        spline = problem.losses[risk.data.shape[term]].spline
+        if spline and (rate := spline.straight_pieces[int(number)][2]):
+            factor = risk.whole.exact_share(term) * rational(rate * problem.term(term)[0] if spline.binary else rate)
+            for column, entry in problem.row(term).items():
+                gradient[column] += factor * rational(entry)
+    firm = np.append(risk.pinned, risk.terms[~loose])
+    return ranks.rank([*ranks.spanning_rows(problem, firm), gradient]) <= firm_rank
 
 
 def _shortest(sides: FloatArray, bounds: FloatArray, scale: float) -> FloatArray:

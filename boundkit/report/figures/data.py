@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from boundkit.errors import InputError
+from boundkit.files import require_path
 from boundkit.problems.losses.kinds import Loss
 from boundkit.problems.problem import Problem
 from boundkit.report.figures.papers import SOURCES, Source
@@ -21,11 +22,11 @@ class DataSet:
 def files_in(folder: str | os.PathLike[str]) -> dict[str, Path]:
     """The files of the papers' data sets in a folder, by their names without an ending."""
     try:
-        present = set(os.listdir(folder))
+        present = {name.lower(): name for name in sorted(os.listdir(require_path(folder)))}
     except OSError as error:
         raise InputError(f"Cannot read the data folder {folder}: {error.strerror}.") from error
     names = [name for source in SOURCES for name in (*source.files, *source.stand_ins)]
-    found = {name: Path(folder, name + end) for name in names for end in _ENDINGS if name + end in present}
+    found = {name: Path(folder, present[name + end]) for name in names for end in _ENDINGS if name + end in present}
     if not found:
         raise InputError(
             f"{folder} holds none of the papers' data sets. Name the files {', '.join(names)}, "

@@ -12,14 +12,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from boundkit import limits
-from boundkit.arithmetic.arrays import FloatArray
+from boundkit.arithmetic.arrays import BoolArray, FloatArray
 from boundkit.binding.values import read_sweep
 from boundkit.calculus.evaluate import evaluate
 from boundkit.checking.check import check, require_count
 from boundkit.checking.result import Result, brief
 from boundkit.errors import ConditionError, InputError
+from boundkit.notation.operators import Scalar
 from boundkit.notation.printing import text
 from boundkit.notation.printing.numbers import shown
+from boundkit.notation.structure import moves
 from boundkit.problems.data.arrays import Real, Reals
 from boundkit.problems.problem import Problem
 from boundkit.report.figures.measuring import evenly
@@ -65,16 +67,21 @@ def plot_run(
 
     picture = Picture(7, 5)
     axes = picture.subplots()
-    for side, label, line in (("rhs", "bound", ".--C1"), ("lhs", "measured", ".-C0")):
+    measured, bound = ("rhs", "lhs") if _bounds_from_below(statement) else ("lhs", "rhs")
+    for side, label, line in ((bound, _bound_label(statement), ".--C1"), (measured, "measured", ".-C0")):
         found = (getattr(each, side) for each in results.values())
         value, low, high = np.array([(each.value, each.low, each.high) for each in found]).T
         banded(axes, times, value, low, high, label, line)
-    if broken := {t: each.lhs.value for t, each in results.items() if each.verdict == "violated"}:
+    if broken := {t: getattr(each, measured).value for t, each in results.items() if each.verdict == "violated"}:
         axes.plot([*broken], [*broken.values()], "x", color="red", markersize=9, label="violated")
     _finish(axes, "t")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     values = ", ".join(f"{name} = {brief(value)}" for name, value in last.at.items())
-    notes = [f"Measured: {text(statement.lhs)}.", f"{last.problem}. At the end, {values}.", *_remarks(results)]
+    notes = [
+        f"Measured: {text(getattr(statement, measured))}.",
+        f"{last.problem}. At the end, {values}.",
+        *_remarks(results),
+    ]
     return _captioned(picture, statement, notes)
 
 
@@ -87,12 +94,16 @@ def plot_bound(
     """
     statement = catalogue.theorem(theorem)
     values.pop("digits", None)  # a plot is of floats
+    if not isinstance(name, str):
+        raise InputError(f'The axis of a plot is the name of a parameter, such as "eta", not {name!r:.60}.')
     if name in values:
         raise InputError(f"{name} is the axis of the plot. Leave {name}= out.")
+    # `evaluate` gives the larger side.
+    drawn = statement.replace(claim=statement.rhs <= statement.lhs) if _bounds_from_below(statement) else statement
     places, bounds, failures = _places(name, grid), [], []
     for place in places:
         try:
-            bounds.append(_number(evaluate(statement, problem, digits=None, **{name: place}, **values)))
+            bounds.append(_number(evaluate(drawn, problem, digits=None, **{name: place}, **values)))
         except ConditionError as error:
             bounds.append(math.nan)
             failures.append(error)
@@ -103,18 +114,38 @@ def plot_bound(
     axes = picture.subplots()
     x, outside = np.array(places, dtype=float), np.isnan(bounds)
     axes.set_xscale(_scale(x))
-    axes.plot(x, bounds, marker=".", markersize=4, label="bound")
+    axes.plot(x, bounds, marker=".", markersize=4, label=_bound_label(statement))
     notes = [] if problem is None else [f"{problem}."]
     if values:
         held = (f"{key} = {value if isinstance(value, str) else shown(value)}" for key, value in values.items())
         notes.append(f"{', '.join(held)}.")
     if failures:
-        axes.fill_between(
-            x, 0, 1, where=outside, color="0.9", transform=axes.get_xaxis_transform(), label="a condition fails"
-        )
+        _shade(axes, x, outside)
         notes.append(str(failures[0]))
     _finish(axes, name)
     return _captioned(picture, statement, notes)
+
+
+def _bounds_from_below(statement: Theorem) -> bool:
+    """Whether the larger side is the measured one: it alone is measured, or both are and the claim starts with it."""
+    if statement.claim is None:
+        return False
+    smaller, larger = ((moves(side), side.has(Scalar)) for side in (statement.lhs, statement.rhs))
+    return smaller < larger or (smaller == larger and ">" in statement.claim.rel_op)
+
+
+def _bound_label(statement: Theorem) -> str:
+    return "lower bound" if _bounds_from_below(statement) else "bound"
+
+
+def _shade(axes: Axes, x: FloatArray, outside: BoolArray) -> None:
+    """Shade each place where a condition fails, halfway to its neighbours."""
+    halfway = np.sqrt(x[:-1]) * np.sqrt(x[1:]) if axes.get_xscale() == "log" else (x[:-1] + x[1:]) / 2
+    edges = np.concatenate([x[:1], np.repeat(halfway, 2), x[-1:]])
+    across = axes.get_xaxis_transform()
+    axes.fill_between(
+        edges, 0, 1, where=np.repeat(outside, 2).tolist(), color="0.9", transform=across, label="a condition fails"
+    )
 
 
 def _length(result: Result) -> int:

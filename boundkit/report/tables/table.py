@@ -42,11 +42,11 @@ def table(
     or "results"; by default it follows from the arguments. With no items it is of the whole catalogue.
     `format` is "latex", "markdown", "csv", "text" or "json". LaTeX is a fragment unless `standalone` is set.
     """
-    if format not in FORMATS:
+    if not isinstance(format, str) or format not in FORMATS:
         raise unknown("format", str(format), FORMATS)
     if standalone and format != "latex":
         raise InputError(f"A standalone document is LaTeX, not {format}.")
-    if not isinstance(at or {}, Mapping):
+    if not isinstance(at, Mapping | None):
         raise InputError('`at` maps names to values, as in at={"n": [100, 1000]}.')
     given = (
         [*items] if isinstance(items, Iterable) and not isinstance(items, str) else None if items is None else [items]
@@ -56,7 +56,7 @@ def table(
 
 def is_stored(item: object) -> TypeGuard[str | os.PathLike[str]]:
     """Whether the item names a file of results, and not a theorem."""
-    return isinstance(item, os.PathLike) or (isinstance(item, str) and item.endswith(".json"))
+    return isinstance(item, os.PathLike) or (isinstance(item, str) and item.lower().endswith(".json"))
 
 
 def _build(items: list[Item] | None, kind: str | None, at: Mapping[str, Real | Reals]) -> Table:
