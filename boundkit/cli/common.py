@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import logging
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -16,6 +17,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from boundkit.cli.trouble import BROKEN_PIPE, TROUBLE, write
 from boundkit.errors import InputError
 from boundkit.files import JSON
 from boundkit.notation.printing.escape import printable
@@ -29,9 +31,7 @@ if TYPE_CHECKING:
     from boundkit.problems.losses.kinds import Loss
     from boundkit.problems.problem import Problem
 
-BAD_INPUT = 2
-_STATUS = {"holds": 0, "survived": 0, "violated": 1, "refuted": 1, "inapplicable": BAD_INPUT, "inconclusive": 3}
-_BROKEN_PIPE = 141  # as the shell reports SIGPIPE; 1 would read as "violated"
+_STATUS = {"holds": 0, "survived": 0, "violated": 1, "refuted": 1, "inapplicable": TROUBLE, "inconclusive": 3}
 _LOG_SECONDS = 2
 
 
@@ -110,22 +110,27 @@ def named_loss(name: str) -> Loss:
     return catalogue.from_file(name, losses.Loss) if ".py" in name else losses.by_name(name)
 
 
-def executor(scheduler: str | None) -> AbstractContextManager[Executor | None]:
+@contextmanager
+def executor(scheduler: str | None) -> Iterator[Executor | None]:
     """The cluster at this address, or None for the local cores."""
-    if scheduler is None:
-        return nullcontext()
     from boundkit.parallel.executors import cluster
 
-    return cluster(scheduler)
+    logging.disable()  # Dask would log a lost cluster at length, and that reaches the command as one error
+    try:
+        with nullcontext() if scheduler is None else cluster(scheduler) as found:
+            yield found
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def out(words: object) -> None:
     """Print a result on standard output."""
     try:
-        print(printable(str(words).removesuffix("\n")), flush=True)
+        write(sys.stdout, printable(str(words).removesuffix("\n")))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit
-        raise typer.Exit(_BROKEN_PIPE) from None
+        raise typer.Exit(BROKEN_PIPE) from None
+    except OSError as error:
+        raise OSError(f"Cannot write to standard output: {error.strerror or error}.") from error
 
 
 def out_json(content: JSON | Sequence[Mapping[str, object]]) -> None:
@@ -134,8 +139,9 @@ def out_json(content: JSON | Sequence[Mapping[str, object]]) -> None:
 
 
 def say(words: object) -> None:
-    """Print a notice on standard error."""
-    print(printable(str(words)), file=sys.stderr, flush=True)
+    """Print a notice on standard error. One that cannot be written changes no verdict."""
+    with suppress(OSError):
+        write(sys.stderr, printable(str(words)))
 
 
 def finish(verdict: str) -> NoReturn:
