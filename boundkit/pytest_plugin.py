@@ -33,39 +33,51 @@ def property_test(
 
     `loss` and `problems` are those of `boundkit.strategies.instances`. `--boundkit-examples` overrides `examples`.
     """
-    from hypothesis import strategies as st
-
     from boundkit.checking.check import require_count
+    from boundkit.statements import catalogue
+
+    require_count("examples", examples, least=1)
+    run, marks = _test_of(catalogue.theorem(theorem), examples, loss, problems)
+
+    def test(request: pytest.FixtureRequest) -> None:
+        run(request.node)
+
+    for mark in marks:
+        mark(test)
+    return staticmethod(test)  # so it may stand in a class too
+
+
+def _test_of(
+    statement: Theorem, examples: int, loss: Losses = None, problems: SearchStrategy[Problem] | None = None
+) -> tuple[Callable[[pytest.Item], None], list[pytest.MarkDecorator]]:
+    """What runs the test, and its marks."""
     from boundkit.search.property import trial
     from boundkit.search.space.strategies import instances
     from boundkit.statements import catalogue
     from boundkit.witnesses.witness import Witness
 
-    statement = catalogue.theorem(theorem)
-    require_count("examples", examples, least=1)
-    drawing = st.nothing() if statement.claim is None else instances(statement, loss=loss, problems=problems)
-
-    def replays(request: pytest.FixtureRequest) -> None:
+    def replays(item: pytest.Item) -> None:
         witness = Witness.load(str(statement.witness), statement)
         if witness.result.verdict == "violated":
             pytest.fail(_wrapped(witness), pytrace=False)
 
-    def holds(request: pytest.FixtureRequest) -> None:
-        seed, count = request.config.getoption("boundkit_seed"), request.config.getoption("boundkit_examples")
+    def holds(item: pytest.Item) -> None:
+        seed, count = item.config.getoption("boundkit_seed"), item.config.getoption("boundkit_examples")
         seen = trial(statement, drawing, count or examples, seed)
         if seen.violations or not seen.enough:
             options = f"--boundkit-seed={seed} --boundkit-examples={seen.examples}"
-            lines = [*map(_wrapped, _complaints(statement, seen)), f"Repeat it: pytest {_selector(request)} {options}"]
+            lines = [*map(_wrapped, _complaints(statement, seen)), f"Repeat it: pytest {_selector(item)} {options}"]
             pytest.fail("\n\n".join(lines), pytrace=False)
 
-    test = pytest.mark.boundkit(holds if statement.witness is None else replays)
     if statement.claim is None:
-        return pytest.mark.skip(reason=f"{statement.id} is for display only: it has no explicit constants")(test)
-    if statement.witness is not None:
-        repair = catalogue.repair_of(statement)
-        reason = "refuted by its stored witness" + (f"; the repair is {repair.id}" if repair else "")
-        return pytest.mark.xfail(reason=reason, raises=pytest.fail.Exception, strict=True)(test)
-    return test
+        reason = f"{statement.id} is for display only: it has no explicit constants"
+        return holds, [pytest.mark.boundkit, pytest.mark.skip(reason=reason)]
+    drawing = instances(statement, loss=loss, problems=problems)
+    if statement.witness is None:
+        return holds, [pytest.mark.boundkit]
+    repair = catalogue.repair_of(statement)
+    reason = "refuted by its stored witness" + (f"; the repair is {repair.id}" if repair else "")
+    return replays, [pytest.mark.boundkit, pytest.mark.xfail(reason=reason, raises=pytest.fail.Exception, strict=True)]
 
 
 def _complaints(theorem: Theorem, seen: Trial) -> Iterator[str]:
@@ -86,13 +98,22 @@ def _wrapped(words: object) -> str:
     return textwrap.fill(printable(str(words)), 100, break_long_words=False, break_on_hyphens=False)
 
 
-def _selector(request: pytest.FixtureRequest) -> str:
+def _selector(item: pytest.Item) -> str:
     """The arguments that select this test alone."""
-    item = request.node
-    if isinstance(item.parent, _Catalogue):
+    if isinstance(item, _Statement):
         return f"--boundkit -k {shlex.quote(item.name)}"
-    file = os.path.relpath(item.path, request.config.invocation_params.dir)
+    file = os.path.relpath(item.path, item.config.invocation_params.dir)
     return shlex.quote(f"{file}::{item.nodeid.partition('::')[2]}")
+
+
+class _Statement(pytest.Item):
+    test: Callable[[pytest.Item], None]
+
+    def runtest(self) -> None:
+        self.test(self)
+
+    def reportinfo(self) -> tuple[str, int, str]:
+        return __file__, 0, self.name
 
 
 class _Catalogue(pytest.Collector):
@@ -100,8 +121,13 @@ class _Catalogue(pytest.Collector):
         from boundkit.statements import catalogue
 
         for each in catalogue.theorems():
-            test = property_test(each, examples=_CATALOGUE_EXAMPLES)
-            yield pytest.Function.from_parent(self, name=f"statement[{each.id}]", callobj=test)
+            # With the id spelled out, pytest reads its brackets as it does in the list of last failures.
+            name = f"statement[{each.id}]"
+            item = _Statement.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
+            item.test, marks = _test_of(each, _CATALOGUE_EXAMPLES)
+            for mark in marks:
+                item.add_marker(mark)
+            yield item
 
 
 def _whole_from(least: int) -> Callable[[str], int]:

@@ -44,7 +44,8 @@ def test_the_plugin_loads_without_the_library():
 
 
 def test_one_line_tests_a_theorem_and_a_failure_says_how_to_repeat_it(run):
-    tests = "test_true = bk.property_test(true, examples=5)\ntest_false = bk.property_test(false, examples=30)\n"
+    tests = "class TestIt:\n    test_true = bk.property_test(true, examples=5)\n"
+    tests += "test_false = bk.property_test(false, examples=30)\n"
     status, output = run("--boundkit-seed=3", tests=tests)
     assert status == 1
     assert "1 failed, 1 passed" in output
@@ -104,6 +105,8 @@ def test_a_failure_in_a_catalogue_says_how_to_repeat_it(run, tmp_path):
     assert "1 failed, 1 passed" in output
     _, again = run(*shlex.split(re.search(r"^Repeat it: pytest (.*)", output, re.MULTILINE)[1]))
     assert re.search(r"1 failed, \d+ deselected", again)
+    _, last = run("--boundkit", "--lf", "--collect-only", "-q")
+    assert re.findall(r"^catalogue::.*", last, re.MULTILINE) == ["catalogue::statement[mine]"]
 
 
 @pytest.mark.parametrize("option", ["--boundkit-seed=-1", "--boundkit-examples=0", "--boundkit-examples=many"])
