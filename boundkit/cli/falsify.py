@@ -35,5 +35,7 @@ def command(
             f"Wrote {found.witness.save(save)}." if found.witness else f"There is no witness to write to {save}."
         )
     if found.interrupted and found.witness is None:
-        raise typer.Exit(130)  # a search that was cut short must not pass for one that survived
+        raise typer.Exit(130)
+    if found.trouble:
+        raise ConnectionError(found.trouble)
     common.finish(found.verdict)

@@ -75,7 +75,6 @@ def submitting(
         )
     stop, futures, problems = threading.Event(), set[Future[Answer] | Future[bytes]](), dict[str, Problem]()
     packed = None if isinstance(executor, ThreadPoolExecutor) else pack(partial(function, shared), problems)
-    sent = [_send(problem, executor) for problem in problems.values()]
 
     def submit(*task: object) -> Callable[[], Answer]:
         if packed is None:
@@ -87,7 +86,9 @@ def submitting(
         return lambda: pickle.loads(there.result())
 
     try:
-        with _one_blas_thread():  # some libraries keep one limit for the process, and others one for each thread
+        # Some libraries keep one limit on threads for the process, and others one for each thread.
+        with _one_blas_thread(), _naming_a_lost_cluster(executor):
+            sent = [_send(problem, executor) for problem in problems.values()]
             yield submit
     finally:
         stop.set()
@@ -116,14 +117,31 @@ def cluster(address: str) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
 
 
+@contextmanager
+def _naming_a_lost_cluster(executor: Executor) -> Iterator[None]:
+    """Dask has many errors for that, and some are a bare `Exception`."""
+    try:
+        yield
+    except Exception as error:
+        if _is_dask(executor) and (
+            isinstance(error, CancelledError) or _is_dask(error) or executor._client.status != "running"  # type: ignore[attr-defined]
+        ):
+            raise ConnectionError(f"The Dask cluster lost the work ({type(error).__name__}).") from error
+        raise
+
+
+def _is_dask(value: object) -> bool:
+    return type(value).__module__.startswith("distributed.")
+
+
 def _send(problem: Problem, executor: Executor) -> bytes | Future[bytes]:
     """The packed problem. On Dask it is a task's result: each worker fetches it once, and none can lose it."""
-    if not type(executor).__module__.startswith("distributed."):
+    if not _is_dask(executor):
         return pack(problem)
     import dask
 
     on_cluster = _sent.setdefault(problem, WeakKeyDictionary())
-    if executor not in on_cluster:
+    if executor not in on_cluster or on_cluster[executor].cancelled():  # as every task is by a restart
         # Dask would warn of a large task, and advise `scatter`. But scattered data is lost with its worker.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             on_cluster[executor] = executor._client.submit(bytes, pack(problem), pure=False)  # type: ignore[attr-defined]

@@ -1,4 +1,6 @@
 import json
+import time
+from itertools import count
 
 
 def test_a_refutation_exits_1_and_its_saved_witness_replays(boundkit):
@@ -8,8 +10,14 @@ def test_a_refutation_exits_1_and_its_saved_witness_replays(boundkit):
     assert boundkit("replay found.json --theorem draft.py:wrong")[0] == 1
 
 
-def test_a_survivor_exits_0_and_says_what_was_searched(boundkit):
-    status, out, err = boundkit("falsify draft.py:right --workers 1 --seconds 1 --json --save none.json")
+def test_a_search_that_tried_next_to_nothing_exits_3(boundkit):
+    status, out, _ = boundkit("falsify draft.py:right --workers 1 --seconds 1e-9")
+    assert (status, out.startswith("right: inconclusive")) == (3, True)
+
+
+def test_a_survivor_exits_0_and_says_what_was_searched(boundkit, monkeypatch):
+    monkeypatch.setattr(time, "time", count().__next__)  # a second for each look at the clock, whatever the load
+    status, out, err = boundkit("falsify draft.py:right --workers 1 --seconds 150 --json --save none.json")
     found = json.loads(out)
     assert (status, found["verdict"], found["witness"]) == (0, "survived", None)
     assert found["candidates"] > 0

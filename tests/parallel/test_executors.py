@@ -180,6 +180,14 @@ def test_a_problem_goes_to_a_dask_worker_once(client, monkeypatch):
     assert len(made) == 1
 
 
+def test_a_problem_is_sent_again_after_a_restart(client):
+    problem, executor = problem_with(bk.losses.Huber()), client.get_executor()
+    sizes = partial(run_all, lambda shared: shared.size, problem, [()], executor=executor)
+    assert sizes() == [40]
+    client.restart()
+    assert sizes() == [40]
+
+
 def test_the_result_is_the_same_when_a_dask_worker_is_killed_midway():
     check = partial(checking(t=3000), runs=12_000)
     expected = check(workers=2)

@@ -1,9 +1,11 @@
 """Searches here are given ample time and stop when they succeed, so a slow machine changes no outcome."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -60,12 +62,26 @@ def test_a_constant_one_percent_too_small_falls_to_a_simple_witness():
     assert json.loads(json.dumps(found.to_json(), allow_nan=False))["verdict"] == "refuted"
 
 
-def test_a_tight_true_claim_survives_and_ctrl_c_keeps_the_best():
+def test_ctrl_c_keeps_the_best_and_is_no_survival():
     found = bk.falsify(SELF_BOUNDING, AMPLE, workers=1, progress=stop_after(2))
-    assert (found.verdict, found.witness, found.interrupted) == ("survived", None, True)
+    assert (found.verdict, found.witness, found.interrupted) == ("inconclusive", None, True)
     assert found.ratio == pytest.approx(1)
     assert found.largest.result.verdict == "holds"
+    assert "was interrupted" in str(found)
+
+
+def test_a_true_claim_survives_only_a_search_that_tried_something(monkeypatch):
+    assert "Too few instances" in bk.falsify(SELF_BOUNDING, 1e-9, workers=1).reason
+    monkeypatch.setattr(time, "time", count().__next__)  # a second for each look at the clock, whatever the load
+    found = bk.falsify(SELF_BOUNDING, 150, workers=1)
+    assert (found.verdict, found.reason, found.ratio) == ("survived", "", pytest.approx(1))
     assert "not a proof" in str(found)
+
+
+@pytest.mark.parametrize(("claim", "least"), [(t <= 100, 101), (t < 1500, 1500), (n * t <= 0, 1)])
+def test_the_simplest_violation_has_the_least_whole_number(claim, least, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 0)
+    assert bk.falsify(bk.Theorem("cap", claim=claim), workers=1).witness.at["t"] == least
 
 
 @pytest.mark.slow

@@ -24,17 +24,20 @@ _SAMPLING_PER_UNIT = 5_000  # multiplications that take about as long as one uni
 _FEWEST_RUNS, _MOST_RUNS = 256, 1 << 16
 
 
-def confirm(space: Space, candidate: Candidate, work: float, seed: int) -> Witness | None:
-    """The witness with its result, or None if no exact values meet the conditions. `work` is in units of exact work."""
+def confirm(space: Space, candidate: Candidate, work: float, seed: int | None) -> Witness | None:
+    """The witness with its result, or None if no exact values meet the conditions.
+
+    `work` is in units of exact work. Without a `seed` it samples nothing.
+    """
     try:
         problem = space.families.problem(*candidate)
         setting, instance = exact_setting(space, problem, candidate.numbers, partial(_hull, work=work))
         one_run = max(sum(effort(instance, scope).work for scope in instance.plan.scopes), 1)
         runs = 2 ** int(math.log2(min(max(work * _SAMPLING_PER_UNIT / one_run, _FEWEST_RUNS), _MOST_RUNS)))
-        outcome = decide(setting, instance, Policy(work, runs, seed=seed))
+        outcome = decide(setting, instance, Policy(work, 0 if seed is None else runs, seed=seed or 0))
     except (ConditionError, LimitError, StepError, Undecided):
         return None
-    return Witness.of(space.theorem, setting.problem, result_of(setting, outcome, 0 if outcome.exact else seed))
+    return Witness.of(space.theorem, setting.problem, result_of(setting, outcome, 0 if outcome.exact else seed or 0))
 
 
 def refutes(witness: Witness | None) -> bool:

@@ -4,33 +4,30 @@ from __future__ import annotations
 
 import math
 import numbers
-import signal
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Executor
-from contextlib import ExitStack, closing
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import closing
 from itertools import count
 
 import numpy as np
 
 from boundkit.checking.check import require_count
 from boundkit.errors import InputError
-from boundkit.parallel.executors import submitting, worker_count
+from boundkit.parallel.executors import worker_count
+from boundkit.parallel.pipeline import in_order
 from boundkit.problems.losses.kinds import Loss
 from boundkit.search.falsify.confirming import casts_doubt, refutes
 from boundkit.search.falsify.leads import Leads
 from boundkit.search.falsify.outcome import Search
 from boundkit.search.falsify.scoring import BLANK
-from boundkit.search.falsify.tasks import Report, Task, perform
+from boundkit.search.falsify.tasks import Task, perform
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 from boundkit.witnesses.witness import Witness
-
-_IN_FLIGHT = 4  # tasks at least; with up to this many workers, a seed always takes the same path
 
 
 def falsify(
@@ -45,7 +42,7 @@ def falsify(
 ) -> Search:
     """Maximise the violation over losses, data, start, samples, sizes and parameters, until one is confirmed.
 
-    `loss` keeps the search to one loss. Ctrl-C ends the search early, with the best so far.
+    `loss` keeps the search to one loss. Ctrl-C or a lost cluster ends it early, "inconclusive", with the best so far.
     """
     statement = catalogue.theorem(theorem)
     if statement.claim is None:
@@ -62,7 +59,7 @@ def falsify(
     nearest: list[Witness] = []  # where the claim holds most narrowly
     doubts: list[Witness] = []
     scored: Counter[Family] = Counter()
-    interrupted = False
+    interrupted, trouble = False, ""
 
     def tasks() -> Iterator[Task]:
         for number in count():
@@ -71,7 +68,7 @@ def falsify(
             yield Task((seed, number), leads.next(number), max(map(_score, nearest), default=-math.inf), deadline)
 
     try:
-        with closing(_reports(space, tasks(), worker_count(workers), executor)) as reports:
+        with closing(in_order(perform, space, tasks(), worker_count(workers), executor)) as reports:
             for report in reports:
                 scored += report.scored
                 found = [Witness.of(statement, each.problem, each.result) for each in report.witnesses]
@@ -87,37 +84,16 @@ def falsify(
                     progress(min(time.time() - started, seconds), seconds, label)
     except KeyboardInterrupt:
         interrupted = True
-    if not scored and not interrupted:
+    except (BrokenExecutor, ConnectionError, MemoryError) as error:
+        trouble = str(error) or "The memory ran out."
+    if not scored and not interrupted and not trouble:
         raise InputError(f"No instance that was tried meets the conditions of {statement.id}, so nothing was searched.")
     simplest, largest = next(iter(violations), None), max(violations or nearest, key=_score, default=None)
     doubt = None if violations else max(doubts, key=_score, default=None)
-    return Search(statement, simplest, largest, scored, time.time() - started, seed, interrupted, doubt)
+    return Search(statement, simplest, largest, scored, time.time() - started, seed, interrupted, doubt, trouble)
 
 
 def _score(witness: Witness) -> float:
     lhs, rhs = witness.result.lhs.value, witness.result.rhs.value
     score = (lhs - rhs) / (abs(lhs) + abs(rhs)) if lhs or rhs else BLANK
     return score if math.isfinite(score) else 1.0 if refutes(witness) else -1.0
-
-
-def _reports(space: Space, tasks: Iterator[Task], workers: int, executor: Executor | None) -> Generator[Report]:
-    """The reports in order. A task is made when the report a fixed distance before it is in, whoever runs them."""
-    with ExitStack() as stack:
-        pool = None
-        if executor is None and workers > 1:
-            import loky
-
-            # Scoring holds the GIL, so the search needs processes. Ctrl-C is for the caller alone.
-            deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-            executor = pool = loky.ProcessPoolExecutor(workers, **deaf)
-        if executor is not None:
-            submit = stack.enter_context(submitting(perform, space, executor))
-        if pool is not None:  # before `submitting` cancels its tasks: loky fails to kill a task that is cancelled
-            stack.callback(pool.shutdown, kill_workers=True)
-        pending: deque[Callable[[], Report]] = deque()
-        for task in tasks:
-            pending.append(submit(task) if executor else partial(perform, space, task))
-            if len(pending) >= max(workers, _IN_FLIGHT):
-                yield pending.popleft()()
-        while pending:
-            yield pending.popleft()()

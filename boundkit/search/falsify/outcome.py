@@ -12,6 +12,8 @@ from boundkit.search.space.families import Family
 from boundkit.statements.theorem import Theorem
 from boundkit.witnesses.witness import Witness
 
+_FEWEST = 50  # instances, for a claim to have survived anything
+
 
 @dataclass(frozen=True)
 class Search:
@@ -25,10 +27,22 @@ class Search:
     seed: int
     interrupted: bool
     unconfirmed: Witness | None = None  # where the claim seems to fail, though no check could confirm that
+    trouble: str = ""  # from outside, if that ended the search
 
     @property
     def verdict(self) -> Literal["refuted", "survived", "inconclusive"]:
-        return "refuted" if self.witness else "inconclusive" if self.unconfirmed else "survived"
+        return "refuted" if self.witness else "inconclusive" if self.reason else "survived"
+
+    @property
+    def reason(self) -> str:
+        """Why it is inconclusive, if it is."""
+        if self.witness:
+            return ""
+        if self.unconfirmed:
+            return self.unconfirmed.result.reason or "No exact check is within reach."
+        if self.interrupted or self.trouble:
+            return self.trouble or "The search was interrupted."
+        return "Too few instances were tried: give the search more time." if self.candidates < _FEWEST else ""
 
     @property
     def ratio(self) -> float | None:
@@ -52,7 +66,7 @@ class Search:
         )
 
     def to_json(self) -> dict[str, JSON]:
-        names = "verdict", "searched", "candidates", "seconds", "seed", "interrupted"
+        names = "verdict", "reason", "searched", "candidates", "seconds", "seed", "interrupted"
         content = {"theorem": self.theorem.id, **{name: getattr(self, name) for name in names}}
         for name, place in (("witness", self.witness), ("largest", self.largest), ("unconfirmed", self.unconfirmed)):
             content |= {name: place and place.to_json(), f"{name}_result": place and place.result.to_json()}
@@ -61,13 +75,12 @@ class Search:
     def __str__(self) -> str:
         head = f"{self.theorem.id}: {self.verdict} after {self.seconds:.0f} s" + " (interrupted)" * self.interrupted
         ratio = "" if self.ratio is None else f", ratio {self.ratio:.6g}"
-        if self.unconfirmed:
-            why = self.unconfirmed.result.reason or "It rests on one run in floats, and no exact check is within reach."
-            return "\n\n".join([head, f"Unconfirmed violation: {self.unconfirmed} {why}", f"Searched {self.searched}."])
         if self.witness is None:
-            nearest = [f"Nearest to a violation{ratio}: {self.largest}"] if self.largest else []
-            return "\n\n".join([head, *nearest, f"Searched {self.searched}. That is evidence, not a proof."])
-        places = [f"Simplest violation: {self.witness}", f"Largest violation{ratio}: {self.largest}"]
-        if self.largest is self.witness:
+            places = [f"Unconfirmed violation: {self.unconfirmed}"] if self.unconfirmed else []
+            places += [f"Nearest to a violation{ratio}: {self.largest}"] if self.largest and not places else []
+        elif self.largest is self.witness:
             places = [f"Violation{ratio}: {self.witness}"]
-        return "\n\n".join([head, *places, f"Searched {self.searched}."])
+        else:
+            places = [f"Simplest violation: {self.witness}", f"Largest violation{ratio}: {self.largest}"]
+        caveat = "That is evidence, not a proof." if self.verdict == "survived" else self.reason
+        return "\n\n".join([head, *places, f"Searched {self.searched}. {caveat}".strip()])

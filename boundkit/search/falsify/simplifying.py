@@ -28,14 +28,29 @@ def simplify(space: Space, candidate: Candidate, still_fails: Callable[[Candidat
 
     while True:
         before = candidate
-        for key in [key for key, value in candidate.numbers.items() if _is_size(key, value)]:
-            candidate = with_simpler(key, candidate)  # first, for they make every later try cheaper
+        candidate = least_sizes(space, candidate, still_fails)  # first, for that makes every later try cheaper
         while smaller := next(filter(still_fails, _smaller_families(space, candidate)), None):
             candidate = smaller
         for key in candidate.numbers:
             candidate = with_simpler(key, candidate)
         if candidate is before:
             return candidate
+
+
+def least_sizes(space: Space, candidate: Candidate, still_fails: Callable[[Candidate], bool]) -> Candidate:
+    """Lower each whole number in turn: to the first of a few small ones that fails, or else by bisection."""
+    for key, value in candidate.numbers.items():
+        if not _is_size(key, value):
+            continue
+        least = int(min(1, genome(space, candidate.family)[key].simple[0]))
+        holds, fails = least - 1, int(value)
+        while holds + 1 < fails:
+            size = holds + 1 if holds < least + 3 else (holds + fails) // 2
+            if still_fails(smaller := Candidate(candidate.family, {**candidate.numbers, key: size})):
+                candidate, fails = smaller, size
+            else:
+                holds = size
+    return candidate
 
 
 def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]:
@@ -66,11 +81,8 @@ def _is_size(key: Key, value: Number) -> bool:
 
 def _simpler(key: Key, value: Number, scale: Scale) -> list[Number]:
     """Simpler values, the simplest first."""
-    if key[0] in _ROWS or not value:
+    if key[0] in _ROWS or _is_size(key, value) or not value:
         return []
-    if _is_size(key, value):
-        sizes = {1, 2, 3, 4, value // 8, value // 2, value * 3 // 4, int(short(value * 0.9, 1))}
-        return sorted(each for each in sizes | ({value - 1} if value < 30 else set()) if 1 <= each < value)
     size, sign = abs(float(value)), 1 if value > 0 else -1
     near = [each for each in (*ROUND, short(size, 1), short(size, 2)) if size / 10 <= each <= size * 10]
     near = [each for each in near if each <= 1 or max(scale.simple) != 1]  # a share stays one

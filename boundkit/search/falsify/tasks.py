@@ -15,7 +15,7 @@ from scipy.optimize import differential_evolution
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.search.falsify.confirming import confirm, refutes
 from boundkit.search.falsify.scoring import HOPELESS, Scorer
-from boundkit.search.falsify.simplifying import simplify
+from boundkit.search.falsify.simplifying import least_sizes, simplify
 from boundkit.search.space.candidates import Candidate, Space, genome
 from boundkit.search.space.families import Family, Key, T
 from boundkit.witnesses.witness import Witness
@@ -149,6 +149,20 @@ def _mutated(genes: FloatArray, random: np.random.Generator) -> FloatArray:
     return genes.clip(0, 1)
 
 
+def _with_least_sizes(space: Space, candidate: Candidate, witness: Witness) -> Witness:
+    """A score cannot tell the slightest violation from noise or a tie, and exact arithmetic can."""
+    found, deadline = [witness], time.time() + _GRACE
+
+    def still_fails(other: Candidate) -> bool:
+        if time.time() < deadline and (smaller := confirm(space, other, _QUICK, None)) and refutes(smaller):
+            found.append(smaller)
+            return True
+        return False
+
+    least_sizes(space, candidate, still_fails)
+    return found[-1]
+
+
 def _confirmed(space: Space, lead: Lead, scorer: Scorer, deadline: float, seed: int) -> list[Witness]:
     """The simplest first. Shrinking leaves a violation that is barely one, so the large one is kept too."""
     candidate = space.candidate(lead.family, lead.genes)
@@ -170,10 +184,12 @@ def _confirmed(space: Space, lead: Lead, scorer: Scorer, deadline: float, seed: 
         candidate = simpler(lead.score / 2)
         largest = confirm(space, candidate, _THOROUGH // 2, seed + 1)
     simple = simpler(min(lead.score / 2, 2 * TIGHT))
-    simplest = confirm(space, simple, _THOROUGH, seed + 2) if simple is not candidate else None
+    simplest = confirm(space, simple, _THOROUGH, seed + 2) if simple is not candidate else largest
     if refutes(largest) and not refutes(simplest) and (simple := simpler(lead.score / 3)) is not candidate:
         simplest = confirm(space, simple, _THOROUGH, seed + 3)  # the slightest violation was lost in the noise
-    witnesses = [each for each in (simplest, largest) if each]
+    if simplest and refutes(simplest) and simplest.result.exact:
+        simplest = _with_least_sizes(space, simple, simplest)
+    witnesses = [each for each in dict.fromkeys((simplest, largest)) if each]
     if any(each.result.exact and not refutes(each) for each in witnesses):  # so floats mislead here
         return [each for each in witnesses if each.result.exact or refutes(each)]
     return witnesses

@@ -28,7 +28,7 @@ from boundkit.notation.parameters import Indexed, d
 from boundkit.problems.losses.kinds import Loss
 from boundkit.problems.problem import Problem
 from boundkit.search.space.families import POSITION, Families, Family, Key, Numbers
-from boundkit.search.space.scales import Number, Scale, count, mostly, one_of, powers, short, signed, within_domain
+from boundkit.search.space.scales import Scale, count, mostly, one_of, powers, short, signed, within_domain
 from boundkit.statements.theorem import Theorem
 
 LARGEST_SIZE = 4096  # of m, t, and n where every example is stored
@@ -132,9 +132,9 @@ class Space:
         problem = instance.problem.with_box((corners.min(axis=0), corners.max(axis=0)))
         constants = {name: float(each) for name, each in self.constants(problem, numbers).items()}
         constrained = any(self.on_box & free_names(each) for each in self.theorem.where)
-        if constrained and not region_of(self.theorem).contains(instance.values | constants):
+        if constrained and not region_of(self.theorem).contains({**instance.values, **constants}):
             raise ConditionError("The box's constants do not meet the conditions.")
-        return replace(instance, problem=problem, values=instance.values | constants)
+        return replace(instance, problem=problem, values={**instance.values, **constants})
 
     def constants(self, problem: Problem, numbers: Numbers) -> dict[str, sp.Expr]:
         """The best constants of the problem, each made worse by its slack."""
@@ -171,9 +171,9 @@ class Space:
             return sorted(shares, reverse=True)
         return shares if drop > 0 else shares[::-1]
 
-    def points(self, problem: Problem, numbers: Numbers) -> dict[str, list[Number]]:
+    def points(self, problem: Problem, numbers: Numbers) -> dict[str, list[Fraction]]:
         given = {each.name: [numbers[key] for key in numbers if key[0] == each.name] for each in op.FREE_POINTS}
-        return {name: (entries * problem.d)[: problem.d] for name, entries in given.items() if entries}
+        return {name: [*map(Fraction, entries * problem.d)][: problem.d] for name, entries in given.items() if entries}
 
     def samples(self, problem: Problem, values: Mapping[str, float], numbers: Numbers) -> list[IntArray | None]:
         """S has one example, and then copies of one or a mix in the proportions p. S′ repeats one, or shifts S."""
