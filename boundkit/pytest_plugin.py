@@ -28,7 +28,7 @@ def property_test(
     loss: Losses = None,
     problems: SearchStrategy[Problem] | None = None,
     examples: int = _EXAMPLES,
-) -> Callable[[pytest.FixtureRequest], None]:
+) -> Callable[[object, pytest.FixtureRequest], None]:
     """A test that checks the theorem on random instances. Write `test_mine = bk.property_test(mine)`.
 
     `loss` and `problems` are those of `boundkit.strategies.instances`. `--boundkit-examples` overrides `examples`.
@@ -39,12 +39,12 @@ def property_test(
     require_count("examples", examples, least=1)
     run, marks = _test_of(catalogue.theorem(theorem), examples, loss, problems)
 
-    def test(request: pytest.FixtureRequest) -> None:
+    def test(pytestconfig: object, request: pytest.FixtureRequest) -> None:  # in a class, the first is `self`
         run(request.node)
 
     for mark in marks:
         mark(test)
-    return staticmethod(test)  # so it may stand in a class too
+    return test
 
 
 def _test_of(
