@@ -39,3 +39,9 @@ def test_a_title_is_neither_markup_nor_an_escape_code(boundkit):
         out = boundkit(line)[1]
         assert r"[red]\x1b[31m" in out
         assert "\x1b" not in out
+
+
+def test_show_says_how_the_method_starts(boundkit):
+    assert "table[i] = grad(w(1), i)" in boundkit("show vr-6.1")[1].partition("Starts with")[2]
+    assert "table[i] = grad(w(1), i)" in json.loads(boundkit("show vr-6.1 --json")[1])["starts_with"]
+    assert "Starts with" not in boundkit("show rcd-7")[1]
