@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 import sympy as sp
-from flint import fmpq
+from flint import arb, fmpq
 
 from boundkit.arithmetic.arrays import ExactArray, FloatArray
 from boundkit.arithmetic.exact import Number, compare, larger, power, rational, smaller
@@ -24,9 +24,9 @@ from boundkit.problems.losses.typed import Formula
 End = Fraction | list[Fraction] | None  # of every coordinate or of each; None leaves that side open
 Limits = list[tuple[Fraction | None, Fraction | None]]
 
-# Balls around a point of a sphere cannot show that it is not outside. So the projected ones are known by identity.
-_projected: dict[tuple[Fraction | int, ...], list[Number]] = {}
-_MOST_PROJECTED = 50_000
+# Balls around a point on the boundary cannot show that it is not outside. So such points are known by identity.
+_inside: dict[tuple[int, ...], tuple[Regulariser, list[Number]]] = {}
+_MOST_INSIDE = 50_000
 
 
 class Regulariser(Frozen):
@@ -57,10 +57,10 @@ class Regulariser(Frozen):
 
     def contains(self, point: Sequence[Number] | ExactArray) -> bool:
         """Whether it is finite at this exact point. On balls this may raise `Undecided`."""
+        if (id(self), *map(id, point)) in _inside:
+            return True
         if self.radius is not None:
-            return (self.radius, *map(id, point)) in _projected or compare(
-                _square(point), rational(self.radius) ** 2
-            ) <= 0
+            return compare(_square(point), rational(self.radius) ** 2) <= 0
         return all(
             (low is None or compare(entry, rational(low)) >= 0)
             and (high is None or compare(entry, rational(high)) <= 0)
@@ -80,13 +80,21 @@ class Regulariser(Frozen):
         if self.radius is not None:
             square = rational(self.radius) ** 2
             factor = power(square / larger(_square(point), square), fmpq(1, 2))
-            return _remembered(self.radius, [entry * factor for entry in point])
+            return self.known_inside([entry * factor for entry in point])
         found = []
         for entry, (low, high) in zip(point, self.limits(len(point)), strict=True):
             entry = _shrunk(self.penalty, entry, step) if self.penalty else entry
             entry = entry if low is None else larger(entry, rational(low))
             found.append(entry if high is None else smaller(entry, rational(high)))
-        return found
+        return self.known_inside(found)
+
+    def known_inside(self, point: list[Number]) -> list[Number]:
+        """The point, which `contains` takes on trust from now on."""
+        if any(isinstance(entry, arb) for entry in point):
+            if len(_inside) > _MOST_INSIDE:
+                _inside.clear()
+            _inside[id(self), *map(id, point)] = self, [*point]  # which keeps those identities from being reused
+        return point
 
     def table(self, d: int) -> FloatArray:
         """Its form for compiled code."""
@@ -204,13 +212,6 @@ def _read_end(name: str, given: Real | Reals | None, infinity: float) -> End:
     if np.iterable(given) and not isinstance(given, str):
         return FrozenList(arrays.vector(name, [*given], len([*given]), "columns").exact())
     return None if given is None or str(given).strip() == str(infinity) else arrays.number(name, given)
-
-
-def _remembered(radius: Fraction, point: list[Number]) -> list[Number]:
-    if len(_projected) > _MOST_PROJECTED:
-        _projected.clear()
-    _projected[radius, *map(id, point)] = point  # which keeps those identities from being reused
-    return [*point]
 
 
 def _square(point: Sequence[Number] | ExactArray) -> Number:

@@ -184,7 +184,6 @@ def test_an_exact_minimiser_is_a_fraction():
     assert [*exactly(problem)] == [rational(Fraction(1, 5)), rational(Fraction(9, 25))]
 
 
-@pytest.mark.slow
 def test_a_valley_that_only_rounding_in_the_data_tilts_is_left_to_fractions():
     """The columns of this data set sum to 0 up to rounding, and all its targets are positive."""
     problem = bk.Problem.from_dataset("diabetes", Absolute())

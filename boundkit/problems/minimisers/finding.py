@@ -14,11 +14,13 @@ from boundkit.problems.minimisers.ball import Path, within_ball
 from boundkit.problems.minimisers.exact_risk import ExactRisk
 from boundkit.problems.minimisers.existence import require_minimiser as require_minimiser
 from boundkit.problems.minimisers.floats import nearest_minimiser
-from boundkit.problems.minimisers.piecewise import nearest_of_splines
+from boundkit.problems.minimisers.piecewise import nearest_from_guess, nearest_of_splines
 from boundkit.problems.minimisers.weighted import Found, Weighted, ball_of, remembered
 from boundkit.problems.problem import Problem
 
-_SMALL = 200  # terms times squared columns, below which fractions find a minimiser with kinks sooner than a solver
+# Sizes, in terms times squared columns.
+_SMALL = 200  # below this, fractions find a minimiser with kinks sooner than a solver does
+SEARCHED = 5_000  # from this on, fractions only check the pieces that floats propose
 
 
 def minimise(problem: Problem, weights: FloatArray) -> tuple[FloatArray, float]:
@@ -47,7 +49,8 @@ def _without_ball(problem: Problem, weights: FloatArray) -> Found:
 
         found = minimise_kinked(risk, partial(_inside, problem), partial(_reach, problem, weights))
     if size < limits.EXACT_MINIMISER and (found.error == math.inf or found.gap < math.inf):
-        exact = nearest_of_splines(ExactRisk.of(risk.problem, [*map(rational, risk.exact_weights)]))
+        in_fractions = ExactRisk.of(risk.problem, [*map(rational, risk.exact_weights)])
+        exact = nearest_of_splines(in_fractions) if size < SEARCHED else nearest_from_guess(in_fractions, found.point)
         if exact is not None and np.isfinite(point := np.array([*map(to_float, exact)])).all():
             return Found(point, EPSILON * math.hypot(*point) + 1e-320 * any(exact))
     return found

@@ -125,7 +125,8 @@ def nearest_minimiser(whole: Weighted, flat: Flat | None = None, guess: FloatArr
         way = risk.basis @ place
         error += risk.tilt * _length(way) + _ROUNDING * _length(abs(risk.start) + abs(risk.basis) @ abs(place))
         error += 0 if flat is None else flat.error
-        return Located(Found(risk.start + way, error), risk.start + risk.basis @ centre) if error < math.inf else lost
+        found = Found(risk.start + way, error if error < math.inf else math.inf)
+        return Located(found, risk.start + risk.basis @ centre) if np.isfinite(way).all() else lost
 
 
 def _whitening_within(rows: FloatArray, flat: Flat) -> tuple[FloatArray, float]:

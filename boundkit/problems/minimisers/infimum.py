@@ -38,12 +38,7 @@ def exact_infimum(problem: Problem, weights: Sequence[fmpq]) -> Number:
     floats = np.array([*map(to_float, weights)])
     if is_convex(problem) and not escapes(problem, floats):
         with suppress(LimitError):
-            point, regulariser = minimise_exactly(problem, weights), problem.regulariser
-            penalty = (
-                regulariser.penalty if regulariser else None
-            )  # a ball on the boundary cannot be shown to be inside
-            added = sum(penalty.derivative(0, entry) for entry in point) if penalty else 0
-            return objective.mean_loss(problem.exact_data, np.array(weights), point) + added
+            return objective.risk(problem.exact_data, weights, minimise_exactly(problem, weights))
     low, high = infimum(problem, floats)
     if not math.isfinite(high - low):
         raise ConditionError("L_inf cannot be computed: the risk has no lower bound that can be derived.")
