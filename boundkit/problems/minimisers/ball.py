@@ -6,6 +6,7 @@ a point w on either path, monotonicity gives ‖w − minimiser‖² ≤ |‖w�
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -42,6 +43,9 @@ def within_ball(problem: Problem, weights: FloatArray, solve: Callable[[Problem]
     def excess(path: Path) -> float:
         return float(np.linalg.norm(along(path).point)) - radius
 
+    def sure_excess(path: Path) -> float:
+        return excess(path) if along(path).error < radius else math.nan
+
     path = Path()
     exists = not escapes(free, weights) and along(path).error < math.inf
     if exists and excess(path) + along(path).error <= 0:
@@ -50,20 +54,25 @@ def within_ball(problem: Problem, weights: FloatArray, solve: Callable[[Problem]
         path = Path(brentq(lambda shrink: excess(Path(shrink)), 0, 1, xtol=1e-300, disp=False))
     elif not exists or excess(path) > 0:
         gradient = measures.gradients(free.data, weights[None], np.zeros((1, 1, free.d)))
-        high = 2 * float(np.linalg.norm(gradient)) / radius  # with this ridge the minimiser is inside
-        low = next(
-            (high / 8**k for k in range(1, 40) if 1e-290 < high / 8**k < 1e290 and excess(Path(ridge=high / 8**k)) > 0),
-            None,
-        )
-        if low is None:
+        ridge = _root_below(2 * float(np.linalg.norm(gradient)) / radius, lambda ridge: sure_excess(Path(ridge=ridge)))
+        if ridge is None:
             return Found(np.zeros(free.d), radius), path
-        path = Path(
-            ridge=brentq(lambda ridge: excess(Path(ridge=ridge)), low, 8 * low, xtol=1e-300, rtol=1e-14, disp=False)
-        )
+        path = Path(ridge=ridge)
     point, error, _ = along(path)
     miss = abs(excess(path)) + error + EPSILON * free.d * radius
     error += miss + math.sqrt(miss * (2 * radius + miss))
     return Found(point * radius / max(radius + excess(path), radius), min(error, 2 * radius)), path
+
+
+def _root_below(high: float, excess: Callable[[float], float]) -> float | None:
+    """The ridge at which a falling excess is 0, given one at which it is negative. None where floats cannot tell."""
+    low, least = high / 8, max(high * 1e-35, 1e-290)
+    while least < low < 1e290 and excess(low) <= 0:
+        low /= 8
+    if least < low < 1e290 and excess(low) > 0:
+        with suppress(ValueError):  # on NaN
+            return brentq(excess, low, 8 * low, xtol=1e-300, rtol=1e-14, disp=False)
+    return None
 
 
 def within_ball_exactly(radius: fmpq, path: Path, solve: Callable[[fmpq, fmpq], ExactArray]) -> ExactArray:

@@ -15,8 +15,9 @@ from boundkit.arithmetic.exact import rational
 from boundkit.arithmetic.floats import EPSILON
 from boundkit.problems import ranks
 from boundkit.problems.minimisers.conic import Proposal, duality_gap, propose, smooth_slopes
-from boundkit.problems.minimisers.floats import Flat, nearest_minimiser
+from boundkit.problems.minimisers.floats import nearest_minimiser
 from boundkit.problems.minimisers.weighted import Found, Weighted
+from boundkit.problems.minimisers.whitened import Flat
 from boundkit.problems.problem import Problem
 
 

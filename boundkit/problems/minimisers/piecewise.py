@@ -25,10 +25,9 @@ def nearest_of_splines(risk: ExactRisk) -> ExactArray | None:
 
 def nearest_from_guess(risk: ExactRisk, guess: FloatArray) -> ExactArray | None:
     """The same if it lies on the pieces of a minimiser in floats, or at the lowest corner of the valley around that."""
-    stretches = stretches_at(risk, guess)
-    if (point := _limit_of_path(risk, stretches)) is not None:
+    if (point := _limit_of_path(risk, stretches_at(risk, guess))) is not None:
         return point
-    corner = lowest_corner(risk, stretches, guess)
+    corner = lowest_corner(risk, guess)
     return None if corner is None else _limit_of_path(risk, stretches_at(risk, corner))
 
 

@@ -39,20 +39,21 @@ def stretches_near_the_end(risk: ExactRisk, pull: fmpq) -> list[Stretch]:
     return [own[at] for (_, own), at in zip(forms, _places(knots, risk.arguments(near)), strict=True)]
 
 
-def stretches_at(risk: ExactRisk, guess: FloatArray) -> list[Stretch]:
-    """Where each term lies at a point in floats. Of several stretches within rounding, it is the most curved."""
+def stretches_at(risk: ExactRisk, guess: FloatArray, curved: bool = True) -> list[Stretch]:
+    """Where each term lies at a point in floats: of the stretches within rounding, the most or least curved."""
     point, found = np.array([fmpq(*each.as_integer_ratio()) for each in guess.tolist()]), []
     for term, at, (form, own) in zip(risk.terms, risk.arguments(point), _forms(risk, fmpq(1, 2**240)), strict=True):
         near = (abs(term.row).sum() * abs(point).max() + abs(at)) / 10**11
         places = range(bisect_right(form.knots, at - near), bisect_right(form.knots, at + near) + 1)
-        found.append(own[max((form.pieces[place].curvature, place) for place in places)[1]])
+        ranked = sorted((form.pieces[place].curvature, place) for place in places)
+        found.append(own[ranked[-1 if curved else 0][1]])
     return found
 
 
-def lowest_corner(risk: ExactRisk, stretches: list[Stretch], guess: FloatArray) -> FloatArray | None:
+def lowest_corner(risk: ExactRisk, guess: FloatArray) -> FloatArray | None:
     """Where a valley ends whose tilt floats cannot see. In it the terms on straight pieces move, and no others."""
     tilt, sides, bounds = np.full(len(guess), fmpq(0)), [], []
-    for term, (low, high, piece, _) in zip(risk.terms, stretches, strict=True):
+    for term, (low, high, piece, _) in zip(risk.terms, stretches_at(risk, guess, curved=False), strict=True):
         row, loose = np.array([*map(to_float, term.row)]), piece is not None and not piece.curvature
         tilt = tilt + term.row * (term.share * piece.slope) if piece and loose else tilt
         for sign, end in ((-1, low), (1, high)):
