@@ -36,6 +36,8 @@ from .methods.method import Scalar as Scalar
 from .notation.parameters import Parameter as Parameter
 from .problems.problem import Problem as Problem
 from .problems.problem import Term as Term
+from .proving.proof import Proof as Proof
+from .proving.verify import verify as verify
 from .pytest_plugin import property_test as property_test
 from .report.figures.reproduce import reproduce as reproduce
 from .report.plots.bounds import plot_bound as plot_bound
@@ -43,6 +45,7 @@ from .report.plots.bounds import plot_run as plot_run
 from .report.tables.table import table as table
 from .search.audit import audit as audit
 from .search.falsify.hunt import falsify as falsify
+from .search.settle import prove as prove
 from .statements.assumptions import Assumption as Assumption
 from .statements.assumptions import Bounded as Bounded
 from .statements.assumptions import Constant as Constant

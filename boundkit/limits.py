@@ -34,6 +34,7 @@ TABLE_VALUES = 5_000  # values in the grid of one table
 FIGURE_RUNS = 10_000  # for each curve of a figure
 PLOT_POINTS = 1_000  # on the line of a plot
 STORED_BYTES = 100_000_000  # in a witness or a result file
+CERTIFICATE_DIGITS = 20_000  # characters in one number of a certificate
 
 
 def require(what: str, size: float, limit: int) -> None:

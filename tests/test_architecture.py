@@ -8,23 +8,10 @@ import boundkit
 
 ROOT = Path(__file__).parents[1]
 # Each part imports only from the parts before it.
-ORDER = [
-    *(
-        "errors",
-        "limits",
-        "files",
-        "notation",
-        "arithmetic",
-        "jit",
-        "problems",
-        "losses",
-        "regularisers",
-        "methods",
-        "statements",
-    ),
-    *("binding", "parallel", "engines", "checking", "calculus", "witnesses", "search", "strategies", "report", "cli"),
-    *("__main__", "pytest_plugin"),
-]
+ORDER = """
+    errors limits files notation arithmetic jit problems losses regularisers methods statements trusted binding parallel
+    engines checking calculus witnesses proving search strategies report cli __main__ pytest_plugin
+""".split()  # noqa: SIM905
 SOURCES = sorted(path for path in (ROOT / "boundkit").rglob("*.py") if path != ROOT / "boundkit" / "__init__.py")
 
 

@@ -23,6 +23,8 @@ COMMANDS = [
     "check",
     "falsify",
     "replay",
+    "prove",
+    "verify",
     "audit",
     "table",
     "eval",

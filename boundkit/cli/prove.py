@@ -1,0 +1,50 @@
+"""`boundkit prove`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from boundkit.cli import common
+
+if TYPE_CHECKING:
+    from boundkit.proving.proof import Proof
+
+Seconds = Annotated[float, typer.Option("--seconds", metavar="N", help="How long to work at most.")]
+Latex = Annotated[bool, typer.Option("--latex", help="Write the argument out in LaTeX.")]
+
+
+def command(
+    theorem: common.TheoremName,
+    values: common.Values = None,
+    seconds: Seconds = 60,
+    save: Annotated[
+        Path | None, typer.Option("--save", metavar="FILE", help="Write the certificate or the witness here.")
+    ] = None,
+    latex: Latex = False,
+    as_json: common.Json = False,
+) -> None:
+    """Prove a theorem, or refute it. A parameter that is not given stays general."""
+    from boundkit.search.settle import prove
+
+    statement = common.theorem(theorem)
+    with common.progress() as progress:
+        proof = prove(statement, common.values(values), seconds=seconds, progress=progress)
+    show(proof, latex, as_json)
+    if save is not None:
+        evidence = proof.certificate or proof.witness
+        common.say(f"Wrote {evidence.save(save)}." if evidence else f"There is nothing to write to {save}.")
+    finish(proof)
+
+
+def show(proof: Proof, latex: bool, as_json: bool) -> None:
+    if as_json:
+        common.out_json(proof.to_json())
+    else:
+        common.out(proof.latex() if latex else proof)
+
+
+def finish(proof: Proof) -> NoReturn:
+    common.finish({"proved": "holds", "refuted": "refuted", "open": "inconclusive"}[proof.verdict])

@@ -1,0 +1,1 @@
+"""The searches for proofs. Nothing here is trusted: it proposes, and `boundkit.trusted` decides."""

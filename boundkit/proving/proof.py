@@ -1,0 +1,82 @@
+"""The outcome of `prove` and of `verify`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+import sympy as sp
+
+from boundkit.notation.parsing import fraction, write_value
+from boundkit.notation.printing.escape import latex_text, markdown_text, printable
+from boundkit.statements.theorem import Theorem
+from boundkit.trusted.certificate import Certificate, Json
+from boundkit.trusted.values import Value
+
+if TYPE_CHECKING:
+    from boundkit.witnesses.witness import Witness
+
+Plain: TypeAlias = "int | Fraction | sp.Expr | list[Plain]"
+
+
+@dataclass(frozen=True)
+class Proof:
+    """Whether a theorem is true. "open" says nothing either way."""
+
+    theorem: Theorem
+    verdict: Literal["proved", "refuted", "open"]
+    at: dict[str, Plain] = field(default_factory=dict)  # what it is restricted to; empty for the theorem in full
+    reason: str = ""
+    certificate: Certificate | None = field(default=None, repr=False)
+    witness: Witness | None = field(default=None, repr=False)
+
+    def latex(self) -> str:
+        """The argument, or the counterexample, written out for a reader."""
+        if self.certificate is not None:
+            writing = import_module(f"boundkit.proving.{self.certificate.kind}.writing")
+            return str(writing.latex(self.theorem, self.certificate))
+        return self.witness.latex() if self.witness is not None else latex_text(f"{self._head()}. {self.reason}")
+
+    def to_json(self) -> dict[str, Json]:
+        return {
+            "theorem": self.theorem.id,
+            "verdict": self.verdict,
+            "at": {name: write_value(value) for name, value in self.at.items()},
+            "reason": self.reason,
+            "certificate": None if self.certificate is None else self.certificate.to_json(),
+            "witness": None if self.witness is None else self.witness.to_json(),
+        }
+
+    def _head(self) -> str:
+        scope = f" at {spelled(self.at)}" if self.at else " in full" * (self.verdict == "proved")
+        return f"{self.theorem.id}: {self.verdict}{scope}"
+
+    def __str__(self) -> str:
+        return printable("\n\n".join(str(each) for each in (self._head(), self.reason, self.witness) if each))
+
+    def _repr_markdown_(self) -> str:
+        witness = "" if self.witness is None else self.witness._repr_markdown_()
+        return "\n\n".join(filter(None, (f"**{markdown_text(self._head())}**", markdown_text(self.reason), witness)))
+
+
+def plainly(at: Mapping[str, Value]) -> dict[str, Plain]:
+    """The values as `int` and `Fraction` where they are such."""
+
+    def plain(value: Value) -> Plain:
+        if isinstance(value, tuple):
+            return [*map(plain, value)]
+        return int(value) if value.is_Integer else fraction(value) if value.is_Rational else value
+
+    return {name: plain(value) for name, value in at.items()}
+
+
+def spelled(at: Mapping[str, Plain]) -> str:
+    """The values as they are typed on the command line."""
+
+    def typed(value: Plain) -> str:
+        return ",".join(map(typed, value)) if isinstance(value, list) else str(write_value(value)).replace(" ", "")
+
+    return " ".join(f"{name}={typed(value)}" for name, value in at.items())

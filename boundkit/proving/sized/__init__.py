@@ -1,0 +1,1 @@
+"""The worst case at one size, as a semidefinite program."""

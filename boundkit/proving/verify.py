@@ -1,0 +1,41 @@
+"""`verify`: checks a stored proof again. It loads no solver."""
+
+from __future__ import annotations
+
+import os
+
+from boundkit.errors import ConditionError, InputError
+from boundkit.proving.proof import Proof, plainly
+from boundkit.statements import catalogue
+from boundkit.statements.theorem import Theorem
+from boundkit.trusted.certificate import Certificate
+from boundkit.trusted.refusals import OutOfReach, Unproved
+from boundkit.trusted.verify import accept
+
+
+def verify(path: str | os.PathLike[str] | Certificate, theorem: Theorem | str | None = None) -> Proof:
+    """Check a certificate against a theorem, by default the catalogue's of the id that it names.
+
+    One that does not fit gives "open", with the first step that fails. A malformed one raises `InputError`.
+    """
+    certificate = path if isinstance(path, Certificate) else Certificate.load(path)
+    statement = _from_catalogue(certificate.theorem) if theorem is None else catalogue.theorem(theorem)
+    if statement.claim is None:
+        raise InputError(f"{statement.id} is for display only: it has no explicit constants to prove.")
+    if strange := certificate.at.keys() - {"d", *statement.parameters}:
+        reason = f"The certificate gives a value to {min(strange)[:60]!r}, which is no parameter of {statement.id}."
+        return Proof(statement, "open", reason=reason)
+    try:
+        return Proof(statement, "proved", plainly(accept(certificate, statement)), certificate=certificate)
+    except (Unproved, OutOfReach, ConditionError) as refusal:
+        return Proof(statement, "open", reason=str(refusal))
+    except InputError as error:
+        raise (error if certificate is path else type(error)(f"{path}: {error}")) from None
+
+
+def _from_catalogue(name: str) -> Theorem:
+    """By id alone: a name in a file must never make boundkit run `file.py:name`."""
+    for each in catalogue.theorems():
+        if each.id == name:
+            return each
+    raise InputError(f"{name[:60]!r} is not in the catalogue. Pass theorem=, or --theorem file.py:name.")
