@@ -37,11 +37,14 @@ from .notation.parameters import Parameter as Parameter
 from .problems.problem import Problem as Problem
 from .problems.problem import Term as Term
 from .proving.proof import Proof as Proof
+from .proving.sized.worst import WorstCase as WorstCase
+from .proving.sized.worst import worst_case as worst_case
 from .proving.verify import verify as verify
 from .pytest_plugin import property_test as property_test
 from .report.figures.reproduce import reproduce as reproduce
 from .report.plots.bounds import plot_bound as plot_bound
 from .report.plots.bounds import plot_run as plot_run
+from .report.plots.worst import plot_worst as plot_worst
 from .report.tables.table import table as table
 from .search.audit import audit as audit
 from .search.falsify.hunt import falsify as falsify

@@ -47,7 +47,7 @@ def _decide(setting: Setting, instance: Instance, allowed: float, laws: Sequence
         verdict = verdict if verdict == "violated" else "inconclusive"
         reason = "The runs diverge past the range of floats."
     ratio = to_float(lhs / rhs) if rhs > 0 else None
-    return Outcome(verdict, reason, _side(lhs), _side(rhs), ratio, exact=True, engine=answer.engine)
+    return Outcome(verdict, reason, exact_side(lhs), exact_side(rhs), ratio, exact=True, engine=answer.engine)
 
 
 def _verdict(lhs: Number, rhs: Number, strict: bool) -> tuple[Verdict, str]:
@@ -59,7 +59,7 @@ def _verdict(lhs: Number, rhs: Number, strict: bool) -> tuple[Verdict, str]:
     return "inconclusive" if strict else "holds", "The two sides agree to 200 digits."
 
 
-def _side(number: Number) -> Side:
+def exact_side(number: Number) -> Side:
     value = to_float(number)
     if isinstance(number, fmpq):
         return Side(value, value, value, str(number) if number.height_bits() <= 40 else None)

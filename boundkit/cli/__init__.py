@@ -23,6 +23,7 @@ COMMANDS = [
     "check",
     "falsify",
     "replay",
+    "worst",
     "prove",
     "verify",
     "audit",

@@ -36,15 +36,19 @@ def command(
     if save is not None:
         evidence = proof.certificate or proof.witness
         common.say(f"Wrote {evidence.save(save)}." if evidence else f"There is nothing to write to {save}.")
-    finish(proof)
+    finish(proof.verdict)
 
 
 def show(proof: Proof, latex: bool, as_json: bool) -> None:
     if as_json:
         common.out_json(proof.to_json())
+    elif latex:
+        common.out(proof.latex())
     else:
-        common.out(proof.latex() if latex else proof)
+        from boundkit.report.tables.formats import paragraph
+
+        common.out("\n\n".join(map(paragraph, str(proof).split("\n\n"))))
 
 
-def finish(proof: Proof) -> NoReturn:
-    common.finish({"proved": "holds", "refuted": "refuted", "open": "inconclusive"}[proof.verdict])
+def finish(verdict: str) -> NoReturn:
+    common.finish({"proved": "holds", "refuted": "refuted", "open": "inconclusive"}[verdict])

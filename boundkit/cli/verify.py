@@ -21,4 +21,4 @@ def command(
     with common.waiting("Checking the certificate"):
         proof = verify(source, theorem)
     prove.show(proof, latex, as_json)
-    prove.finish(proof)
+    prove.finish(proof.verdict)

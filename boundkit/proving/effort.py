@@ -45,5 +45,8 @@ class Effort:
         """Report what is being done, or raise `OutOfTime`."""
         if self.left <= 0:
             raise OutOfTime(f"The time ran out while {doing}.")
+        self.report(doing)
+
+    def report(self, doing: str) -> None:
         if self.progress is not None:
-            self.progress(self.spent, float(self.seconds), doing)
+            self.progress(min(self.spent, self.seconds), float(self.seconds), doing)

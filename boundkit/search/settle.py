@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
-from boundkit.errors import InputError
+import sympy as sp
+
+from boundkit.errors import ConditionError, InputError, LimitError
+from boundkit.notation.parameters import d, j
 from boundkit.proving.effort import Effort, Progress
 from boundkit.proving.proof import Proof, plainly
+from boundkit.proving.sized.certifying import NotImplied
+from boundkit.proving.sized.deciding import proof_at, witness_within
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
+from boundkit.trusted.refusals import OutOfReach, Unproved
+from boundkit.trusted.sized.setting import Unspecified
 from boundkit.trusted.values import Value, read_at
+from boundkit.witnesses.witness import Witness
 
 
 def prove(
@@ -24,7 +34,53 @@ def prove(
     statement, effort = catalogue.theorem(theorem), Effort(seconds, progress)
     if statement.claim is None:
         raise InputError(f"{statement.id} is for display only: it has no explicit constants to prove.")
-    return _in_general(statement, read_at(statement, at), sketch, effort)
+    values, reasons = read_at(statement, at), []
+    try:
+        return proof_at(statement, values, effort.share(0.7))
+    except ConditionError as error:
+        return Proof(statement, "open", plainly(values), f"The theorem says nothing here. {error}")
+    except NotImplied as error:  # it may be false, and then a counterexample is near
+        if witness := _tabulated(statement, values, effort.share(0.5)):
+            return Proof(statement, "refuted", plainly(values), witness=witness)
+        reasons.append(str(error))
+    except Unspecified:
+        pass
+    except (Unproved, OutOfReach, LimitError) as error:
+        reasons.append(str(error))
+    if (general := _in_general(statement, values, sketch, effort.share(0.7))).verdict != "open":
+        return general
+    witness = _tabulated(statement, values, effort.share(0.3)) or _searched(statement, values, effort)
+    if witness is not None:
+        return Proof(statement, "refuted", plainly(values), witness=witness)
+    reasons += [general.reason, "No counterexample was found."]
+    return Proof(statement, "open", plainly(values), " ".join(dict.fromkeys(reasons)))
+
+
+def _tabulated(theorem: Theorem, at: dict[str, Value], effort: Effort) -> Witness | None:
+    with suppress(OutOfReach):
+        return witness_within(theorem, at, effort)
+    return None
+
+
+def _searched(theorem: Theorem, at: dict[str, Value], effort: Effort) -> Witness | None:
+    """A problem from `falsify`, which is held to `at` by conditions, and replayed at those very values."""
+    if effort.left < 1 or any(isinstance(value, tuple) or value.has(j) for value in at.values()):
+        return None
+    from boundkit.search.falsify.hunt import falsify
+
+    symbols = {"d": d, **theorem.parameters}
+    held = [sp.Eq(symbols[name], value) for name, value in at.items() if symbols[name] not in theorem.constants]
+    with suppress(InputError):
+        search = falsify(
+            theorem.replace(where=[*theorem.where, *held]), effort.left, workers=1, progress=effort.progress
+        )
+        if search.interrupted:
+            raise KeyboardInterrupt
+        for found in filter(None, (search.witness, search.largest)):
+            witness = replace(found, theorem=theorem, at={**found.at, **plainly(at)})
+            if witness.result.verdict == "violated":
+                return witness
+    return None
 
 
 def _in_general(theorem: Theorem, at: dict[str, Value], sketch: None, effort: Effort) -> Proof:

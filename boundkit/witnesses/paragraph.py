@@ -20,7 +20,7 @@ from boundkit.statements.theorem import Theorem
 _LISTED = 8  # examples
 
 
-def paragraph(theorem: Theorem, problem: Problem, result: Result, about: str = "") -> list[Piece]:
+def values_in_words(theorem: Theorem, result: Result) -> list[Piece]:
     def equation(name: str, value: Typed) -> Line:
         symbol = theorem.parameters.get(name) or sp.Symbol(name)
         if isinstance(value, list):
@@ -31,6 +31,11 @@ def paragraph(theorem: Theorem, problem: Problem, result: Result, about: str = "
     constants, parameters = (
         [equation(*each) for each in result.at.items() if is_constant[each[0]] == kind] for kind in (True, False)
     )
+    words: list[Piece] = ["The constants are ", *listed(constants, " and "), ". "] if constants else []
+    return words + (["Take ", *listed(parameters, " and "), ". "] if parameters else [])
+
+
+def paragraph(theorem: Theorem, problem: Problem, result: Result, about: str = "") -> list[Piece]:
     words: list[Piece] = [
         *_losses(problem),
         *(_examples(problem) if problem.size <= _LISTED or not about else [about, " "]),
@@ -41,11 +46,15 @@ def paragraph(theorem: Theorem, problem: Problem, result: Result, about: str = "
         words += ["Start at ", *(_vector(problem.exact_start) if problem.start.any() else ["0"]), ". "]
     for name, rows in (("The sample", result.sample), ("The ghost sample", result.ghost)):
         words += [name, " is ", *_sample(rows), ". "] if rows and problem.size > 1 else []
-    words += ["The constants are ", *listed(constants, " and "), ". "] if constants else []
-    words += ["Take ", *listed(parameters, " and "), ". "] if parameters else []
+    return [*words, *values_in_words(theorem, result), *conclusion(theorem, result)]
+
+
+def conclusion(theorem: Theorem, result: Result) -> list[Piece]:
     if result.engine is None:
-        return [*words, f"{theorem.id} does not apply: {result.reason}"]
-    words += ["Then the left side is ", *_side(result.lhs), " and the right side is ", *_side(result.rhs)]
+        return [
+            f"{theorem.id} {'does not apply' if result.verdict == 'inapplicable' else 'is not decided'}: {result.reason}"
+        ]
+    words: list[Piece] = ["Then the left side is ", *_side(result.lhs), " and the right side is ", *_side(result.rhs)]
     outcome = {"violated": "fails", "holds": "holds here"}.get(result.verdict, "is not decided here")
     return [*words, f", so {theorem.id} {outcome} ({result.method})."]
 

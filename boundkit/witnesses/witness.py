@@ -29,7 +29,7 @@ from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 from boundkit.witnesses.paragraph import paragraph
 
-FORMAT, VERSION = "boundkit-witness", 2
+FORMAT, VERSION = "boundkit-witness", 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,20 +77,25 @@ class Witness:
         return as_markdown(self.paragraph())
 
     def to_json(self) -> dict[str, JSON]:
+        version, setup = self._setup()
         return {
             "format": FORMAT,
-            "version": version_of(self.problem),
+            "version": version,
             "theorem": self.theorem.id,
             "claim": text(self.theorem.claim),
             "digest": _digest(self.theorem),
             "about": self.about,
-            "problem": problem_to_json(self.problem),
+            **setup,
             "at": {name: write_value(value) for name, value in self.at.items()},
             "sample": self.sample and [*map(int, self.sample)],
             "ghost": self.ghost and [*map(int, self.ghost)],
             "runs": self.runs,
             "seed": self.seed,
         }
+
+    def _setup(self) -> tuple[int, dict[str, JSON]]:
+        """The oldest format version that can hold the losses, and their JSON."""
+        return version_of(self.problem), {"problem": problem_to_json(self.problem)}
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         spread = json.dumps(self.to_json(), indent=1)
@@ -114,6 +119,11 @@ class Witness:
                 for name in ("sample", "ghost")
             )
             runs = None if content["runs"] is None else typed("`runs`", content["runs"], int)
+            if "tables" in content:
+                from boundkit.witnesses.pointwise.witness import PointwiseWitness, Tables  # a subclass of this
+
+                tables, at = Tables.from_json(content["tables"]), _readable(content["at"], statement)
+                return PointwiseWitness(statement, tables, at, sample, ghost)
             problem, at = problem_from_json(content["problem"]), _readable(content["at"], statement)
             return cls(
                 statement,

@@ -1,0 +1,105 @@
+"""Poses the question for a search, and explains a size that is too large."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
+
+import numpy as np
+import sympy as sp
+from threadpoolctl import ThreadpoolController
+
+from boundkit.arithmetic.exact import precision
+from boundkit.errors import ConditionError, InputError, LimitError
+from boundkit.proving.sized.chart import Chart
+from boundkit.proving.sized.completing import at_measurement
+from boundkit.statements.theorem import Theorem
+from boundkit.trusted.sized.question import Question, pose
+from boundkit.trusted.sized.setting import BITS, Setting, Unspecified
+from boundkit.trusted.values import Value
+
+_thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small proof
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """The checker's precision, and one thread: these matrices are too small to gain from more."""
+    with precision(BITS), _thread_pools().limit(limits=1):
+        yield
+
+
+def posed(theorem: Theorem, at: Mapping[str, Value]) -> Question:
+    """Past a limit, the error gives the largest size that would do."""
+    try:
+        return pose(theorem, at)
+    except LimitError as error:
+        raise LimitError(f"{str(error).rstrip('.')}. {_largest_size(theorem, at)}".strip()) from None
+
+
+def _largest_size(theorem: Theorem, at: Mapping[str, Value]) -> str:
+    def fits(name: str, size: int) -> bool:
+        try:
+            with suppress(ConditionError):
+                pose(theorem, {**at, name: sp.Integer(size)})
+        except LimitError:
+            return False
+        return True
+
+    counts = [
+        name for name, each in theorem.parameters.items() if each.is_integer and getattr(at.get(name), "is_Integer", 0)
+    ]
+    for name in sorted(counts, key=lambda name: name != "t"):
+        low, high = 0, int(at[name])
+        while high - low > 1:
+            middle = min(2 * low + 1, (low + high) // 2)
+            low, high = (middle, high) if fits(name, middle) else (low, middle)
+        if low > (name == "t"):
+            return f"With the other values as they are, the largest size that would do is {name} = {low}."
+    return f"Make {' and '.join(counts)} smaller." if counts else ""
+
+
+def with_scales(theorem: Theorem, at: Mapping[str, Value]) -> tuple[dict[str, Value], Question]:
+    """`at`, and 1 for each real parameter that it leaves out and that only sets a scale. Raises for any other."""
+    known = Setting(theorem, at).values
+    filled = {
+        each.name: sp.S.One for each in theorem.constants if each.name not in known and each not in theorem.definitions
+    }
+
+    def chosen(name: str, value: int) -> sp.Expr:
+        parameter = theorem.parameters[name]
+        return at_measurement(theorem, parameter, value) if parameter in theorem.definitions else sp.Integer(value)
+
+    while True:
+        try:
+            question = posed(theorem, {**at, **filled})
+            break
+        except Unspecified as error:
+            if (
+                error.name in filled
+                or error.name not in theorem.parameters
+                or theorem.parameters[error.name].is_integer
+            ):
+                raise
+            filled[error.name] = chosen(error.name, 1)
+        except ConditionError:
+            if filled:
+                Setting(theorem, at).require_conditions(1)
+                raise Unspecified(min(filled)) from None
+            raise
+    first = _outline(question) if filled else []
+    for name in filled:
+        with suppress(InputError):
+            other = _outline(pose(theorem, {**at, **filled, name: chosen(name, 4)}))
+            if len(other) == len(first) and np.allclose(first, other, rtol=1e-9, atol=1e-12):
+                continue
+        raise Unspecified(name)
+    return {**at, **filled}, question
+
+
+def _outline(question: Question) -> list[float]:
+    """The sides, in one unit, and the first facts, at an arbitrary point of the chart."""
+    chart, rng = Chart(question), np.random.default_rng(0)
+    gram, values = rng.normal(size=[len(chart.vectors)] * 2), rng.normal(size=len(chart.values))
+    sides = [chart.row_of(side, chart.size(question.rhs)) for side in (question.lhs, question.rhs)]
+    return [row.at(gram + gram.T, values) for row in (*sides, *map(chart.row, chart.first_keys()))]

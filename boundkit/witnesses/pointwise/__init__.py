@@ -1,0 +1,1 @@
+"""Counterexamples whose losses are given by their values and gradients at a few points."""
