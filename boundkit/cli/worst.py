@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -47,10 +47,11 @@ def command(
     if name:
         require_reach(statement, {**at, name: sizes[-1]})
     with common.progress() as progress:
-        cases = [
-            worst_case(statement, each, seconds, progress=lambda *bar, size=size: progress(*bar[:2], f"{size}{bar[2]}"))
-            for size, each in ([(f"{name}={size}: ", {**at, name: size}) for size in sizes] if name else [("", at)])
-        ]
+
+        def case(label: str, values: Mapping[str, object]) -> WorstCase:
+            return worst_case(statement, values, seconds, progress=lambda a, b, doing: progress(a, b, label + doing))
+
+        cases = [case(f"{name}={size}: ", {**at, name: size}) for size in sizes] or [case("", at)]
     _show(cases, name, as_json)
     for path, evidence, what in (
         (certificate, cases[0].certificate, "certificate"),

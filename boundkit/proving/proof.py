@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import sympy as sp
 
+from boundkit.files import JSON
 from boundkit.notation.parsing import fraction, write_value
 from boundkit.notation.printing.escape import latex_text, markdown_text, printable
 from boundkit.statements.theorem import Theorem
-from boundkit.trusted.certificate import Certificate, Json
+from boundkit.trusted.certificate import Certificate
 from boundkit.trusted.values import Value
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Proof:
             return str(writing.latex(self.theorem, self.certificate))
         return self.witness.latex() if self.witness is not None else latex_text(f"{self._head()}. {self.reason}")
 
-    def to_json(self) -> dict[str, Json]:
+    def to_json(self) -> dict[str, JSON]:
         return {
             "theorem": self.theorem.id,
             "verdict": self.verdict,

@@ -40,7 +40,7 @@ def prove(
     except ConditionError as error:
         return Proof(statement, "open", plainly(values), f"The theorem says nothing here. {error}")
     except NotImplied as error:  # it may be false, and then a counterexample is near
-        if witness := _tabulated(statement, values, effort.share(0.5)):
+        if witness := witness_within(statement, values, effort.share(0.5)):
             return Proof(statement, "refuted", plainly(values), witness=witness)
         reasons.append(str(error))
     except Unspecified:
@@ -49,17 +49,11 @@ def prove(
         reasons.append(str(error))
     if (general := _in_general(statement, values, sketch, effort.share(0.7))).verdict != "open":
         return general
-    witness = _tabulated(statement, values, effort.share(0.3)) or _searched(statement, values, effort)
+    witness = witness_within(statement, values, effort.share(0.3)) or _searched(statement, values, effort)
     if witness is not None:
         return Proof(statement, "refuted", plainly(values), witness=witness)
     reasons += [general.reason, "No counterexample was found."]
     return Proof(statement, "open", plainly(values), " ".join(dict.fromkeys(reasons)))
-
-
-def _tabulated(theorem: Theorem, at: dict[str, Value], effort: Effort) -> Witness | None:
-    with suppress(OutOfReach):
-        return witness_within(theorem, at, effort)
-    return None
 
 
 def _searched(theorem: Theorem, at: dict[str, Value], effort: Effort) -> Witness | None:

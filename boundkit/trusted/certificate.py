@@ -14,7 +14,7 @@ from flint import fmpq
 
 from boundkit import limits
 from boundkit.errors import InputError, unknown
-from boundkit.files import fields, read_versioned, write_whole
+from boundkit.files import JSON, fields, read_versioned, write_whole
 from boundkit.notation.parsing import write_value
 from boundkit.notation.printing import text
 from boundkit.statements.theorem import Theorem
@@ -42,7 +42,7 @@ class Certificate:
         return cls(theorem.id, text(theorem.claim), kind, {name: write_value(at[name]) for name in at}, body)
 
     def to_json(self) -> dict[str, Json]:
-        labels = {"format": FORMAT, "version": VERSION, "theorem": self.theorem, "claim": self.claim}
+        labels: dict[str, Json] = {"format": FORMAT, "version": VERSION, "theorem": self.theorem, "claim": self.claim}
         return {**labels, "kind": self.kind, "at": self.at, "body": self.body}
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -57,7 +57,7 @@ class Certificate:
         try:
             names = "format", "version", "theorem", "claim", "kind", "at", "body"
             _, _, theorem, claim, kind, at, body = fields("A certificate", content, names)
-            if not all(isinstance(each, str) for each in (theorem, claim, kind)):
+            if not (isinstance(theorem, str) and isinstance(claim, str) and isinstance(kind, str)):
                 raise InputError('"theorem", "claim" and "kind" are strings.')
             if not isinstance(at, dict) or not isinstance(body, dict):
                 raise InputError('"at" and "body" are objects.')
@@ -68,7 +68,7 @@ class Certificate:
         return cls(theorem, claim, kind, at, body)
 
 
-def read_fraction(what: str, content: Json) -> fmpq:
+def read_fraction(what: str, content: JSON) -> fmpq:
     """A number of a certificate: an integer, or a string such as "-3/4". There are no exponents to expand."""
     if type(content) is int:
         content = str(content)

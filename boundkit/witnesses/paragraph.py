@@ -51,9 +51,8 @@ def paragraph(theorem: Theorem, problem: Problem, result: Result, about: str = "
 
 def conclusion(theorem: Theorem, result: Result) -> list[Piece]:
     if result.engine is None:
-        return [
-            f"{theorem.id} {'does not apply' if result.verdict == 'inapplicable' else 'is not decided'}: {result.reason}"
-        ]
+        outcome = "does not apply" if result.verdict == "inapplicable" else "is not decided"
+        return [f"{theorem.id} {outcome}: {result.reason}"]
     words: list[Piece] = ["Then the left side is ", *_side(result.lhs), " and the right side is ", *_side(result.rhs)]
     outcome = {"violated": "fails", "holds": "holds here"}.get(result.verdict, "is not decided here")
     return [*words, f", so {theorem.id} {outcome} ({result.method})."]

@@ -58,9 +58,8 @@ def beside_pepit(t):
         proof, ours = timed(bk.prove, case.times(case.closed_form), {**case.at, "t": t, "alpha": 1})
         assert proof.verdict == "proved", proof
         value, theirs = timed(pepit, t, momentum)
-        print(
-            f"| {name} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f} | {abs(value / case.closed_form - 1):.0e} |"
-        )
+        error = abs(value / case.closed_form - 1)
+        print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f} | {error:.0e} |")
 
 
 def solvers_side_by_side(sizes):

@@ -69,7 +69,11 @@ class Chart:
     @cached_property
     def is_rational(self) -> bool:
         goal, functions = self.question.goal(), self.model.losses.values()
-        vectors = [goal.values, *(ONE * c for c, _, _ in goal.products), *(a.x for each in functions for a in each.entries)]
+        vectors = [
+            goal.values,
+            *(ONE * c for c, _, _ in goal.products),
+            *(a.x for each in functions for a in each.entries),
+        ]
         return all(isinstance(c, fmpq) for each in vectors for c in each.parts.values())
 
     def _choose_units(self) -> None:
@@ -169,7 +173,9 @@ class _Batch:
 
     def __init__(self, chart: Chart, family: Family) -> None:
         self._chart, self.entries = chart, family.entries
-        self._sides = [np.array([chart.floats(entry[side]) for entry in self.entries]) for side in (0, 1)]
+        self._sides = [
+            np.array([*map(chart.floats, each)]) for each in zip(*((x, g) for x, g, _ in self.entries), strict=True)
+        ]
         self._values = np.array([chart.floats(entry.f.values, values=True) for entry in self.entries])
         self._blocks = sorted(set(chart.blocks.tolist()))
         x_a, g_a, x_b, g_b = (Vector({(block, at): fmpq(1) for block in self._blocks}) for at in range(4))

@@ -15,6 +15,7 @@ from boundkit.proving.sized.refuting import counterexample
 from boundkit.proving.sized.relaxation import Relaxation
 from boundkit.proving.verify import verify
 from boundkit.statements.theorem import Theorem
+from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.values import Value
 from boundkit.witnesses.witness import Witness
 
@@ -33,8 +34,8 @@ def proof_at(theorem: Theorem, at: Mapping[str, Value], effort: Effort) -> Proof
 
 
 def witness_within(theorem: Theorem, at: Mapping[str, Value], effort: Effort) -> Witness | None:
-    """A counterexample at these values, and at small ones for the others. Raises `OutOfReach` if there can be none."""
-    with working(), suppress(OutOfTime):
+    """A counterexample at these values, and at small ones for the others."""
+    with working(), suppress(OutOfTime, OutOfReach):
         for _, values in zip(range(_SIZES), completions(theorem, at), strict=False):
             effort.tick("looking for a counterexample")
             with suppress(ConditionError, LimitError):

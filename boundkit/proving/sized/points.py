@@ -16,7 +16,7 @@ from boundkit.proving.effort import Effort
 from boundkit.proving.sized.chart import UNIT, Chart, Key, Row, decimal, simplest
 from boundkit.proving.sized.quadratics import Case, value_of
 from boundkit.proving.sized.relaxation import Relaxation, Solution, error_of
-from boundkit.proving.sized.rounding import solve_near
+from boundkit.proving.sized.rounding import Column, solve_near
 from boundkit.proving.sized.sdp import SDP, Iterate, Reduction, Unbounded
 from boundkit.trusted.sized.forms import LENGTHS, ZERO, Form, Vector
 from boundkit.trusted.sized.model import POSITIVE
@@ -49,8 +49,8 @@ def on_the_edge(chart: Chart, solution: Solution) -> Iterator[Placement]:
         seen.append(line)
         (direction,) = _placed(chart, [line], []).columns
         case, rows = Case(direction + _roots(chart, line), ZERO), [*enumerate(forms)]
-        target = {at: -value_of(Form(ZERO, form.products), case) for at, form in rows}
-        columns = [
+        target: Column = {at: -value_of(Form(ZERO, form.products), case) for at, form in rows}
+        columns: list[Column] = [
             {at: c * chart.units[a] for at, form in rows if (c := form.values.parts.get(a))} for a in chart.values
         ]
         found = solve_near(columns, target, values, 3, np.ones(len(columns)))

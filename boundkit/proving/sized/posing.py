@@ -46,11 +46,10 @@ def _largest_size(theorem: Theorem, at: Mapping[str, Value]) -> str:
             return False
         return True
 
-    counts = [
-        name for name, each in theorem.parameters.items() if each.is_integer and getattr(at.get(name), "is_Integer", 0)
-    ]
+    whole = {name for name, each in theorem.parameters.items() if each.is_integer}
+    counts = {name: int(value) for name, value in at.items() if name in whole and isinstance(value, sp.Integer)}
     for name in sorted(counts, key=lambda name: name != "t"):
-        low, high = 0, int(at[name])
+        low, high = 0, counts[name]
         while high - low > 1:
             middle = min(2 * low + 1, (low + high) // 2)
             low, high = (middle, high) if fits(name, middle) else (low, middle)

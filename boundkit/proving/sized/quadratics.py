@@ -1,4 +1,4 @@
-"""The model's unknowns on the quadratics at the two ends of the class, which are the worst case of most linear rates."""
+"""The quadratics at the two ends of the class, which are the worst case of most linear rates."""
 
 from __future__ import annotations
 

@@ -38,7 +38,7 @@ def with_slack(chart: Chart, goal: Form, row: Row, solution: Solution, strict: b
 
 
 def tight(chart: Chart, goal: Form, row: Row, solution: Solution, known: list[Vector]) -> Iterator[list[Multiplier]]:
-    """With no slack, the remainder vanishes on every worst case: those that are `known`, or else those of the solver."""
+    """With no slack, the remainder vanishes on every worst case: those that are `known`, or else the solver's."""
     supports = _supports(solution)[::-1]
     for kernel in chain([known] if known else [], _ranges(chart, solution)):
         face = _Face(chart, goal, row, solution, kernel)

@@ -65,7 +65,8 @@ def latex(theorem: Theorem, certificate: Certificate) -> str:
 
 class _Writer:
     def __init__(self, model: Model) -> None:
-        self._model, self._names, counts = model, {}, Counter[str]()
+        self._model, counts = model, Counter[str]()
+        self._names: dict[int, str] = {}
         for (_, number), (role, _) in model.axes.items():
             if number and number not in self._names:
                 counts[role] += 1
@@ -96,7 +97,7 @@ class _Writer:
         points += [("A minimiser", each.x) for each in model.optima.values()]
         yield [piece for name, x in points for piece in (f"{name} is ", Formula(self._vector(x)), ". ")]
         for name, function in self._functions.items():
-            rows = (
+            rows: Iterator[Line] = (
                 [
                     f"({at}) ",
                     Formula(self._form(f)),

@@ -18,6 +18,8 @@ from boundkit.errors import InputError
 from boundkit.parallel.executors import worker_count
 from boundkit.parallel.pipeline import in_order
 from boundkit.problems.losses.kinds import Loss
+from boundkit.proving.effort import Effort
+from boundkit.proving.sized.deciding import witness_within
 from boundkit.search.falsify.confirming import casts_doubt, refutes
 from boundkit.search.falsify.leads import Leads
 from boundkit.search.falsify.outcome import Search
@@ -54,7 +56,8 @@ def falsify(
     require_count("seed", seed, least=0)
     started, space = time.time(), Space(statement, loss)
     leads = Leads(space.families, np.random.default_rng(seed))
-    deadline = started + seconds - min(seconds / 20, 2)
+    tabulating = 0 if loss else min(seconds / 10, 6)  # kept for the end, since a `Problem` is the plainer witness
+    deadline = started + seconds - min(seconds / 20, 2) - tabulating
     violations: list[Witness] = []  # the simplest first
     nearest: list[Witness] = []  # where the claim holds most narrowly
     doubts: list[Witness] = []
@@ -82,11 +85,13 @@ def falsify(
                     ratio = nearest[0].result.ratio if nearest else None
                     label = "searching" if ratio is None else f"largest ratio {ratio:.4g}"
                     progress(min(time.time() - started, seconds), seconds, label)
+        if tabulating and not violations:
+            violations = [*filter(None, [witness_within(statement, {}, Effort(tabulating))])]
     except KeyboardInterrupt:
         interrupted = True
     except (BrokenExecutor, ConnectionError, MemoryError) as error:
         trouble = str(error) or "The memory ran out."
-    if not scored and not interrupted and not trouble:
+    if not (scored or violations or interrupted or trouble):
         raise InputError(f"No instance that was tried meets the conditions of {statement.id}, so nothing was searched.")
     simplest, largest = next(iter(violations), None), max(violations or nearest, key=_score, default=None)
     doubt = None if violations else max(doubts, key=_score, default=None)

@@ -62,7 +62,7 @@ def steps_of(question: Question, body: Body, strict: bool) -> list[tuple[Form, l
 
 
 def show(model: Model, goal: Form, multipliers: Sequence[Multiplier], strict: bool) -> None:
-    """Raises `Unproved` unless the multipliers show that the goal is not negative, or if `strict` that it is positive."""
+    """Raises `Unproved` unless the multipliers show that the goal is not negative, or if `strict` positive."""
     weighted = weigh(model, goal, multipliers)
     for (name, pair, _), (fact, weight) in zip(multipliers, weighted, strict=True):
         if not (fact.equality or weight >= 0):
@@ -85,7 +85,7 @@ def weigh(model: Model, goal: Form, multipliers: Sequence[Multiplier]) -> list[t
 
 
 def _cancelling(vectors: list[Vector], rest: Vector) -> list[Number]:
-    """The weights with which the vectors sum to `rest`. The system must be square and regular, so that there are some."""
+    """The weights with which the vectors sum to `rest`. The system must be regular, so that there are some."""
     axes = sorted({axis for each in (*vectors, rest) for axis in each.parts})
     if len(axes) == len(vectors) <= limits.UNKNOWN_VECTORS:
         entries = [[each.parts.get(axis, fmpq(0)) for each in vectors] for axis in axes]

@@ -167,15 +167,7 @@ class Reader:
             raise OutOfReach(
                 f"{type(algorithm).__name__} is a bk.Algorithm, whose `update` cannot be read. Write it as a bk.Method."
             )
-        epoch = self.setting.whole(algorithm.arguments["inner"]) + 1 if op.x in algorithm.points else 1
-        if op.x in algorithm.points and epoch < 2:
-            raise ConditionError(f"An epoch takes at least one inner step, not {epoch - 1}.")
-        if type(node) is op.w:
-            part, steps = "w", (indices[0] - 1) * epoch
-        else:
-            part, steps = "x", (indices[0] - 2) * epoch + 1 + indices[1] if 0 <= indices[1] < epoch else -1
-        if steps < 0:
-            raise ConditionError(f"There is no point {type(node).__name__}({', '.join(map(str, indices))}).")
+        part, steps = self.runs.locate(type(node), indices)
         try:
             found = self.runs.state(frame.outcome, frame.sample, steps)[part]
         except Undrawn:

@@ -56,7 +56,7 @@ class FunctionClass:
         alpha = _extreme(smaller, constants(own.Smooth))
         floors = constants(own.StronglyConvex) + [fmpq(0)] * len(assumed.of_type(own.Convex, subject))
         mu = _extreme(larger, floors + ([] if alpha is None else [-alpha]))
-        if alpha is not None and not mu <= alpha:
+        if alpha is not None and mu is not None and not mu <= alpha:
             raise ConditionError(f"No loss has a curvature of at least {float(mu):g} and at most {float(alpha):g}.")
         return cls(
             mu,
@@ -100,8 +100,8 @@ class FunctionClass:
 
     def above(self, floor: Form, a: Entry, coordinates: int) -> Iterator[tuple[str, Form]]:
         """For a function that is nowhere below `floor`: nor is it after a gradient step from a."""
-        descends = self.alpha is not None and self.alpha > 0
-        yield "", a.f - floor - (square(a.g) * (1 / (2 * self.alpha)) if descends else 0)
+        descent = square(a.g) * (1 / (2 * self.alpha)) if self.alpha is not None and self.alpha > 0 else 0
+        yield "", a.f - floor - descent
         if self.coordinate_alpha is not None:
             for c in range(coordinates):
                 yield f" along {c + 1}", a.f - floor - square(a.g.along(c)) * (1 / (2 * self.coordinate_alpha))

@@ -14,6 +14,7 @@ from boundkit.arithmetic.exact import Number, Undecided, compare, power
 from boundkit.errors import ConditionError
 from boundkit.methods.interpreting import Interpreter
 from boundkit.methods.program import DRAWS, Operation, Program
+from boundkit.notation import operators as op
 from boundkit.notation.parameters import d, n
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.sized.forms import ZERO, Vector
@@ -76,10 +77,25 @@ class Runs(Interpreter[Part]):
 
     def __init__(self, program: Program, setting: Setting, world: World) -> None:
         super().__init__(program)
-        self._setting, self._world, self._fields = setting, world, setting.theorem.algorithm.arguments
+        self._setting, self._world, method = setting, world, setting.theorem.algorithm
+        assert method is not None
+        self._fields, self._has_epochs, self._name = method.arguments, op.x in method.points, type(method).__name__
         self.last = 0  # the last step that any run took
         if sum(each.name == "reshuffled" for each in program.operations) > 1:
             raise OutOfReach("The method draws from more than one permutation.")
+
+    def locate(self, point: type, indices: Sequence[int]) -> tuple[str, int]:
+        """The part of the state that `w(t)` or `x(l, k)` is, and after how many steps."""
+        epoch = self._setting.whole(self._fields["inner"]) + 1 if self._has_epochs else 1
+        if self._has_epochs and epoch < 2:
+            raise ConditionError(f"An epoch takes at least one inner step, not {epoch - 1}.")
+        if point is op.x:
+            part, steps = "x", (indices[0] - 2) * epoch + 1 + indices[1] if 0 <= indices[1] < epoch else -1
+        else:
+            part, steps = "w", (indices[0] - 1) * epoch
+        if steps < 0:
+            raise ConditionError(f"There is no point {point.__name__}({', '.join(map(str, indices))}).")
+        return part, steps
 
     def state(self, outcome: Outcome, sample: Sample, steps: int) -> dict[str, Part]:
         """After so many steps. Raises `Undrawn` if the outcome does not reach that far."""
@@ -165,8 +181,7 @@ class Runs(Interpreter[Part]):
             case "fill", fmpq() as c if c == 0:
                 return ZERO
         does = _NOT_LINEAR.get(name, f"applies {name} to a vector")
-        method = type(self._setting.theorem.algorithm).__name__
-        raise OutOfReach(f"{method} is not linear in its vectors: it {does} (the operation `{name}`).")
+        raise OutOfReach(f"{self._name} is not linear in its vectors: it {does} (the operation `{name}`).")
 
     def _gradient(self, x: Vector, examples: Sequence[int]) -> Vector:
         self._world.visit(x)

@@ -141,7 +141,8 @@ class Setting:
                 with suppress(Unspecified):
                     for bound in precise.steps_of(condition, last):
                         if not precise.number(condition, bound):
-                            raise failed(condition, *(precise.number(side, bound) for side in condition.args), bound)
+                            left, right = (precise.number(side, bound) for side in condition.args)
+                            raise failed(condition, left, right, bound)
 
 
 def failed(condition: sp.Rel, left: Number, right: Number, bound: Mapping[str, int]) -> ConditionError:

@@ -1,9 +1,9 @@
 """Shows that functions which meet a theorem's assumptions have the values and gradients of some tables.
 
 A table extends to a function of curvature between μ and α just if each two of its rows meet one inequality (Taylor,
-Hendrickx and Glineur, 2017). With p = g − μx and y = x − p/(α − μ), the function is μ‖x‖²/2 plus the Moreau envelope of a
-convex h that has the slope p at y. For μ ≥ 0 take as h the largest of the tangents, so that no gradient is larger than the
-table's. For μ < 0 take the convex hull of the points, so that the least value is the least of f − ‖g‖²/(2α).
+Hendrickx and Glineur). With p = g − μx and y = x − p/(α − μ), the function is μ‖x‖²/2 plus the Moreau envelope of a
+convex h that has the slope p at y. For μ ≥ 0 take as h the largest of its tangents, so that for μ = 0 every gradient is
+a mean of the table's. For μ < 0 take the convex hull of its points, so that the least value is that of f − ‖g‖²/(2α).
 """
 
 from __future__ import annotations
@@ -59,14 +59,15 @@ def min_of(numbers: list[Number]) -> Number | None:
 
 
 class Member:
-    """One table, as a function of the class. `name` starts a sentence."""
+    """One table, as a function of the class. A regulariser, which no run differentiates, has no `setting`."""
 
     def __init__(self, name: str, table: Table, kind: FunctionClass, setting: Setting | None = None) -> None:
         self.name, self.table, self.kind, self._setting = name, table, kind, setting
-        self._mu, self._alpha = kind.mu, kind.alpha
+        self._mu: fmpq = kind.mu
+        self._alpha = kind.alpha
 
     def require_class(self) -> None:
-        """Raises `ConditionError` unless the table extends. `setting` is None for a regulariser, which no run differentiates."""
+        """Raises `ConditionError` unless the table extends."""
         for a, b in product(range(len(self.table)), repeat=2):
             gap = self._gap(a, b)
             if gap is None or gap < 0:
@@ -106,8 +107,8 @@ class Member:
         return bool(inner(slope, g) >= inner(g, g))
 
     def _room(self, knot: Knot) -> Iterator[Number]:
-        for kind, (norm, power) in _NORMS.items() if self._setting else ():
-            for bound in known_constants(self._setting, kind):
+        for kind, (norm, power) in _NORMS.items():
+            for bound in known_constants(self._setting, kind) if self._setting else ():
                 yield bound**power - norm(knot.g) if bound >= 0 else bound
 
     def _after_descent(self, knot: Knot) -> fmpq:

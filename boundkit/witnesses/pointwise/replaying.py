@@ -99,7 +99,7 @@ class Tabulated:
     def __init__(self, tables: Tables, setting: Setting) -> None:
         kind, self._tables = sufficient_class(setting), tables
         self._losses = [Member(f"Loss {at}", each, kind, setting) for at, each in enumerate(tables.losses, 1)]
-        self._regulariser = tables.regulariser and Member("The regulariser", tables.regulariser, FunctionClass(fmpq(0)))
+        self._regulariser = Member("R", tables.regulariser, FunctionClass(fmpq(0))) if tables.regulariser else None
         if self._regulariser and not setting.is_composite:
             raise ConditionError("The tables have a regulariser, and the theorem does not assume bk.Composite().")
         for member in filter(None, (*self._losses, self._regulariser)):

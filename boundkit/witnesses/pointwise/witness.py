@@ -12,7 +12,7 @@ from flint import fmpq
 
 from boundkit.arithmetic.exact import precision, to_float
 from boundkit.checking.exactly import exact_side
-from boundkit.checking.result import Result
+from boundkit.checking.result import Result, Verdict
 from boundkit.errors import ConditionError
 from boundkit.files import JSON
 from boundkit.notation import operators as op
@@ -41,7 +41,9 @@ class PointwiseWitness(Witness):
         return replayed(self.theorem, read_at(self.theorem, self.at), self.problem, given)
 
     def replay(self, workers: int | None = None, executor: Executor | None = None) -> Result:
-        result = Result(self.theorem.id, str(self.problem), "holds", at=self.at, sample=self.sample, ghost=self.ghost)
+        result = Result(
+            self.theorem.id, str(self.problem), "holds", at={**self.at}, sample=self.sample, ghost=self.ghost
+        )
         try:
             found = self.exactly
         except ConditionError as error:
@@ -51,7 +53,7 @@ class PointwiseWitness(Witness):
         with precision():
             lhs, rhs = exact_side(found.lhs), exact_side(found.rhs)
             ratio = to_float(found.lhs / found.rhs) if found.rhs > 0 else None
-        verdict = "violated" if found.violated else "holds"
+        verdict: Verdict = "violated" if found.violated else "holds"
         return replace(result, verdict=verdict, lhs=lhs, rhs=rhs, ratio=ratio, exact=True, engine="enumeration")
 
     def _setup(self) -> dict[str, JSON]:
