@@ -68,7 +68,7 @@ def test_no_random_problem_exceeds_the_proved_worst_case(name):
         "eta": Fraction(rng.randint(2, 9), 10),
     }
     at = {key: value for key, value in values.items() if key in {"d", *theorem.parameters}}
-    found = bk.worst_case(theorem, at, seconds=600)
+    found = bk.worst_case(theorem, at, seconds=120)
     proved = theorem.replace(claim=theorem.lhs <= found.high * theorem.rhs)
     assert bk.verify(found.certificate, proved).verdict == "proved"
     results = [

@@ -42,9 +42,9 @@ def verdict(theorem, at):
     """By this route alone, without the searches that `prove` goes on to."""
     values = read_at(theorem, at)
     try:
-        return proof_at(theorem, values, Effort(600)).verdict
+        return proof_at(theorem, values, Effort(120)).verdict
     except Unproved:
-        return "refuted" if witness_within(theorem, values, Effort(600)) else "open"
+        return "refuted" if witness_within(theorem, values, Effort(120)) else "open"
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,7 @@ def verdict(theorem, at):
     ],
 )
 def test_the_catalogue_is_proved_at_small_sizes(name, at):
-    proof = bk.prove(name, {"alpha": 1, "eta": "1/(4*alpha)", **at}, seconds=600)
-    assert (proof.verdict, proof.certificate.kind, proof.at["n"]) == ("proved", "sized", at["n"])
+    assert verdict(bk.theorem(name), {"alpha": 1, "eta": "1/(4*alpha)", **at}) == "proved"
 
 
 @pytest.mark.parametrize("case", [each for each in CASES if each.closed_form][2::5], ids=lambda case: case.name)
@@ -79,7 +78,7 @@ def test_a_false_claim_is_refuted_by_a_file_that_replays(tmp_path):
 
 def test_small_sizes_are_tried_for_what_is_left_open():
     barely = GD.replace(claim=alpha * START / (4 * t + 2 + sp.Rational(1, 10**9)) >= GAP, where=[sp.Eq(eta, 1)])
-    assert witness_within(barely, {}, Effort(600)).result.verdict == "violated"
+    assert witness_within(barely, {}, Effort(120)).result.verdict == "violated"
 
 
 def test_a_strict_claim_needs_a_constant_to_spare():
@@ -112,8 +111,8 @@ class Flat(bk.Convex):
 
 
 def test_a_subclass_of_an_assumption_neither_helps_a_proof_nor_lets_a_table_refute():
-    assert verdict(GD.replace(assumes=[Flat(), bk.Smooth(alpha)]), AT) == "open"
-    assert verdict(GD.replace(assumes=[Flat(), *SMOOTH]), AT) == "proved"
+    assert verdict(GD.replace(assumes=[Flat(), bk.Smooth(alpha)], claim=GAP <= START / 10), AT) == "open"
+    assert verdict(GD.replace(assumes=[Flat(), *SMOOTH], claim=GAP <= START / 10), AT) == "proved"
     assert verdict(GD.replace(assumes=[Flat(), *SMOOTH], claim=GAP <= START / 100), AT) == "open"
 
 

@@ -15,7 +15,7 @@ FIRST_OF_EACH = list({case.theorem.id: case for case in reversed(CASES)}.values(
 
 @pytest.mark.parametrize("case", FIRST_OF_EACH, ids=lambda case: case.name)
 def test_the_bracket_holds_pepits_value_and_both_ends_check(case):
-    found = bk.worst_case(case.theorem, case.at, seconds=600)
+    found = bk.worst_case(case.theorem, case.at, seconds=120)
     assert case.value * (1 - 1e-4) <= found.low <= found.high <= case.value * (1 + 1e-6)
     assert found.high == (case.closed_form or found.high)
     assert found.witness.replay().ratio == pytest.approx(float(found.low))
@@ -30,7 +30,7 @@ def test_coordinates_are_bounded_by_blocks_and_refuted_in_that_many_dimensions()
 
 
 def test_a_claim_about_every_population_is_at_least_as_bad_as_on_two_examples():
-    found = bk.worst_case(TWO_POINTS.theorem, TWO_POINTS.at, seconds=600)
+    found = bk.worst_case(TWO_POINTS.theorem, TWO_POINTS.at, seconds=120)
     assert TWO_POINTS.value * (1 - 1e-4) <= found.low <= found.high < 1
 
 

@@ -49,12 +49,12 @@ def on_the_edge(chart: Chart, solution: Solution) -> Iterator[Placement]:
         seen.append(line)
         (direction,) = _placed(chart, [line], []).columns
         case, rows = Case(direction + _roots(chart, line), ZERO), [*enumerate(forms)]
-        target: Column = {at: -value_of(Form(ZERO, form.products), case) for at, form in rows}
+        target: Column = {(at,): -value_of(Form(ZERO, form.products), case) for at, form in rows}
         columns: list[Column] = [
-            {at: c * chart.units[a] for at, form in rows if (c := form.values.parts.get(a))} for a in chart.values
+            {(at,): c * chart.units[a] for at, form in rows if (c := form.values.parts.get(a))} for a in chart.values
         ]
         found = solve_near(columns, target, values, 3, np.ones(len(columns)))
-        if found is not None and None not in found:
+        if found is not None:
             yield _placed(chart, [line], found)
 
 
@@ -183,8 +183,8 @@ def _roots(chart: Chart, line: list[fmpq]) -> Vector:
     )
 
 
-def _placed(chart: Chart, columns: list[list[fmpq]], values: list[fmpq | None]) -> Placement:
-    def in_units(axes: list[tuple[int, int]], numbers: list[fmpq | None]) -> Vector:
+def _placed(chart: Chart, columns: list[list[fmpq]], values: list[fmpq]) -> Placement:
+    def in_units(axes: list[tuple[int, int]], numbers: list[fmpq]) -> Vector:
         return Vector({a: c * chart.units[a] for a, c in zip(axes, numbers, strict=False) if c and a[0] != LENGTHS})
 
     return Placement([in_units(chart.vectors, each) for each in columns], in_units(chart.values, values))

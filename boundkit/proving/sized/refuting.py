@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from boundkit.arithmetic.exact import Number, ends, rational
+from boundkit.arithmetic.exact import ends, rational
 from boundkit.errors import ConditionError, LimitError
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import d
@@ -72,6 +72,9 @@ class Stage:
         hypotheses = replace(hypotheses, polyak_lojasiewicz=None)  # the class is strongly convex instead
         self._model = _Realisable(hypotheses, examples, examples, coordinates_of(self._setting, program))
         self.question: Question = ask(self._setting, program, self._model, scene, drawn)
+        visited = (entry.x for function in self._model.losses.values() for entry in function.entries)
+        if not all(isinstance(c, fmpq) for x in visited for c in x.parts.values()):
+            raise OutOfReach("The run visits irrational points, which no table can hold.")
         self._relaxation = Relaxation(self.question)
         self.aim = math.inf  # the ratio that the latest witness was made for
 
@@ -109,7 +112,7 @@ class Stage:
         def placed(vector: Vector) -> Coordinates:
             parts = [vector.along(c) for c in range(model.coordinates)] or [vector] * len(columns)
             found = [pairing(part, columns[at % len(columns)]) for at, part in enumerate(parts)]
-            return (*map(_fraction, found), *[fmpq(0)] * (dimension - len(found)))
+            return (*found, *[fmpq(0)] * (dimension - len(found)))
 
         def table(function: Function | None) -> Table:
             entries = function.entries if function else []
@@ -164,9 +167,3 @@ def ratio_of(witness: PointwiseWitness) -> Fraction | None:
         return None
     low = ends(lhs / rhs)[0]
     return low if isinstance(lhs / rhs, fmpq) else Fraction(math.floor(low * 10**30), 10**30)
-
-
-def _fraction(number: Number) -> fmpq:
-    if not isinstance(number, fmpq):
-        raise OutOfReach("The run visits irrational points, which no table can hold.")
-    return number

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TypeAlias
 
@@ -16,10 +16,10 @@ from boundkit.arithmetic.exact import Number
 from boundkit.proving.sized.chart import UNIT, Chart, Key, Row, decimal, simplest
 from boundkit.proving.sized.relaxation import Solution
 from boundkit.trusted.sized.check import Multiplier
-from boundkit.trusted.sized.forms import ZERO, Form, Vector
+from boundkit.trusted.sized.forms import VALUES, ZERO, Form, Vector
 from boundkit.trusted.sized.model import POSITIVE
 
-Column: TypeAlias = Mapping[Hashable, Number]  # the coefficient of one unknown in each equation
+Column: TypeAlias = Mapping[tuple[int, ...], Number]  # the coefficient of one unknown in each equation
 
 
 def with_slack(chart: Chart, goal: Form, row: Row, solution: Solution, strict: bool) -> Iterator[list[Multiplier]]:
@@ -111,7 +111,7 @@ class _Face:
                 self._columns[key] = _equations(chart, chart.fact(key).form, each.scale, self._kernel)
         columns, target = [self._columns[key] for key in keys], _equations(chart, self._goal, scale, self._kernel)
         for places in precisions:
-            if (solved := solve_near(columns, target, near, places, free)) is None:
+            if (solved := _with_blanks(columns, target, near, places, free)) is None:
                 return
             floats = np.array(
                 [guess if exact is None else float(exact) for exact, guess in zip(solved, near, strict=True)]
@@ -132,11 +132,11 @@ class _Face:
 
 def _equations(chart: Chart, form: Form, scale: fmpq, kernel: list[Vector]) -> Column:
     """The form's coefficients of the values, and its matrix times each vector of the kernel."""
-    found: dict[Hashable, Number] = {axis: c * chart.units[axis] / scale for axis, c in form.values.parts.items()}
+    found: dict[tuple[int, ...], Number] = {axis: c * chart.units[axis] / scale for axis, c in form.values.parts.items()}
     for number, direction in enumerate(kernel):
         terms = (a * (c / scale * pairing(b, direction)) for c, u, v in form.products for a, b in ((u, v), (v, u)))
         image = sum(terms, ZERO).along(next(iter(direction.parts))[0])
-        found |= {(number, axis): c * chart.units[axis] for axis, c in image.parts.items()}
+        found |= {(number, *axis): c * chart.units[axis] for axis, c in image.parts.items()}
     return found
 
 
@@ -146,35 +146,42 @@ def pairing(u: Vector, v: Vector) -> Number:
     return sum((c * long[axis] for axis, c in short.items() if axis in long), fmpq(0))
 
 
-def solve_near(
+def _with_blanks(
     columns: Sequence[Column], target: Column, near: FloatArray, places: int, free: FloatArray
 ) -> list[fmpq | None] | None:
-    """Weights that sum the columns to the target: most are `near`, rounded, and the largest or `free` ones make up.
+    """As `solve_near`. Where values have irrational coefficients, the checker solves for the weights that are None.
 
-    If the equations are irrational, those are None. The answer is None if there are no such weights.
+    Those must be of facts that take no part in the other equations, which no ball could meet exactly.
     """
-    names = {name: at for at, name in enumerate(dict.fromkeys(name for each in (*columns, target) for name in each))}
-    weights: list[fmpq | None] = [decimal(each, places) for each in near]
-    if not columns or not names:
-        return None if names else weights
-    floats = np.zeros((len(names), len(columns)))
-    for at, column in enumerate(columns):
-        floats[[names[name] for name in column], at] = [*map(float, column.values())]
-    order = la.qr(floats * (abs(near) + free + 1e-30), mode="r", pivoting=True)[1][: len(names)].tolist()
-    if not all(isinstance(c, fmpq) for each in (*columns, target) for c in each.values()):
-        return (
-            [None if at in order else weight for at, weight in enumerate(weights)] if len(order) == len(names) else None
-        )
-    system = fmpq_mat(len(names), len(order) + 1)
-    rest = dict(target)
+    if _is_rational([*columns, target]):
+        found = solve_near(columns, target, near, places, free)
+        return None if found is None else [*found]
+    apart = [at for at, column in enumerate(columns) if all(name[0] == VALUES for name in column)]
+    left = {name for at in apart for name in columns[at]}
+    *others, rest = ({name: c for name, c in each.items() if name not in left} for each in (*columns, target))
+    if (weights := solve_near(others, rest, near, places, free)) is None:
+        return None
+    blanks = {apart[at] for at in _pivots([columns[at] for at in apart], (abs(near) + free)[apart])}
+    return [None if at in blanks else weight for at, weight in enumerate(weights)]
+
+
+def solve_near(
+    columns: Sequence[Column], target: Column, near: FloatArray, places: int, free: FloatArray
+) -> list[fmpq] | None:
+    """Weights that sum the columns to the target, or None. They are `near`, rounded, and the largest or `free` ones
+    then make up the difference."""
+    if not _is_rational([*columns, target]):
+        return None
+    weights, rest = [decimal(each, places) for each in near], dict(target)
     for column, weight in zip(columns, weights, strict=True):
         for name, c in column.items():
             rest[name] = rest.get(name, 0) - c * weight
+    order, lines = _pivots(columns, abs(near) + free), {name: at for at, name in enumerate(rest)}
+    system = fmpq_mat(len(lines), len(order) + 1)
     for at, column in enumerate([*(columns[each] for each in order), rest]):
         for name, c in column.items():
-            system[names[name], at] = c
-    reduced, rank = system.rref()
-    lead = 0
+            system[lines[name], at] = c
+    (reduced, rank), lead = system.rref(), 0
     for line in range(rank):
         while not reduced[line, lead]:
             lead += 1
@@ -182,3 +189,16 @@ def solve_near(
             return None
         weights[order[lead]] += reduced[line, len(order)]
     return weights
+
+
+def _pivots(columns: Sequence[Column], sizes: FloatArray) -> list[int]:
+    """As many columns as there are equations: independent ones first, and of those the ones with large sizes."""
+    lines = {name: at for at, name in enumerate(dict.fromkeys(name for each in columns for name in each))}
+    floats = np.zeros((len(lines), len(columns)))
+    for at, column in enumerate(columns):
+        floats[[lines[name] for name in column], at] = [*map(float, column.values())]
+    return la.qr(floats * (sizes + 1e-30), mode="r", pivoting=True)[1][: len(lines)].tolist() if lines else []
+
+
+def _is_rational(columns: Sequence[Column]) -> bool:
+    return all(isinstance(c, fmpq) for each in columns for c in each.values())
