@@ -18,6 +18,7 @@ from boundkit.trusted.values import Value
 _COUNTS = (1, 2, 3, 4, 6, 10)
 _REALS = ("4", "2", "19/10", "3/2", "1", "9/10", "1/2", "49/100", "1/3", "1/4", "1/8", "1/10", "1/30", "1/100")
 _TRIED = 200  # choices of the real parameters at one size
+_BARREN = 5  # sizes at which none is allowed, before giving up
 
 
 def completions(theorem: Theorem, at: Mapping[str, Value]) -> Iterator[dict[str, Value]]:
@@ -25,13 +26,17 @@ def completions(theorem: Theorem, at: Mapping[str, Value]) -> Iterator[dict[str,
     defined = {symbol.name for symbol, formula in theorem.definitions.items() if not measures(formula)}
     missing = [each for name, each in theorem.parameters.items() if name not in at and name not in defined]
     counts, reals = ([each for each in missing if bool(each.is_integer) == kind] for kind in (True, False))
-    sizes = sorted(islice(product(_COUNTS, repeat=len(counts)), 10_000), key=lambda each: (sp.prod(each), each))
+    sizes = sorted(islice(product(_COUNTS, repeat=len(counts)), 1_000), key=lambda each: (sp.prod(each), each))
+    barren = 0
     for size in sizes:
         fixed = {**at, **{each.name: sp.Integer(value) for each, value in zip(counts, size, strict=True)}}
         if _is_allowed(theorem, fixed):
             choices = islice(product(*(_choices(theorem, each) for each in reals)), _TRIED)
             filled = ({**fixed, **dict(zip((each.name for each in reals), values, strict=True))} for values in choices)
-            yield from islice((each for each in filled if _is_allowed(theorem, each)), 0, 5, 4)
+            allowed = [*islice((each for each in filled if _is_allowed(theorem, each)), 0, 5, 4)]
+            yield from allowed
+            if (barren := barren + (not allowed)) == _BARREN:
+                return
 
 
 def _choices(theorem: Theorem, parameter: Parameter) -> list[sp.Expr]:

@@ -72,7 +72,8 @@ class Stage:
         hypotheses = replace(hypotheses, polyak_lojasiewicz=None)  # the class is strongly convex instead
         self._model = _Realisable(hypotheses, examples, examples, coordinates_of(self._setting, program))
         self.question: Question = ask(self._setting, program, self._model, scene, drawn)
-        visited = (entry.x for function in self._model.losses.values() for entry in function.entries)
+        functions = filter(None, (*self._model.losses.values(), self._model.regulariser))
+        visited = (entry.x for function in functions for entry in function.entries)
         if not all(isinstance(c, fmpq) for x in visited for c in x.parts.values()):
             raise OutOfReach("The run visits irrational points, which no table can hold.")
         self._relaxation = Relaxation(self.question)

@@ -132,7 +132,9 @@ class _Face:
 
 def _equations(chart: Chart, form: Form, scale: fmpq, kernel: list[Vector]) -> Column:
     """The form's coefficients of the values, and its matrix times each vector of the kernel."""
-    found: dict[tuple[int, ...], Number] = {axis: c * chart.units[axis] / scale for axis, c in form.values.parts.items()}
+    found: dict[tuple[int, ...], Number] = {
+        axis: c * chart.units[axis] / scale for axis, c in form.values.parts.items()
+    }
     for number, direction in enumerate(kernel):
         terms = (a * (c / scale * pairing(b, direction)) for c, u, v in form.products for a, b in ((u, v), (v, u)))
         image = sum(terms, ZERO).along(next(iter(direction.parts))[0])

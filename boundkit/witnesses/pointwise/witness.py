@@ -25,7 +25,7 @@ from boundkit.witnesses.paragraph import conclusion, values_in_words
 from boundkit.witnesses.pointwise.membership import sufficient_class
 from boundkit.witnesses.pointwise.replaying import Replayed, replayed
 from boundkit.witnesses.pointwise.tables import Coordinates, Table, Tables
-from boundkit.witnesses.witness import POINTWISE, Witness
+from boundkit.witnesses.witness import Witness
 
 _LISTED = 400  # numbers; of more, the paragraph refers to the file
 
@@ -56,8 +56,8 @@ class PointwiseWitness(Witness):
         verdict: Verdict = "violated" if found.violated else "holds"
         return replace(result, verdict=verdict, lhs=lhs, rhs=rhs, ratio=ratio, exact=True, engine="enumeration")
 
-    def _setup(self) -> dict[str, JSON]:
-        return {"version": POINTWISE, "tables": self.problem.to_json()}
+    def _setup(self) -> tuple[int, dict[str, JSON]]:
+        return 3, {"tables": self.problem.to_json()}
 
     def paragraph(self) -> Line:
         tables, result = self.problem, self.result
