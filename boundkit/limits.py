@@ -27,6 +27,7 @@ EXACT_STATES = 100_000  # distinct states at one step
 DIGITS = 10_000  # of a value from `evaluate`
 SWEEP_VALUES = 100_000_000  # values in the array that `evaluate` returns
 SUM_TERMS = 20_000_000  # terms of a bound that have no closed form, in floats
+CHECKED_TERMS = 100_000_000  # in the sums of a claim that is checked, beyond those that its run accounts for
 PRECISE_TERMS = 100_000  # the same when digits are asked for
 RATE_EXPONENT = 20  # a power that `rate` keeps exactly, such as a fixed t
 RECOMPUTED_VALUES = 2_000  # places in an array where floats overflow, and balls take over

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import ClassVar, TypeAlias
@@ -13,6 +15,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from boundkit import limits
+from boundkit.arithmetic.identities import REMEMBERING, computed, is_zero
 from boundkit.errors import ConditionError, LimitError
 from boundkit.notation.evaluator import RELATIONS, Evaluator, Given, Values, fold, free_names
 from boundkit.notation.parsing import fraction
@@ -20,8 +23,7 @@ from boundkit.notation.walker import Operations, rule
 
 Number: TypeAlias = fmpq | arb
 
-# Bits of a ball. At the last, numbers that agree to some 200 digits count as equal.
-PRECISIONS = (192, 2048)
+PRECISIONS = (192, REMEMBERING, 6144)  # bits of a ball, in the order in which they are tried
 _LARGEST_POWER = 1_000_000  # bits of a power that is still taken as a fraction
 _DEEPEST_ROOT = 1_000  # a deeper one, as a long decimal asks for, goes through the logarithm
 _TRANSCENDENTAL = {
@@ -34,9 +36,14 @@ class Undecided(ArithmeticError):
     """The balls are too wide to answer at this precision."""
 
 
-def precision(bits: int = PRECISIONS[-1]) -> AbstractContextManager[None]:
-    """A context in which balls have this many bits."""
-    return ctx.workprec(bits)
+_precision = threading.RLock()
+
+
+@contextmanager
+def precision(bits: int = REMEMBERING) -> Iterator[None]:
+    """A context in which balls have this many bits. flint has one precision for all threads, so they take turns."""
+    with _precision, ctx.workprec(bits):
+        yield
 
 
 def rational(value: int | Fraction | sp.Rational) -> fmpq:
@@ -61,17 +68,17 @@ def to_float(value: Number) -> float:
 
 
 def compare(a: Number, b: Number) -> int:
-    """The sign of a − b."""
+    """The sign of a − b. It is 0 only if they are proved equal: however near they are, no tolerance counts."""
     difference = a - b
     if difference > 0 or difference < 0 or difference == 0:
         return (difference > 0) - (difference < 0)
-    if ctx.prec >= PRECISIONS[-1] and difference.rad() < (abs(arb(a)) + 1) * arb(2) ** -(ctx.prec // 3):
+    if is_zero(difference):
         return 0
     raise Undecided
 
 
 def larger(a: Number, b: Number) -> Number:
-    return a if a >= b else b if b >= a else arb(a).max(arb(b))
+    return a if a >= b else b if b >= a else computed(arb(a).max(arb(b)), sp.Max, a, b)
 
 
 def smaller(a: Number, b: Number) -> Number:
@@ -80,17 +87,15 @@ def smaller(a: Number, b: Number) -> Number:
 
 def power(base: Number, exponent: Number, longest: int = _LARGEST_POWER) -> Number:
     """A fraction if it is one, of at most `longest` bits."""
-    if not isinstance(exponent, fmpq):
-        return arb(base) ** exponent
-    if exponent.q > _DEEPEST_ROOT and base > 0:
-        return arb(base) ** arb(exponent)
+    if not isinstance(exponent, fmpq) or (exponent.q > _DEEPEST_ROOT and base > 0):
+        return computed(arb(base) ** arb(exponent), sp.Pow, base, exponent)
     if exponent.q > 1:
         base = _root(base, int(exponent.q))
     whole = int(exponent.p)
     if isinstance(base, fmpq) and base.height_bits() * abs(whole) > longest:
-        base = arb(base)
+        return computed(arb(base) ** whole, sp.Pow, base, whole)
     if isinstance(base, arb) and 0 < whole <= 8:
-        return reduce(lambda a, b: a * b, [base] * whole)  # `**` gives NaN for a ball around 0
+        return reduce(operator.mul, [base] * whole)  # `**` gives NaN for a ball around 0
     return base**whole
 
 
@@ -101,12 +106,11 @@ def _root(value: Number, degree: int) -> Number:
         return fmpq(0)
     if degree > _DEEPEST_ROOT:
         raise Undecided
-    if isinstance(value, fmpq):
-        candidate = fmpq(value.p.root(degree), value.q.root(degree))
-        if candidate**degree == value:
-            return candidate
+    if isinstance(value, fmpq) and (root := fmpq(value.p.root(degree), value.q.root(degree))) ** degree == value:
+        return root
     ball = arb(value)
-    return ball.root(degree) if ball > 0 else arb(0).union(ball.upper().root(degree))
+    root = ball.root(degree) if ball > 0 else arb(0).union(ball.upper().root(degree))
+    return computed(root, sp.Pow, value, fmpq(1, degree))
 
 
 def _floor(value: Number) -> fmpq:
@@ -144,8 +148,8 @@ class Exact(Evaluator[Number]):
         sp.ceiling: _ceiling,
         sp.Max: fold(larger),
         sp.Min: fold(smaller),
-        type(sp.E): arb.const_e,
-        type(sp.pi): arb.pi,
+        type(sp.E): lambda: computed(arb.const_e(), sp.exp, 1),
+        type(sp.pi): lambda: computed(arb.pi(), sp.acos, -1),
     }
 
     def __init__(self, values: Values, spend: Callable[[float], None] = lambda terms: None) -> None:
@@ -175,7 +179,8 @@ class Exact(Evaluator[Number]):
 
     @rule(*_TRANSCENDENTAL)
     def _transcendental(self, node: sp.Function) -> arb:
-        return _TRANSCENDENTAL[node.func](arb(self(node.args[0])))
+        argument = self(node.args[0])
+        return computed(_TRANSCENDENTAL[node.func](arb(argument)), node.func, argument)
 
     @rule(sp.Rel)
     def _relation(self, node: sp.Rel) -> bool:

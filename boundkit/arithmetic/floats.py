@@ -167,9 +167,11 @@ class Floats(Evaluator[Real]):
 
     @rule(sp.Piecewise)
     def _cases(self, node: sp.Piecewise) -> Real:
-        return np.select(
-            [np.asarray(self(case), bool) for _, case in node.args], [self(value) for value, _ in node.args], np.nan
-        )[()]
+        def truth(relation: sp.Rel) -> Real:
+            left, right = map(self, relation.args)
+            return np.where(np.isnan(left - right), np.nan, related(left, relation.rel_op, right))
+
+        return _chosen([_truth(case, truth) for _, case in node.args], [self(value) for value, _ in node.args])
 
     @rule(sp.Sum, sp.Product)
     def _ranged(self, node: sp.Sum | sp.Product) -> Real:
@@ -238,19 +240,21 @@ class Allowances(Evaluator[Rounded]):
             return Rounded(Floats(self.values)(node))
         return self(node.args[0]).apply(FUNCTIONS[node.func])
 
-    def holds(self, case: sp.Basic) -> BoolArray:
-        """Whether a condition is true of the values, with no allowance."""
-        if _of_integers(case):
-            return np.asarray(Floats(self.values)(case), bool)
-        if isinstance(case, sp.Rel):
-            return RELATIONS[case.rel_op](self(case.lhs).value, self(case.rhs).value)
-        return reduce(np.logical_and if isinstance(case, sp.And) else np.logical_or, map(self.holds, case.args))
+    def truth(self, case: sp.Basic) -> Real:
+        """1 where a condition is true of the values, with no allowance; 0 where it is false; NaN if they overflow."""
+
+        def of_relation(relation: sp.Rel) -> Real:
+            left, right = (self(side).value for side in relation.args)
+            holds = Floats(self.values)(relation) if _of_integers(relation) else RELATIONS[relation.rel_op](left, right)
+            return np.where(np.isfinite(left - right), holds, np.nan)
+
+        return _truth(case, of_relation)
 
     @rule(sp.Piecewise)
     def _cases(self, node: sp.Piecewise) -> Rounded:
-        cases, branches = [self.holds(case) for _, case in node.args], [self(value) for value, _ in node.args]
-        value = np.select(cases, [each.value for each in branches], np.nan)
-        error = np.select(cases, [each.error for each in branches], np.nan)
+        cases, branches = [self.truth(case) for _, case in node.args], [self(value) for value, _ in node.args]
+        value = _chosen(cases, [each.value for each in branches])
+        error = _chosen(cases, [each.error for each in branches])
         on_edge = reduce(np.logical_or, (self._on_edge(case) for _, case in node.args))
         jump = reduce(np.fmax, (abs(each.value - value) + each.error for each in branches))
         return Rounded(value, np.where(on_edge, jump, error))
@@ -334,6 +338,21 @@ def related(left: Real, relation: str, right: Real) -> BoolArray:
         return (abs(left - right) <= slack) == (relation == "==")
     shift = slack if relation in ("<=", ">") else -slack
     return RELATIONS[relation](*((left - shift, right) if left.size < right.size else (left, right + shift)))
+
+
+def _truth(case: sp.Basic, of_relation: Callable[[sp.Rel], Real]) -> Real:
+    """1, 0, or NaN where it is unknown. One false part settles an `And`, and one true part an `Or`."""
+    if not isinstance(case, sp.And | sp.Or):
+        return of_relation(case) if case.is_Relational else np.asarray(float(bool(case)))
+    parts = np.array(np.broadcast_arrays(*(_truth(each, of_relation) for each in case.args)))
+    settles = float(isinstance(case, sp.Or))
+    return np.where((parts == settles).any(axis=0), settles, parts.mean(axis=0))
+
+
+def _chosen(truths: Sequence[Real], branches: Sequence[Real]) -> Real:
+    """The first branch whose case is true; NaN if none is, or if an earlier case is unknown."""
+    taken = [np.where(truth == 1, branch, np.nan) for truth, branch in zip(truths, branches, strict=True)]
+    return np.select([truth != 0 for truth in truths], taken, np.nan)[()]
 
 
 def _afford(terms: int) -> None:

@@ -115,7 +115,7 @@ class Enclosure(Walker[Interval]):
     def _truths(self, case: sp.Basic) -> set[bool]:
         """What the condition may be."""
         if free_names(case).isdisjoint(self._quantities):
-            return {bool(self._certain.holds(case))}
+            return {each for each in (False, True) if not np.all(self._certain.truth(case) == (not each))}
         if isinstance(case, sp.Rel):
             gap = self(case.lhs) - self(case.rhs)
             return {RELATIONS[case.rel_op](each, 0) for each in (*gap.ends, min(max(gap.low, 0), gap.high))}

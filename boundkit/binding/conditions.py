@@ -15,7 +15,7 @@ from boundkit.arithmetic.floats import Floats
 from boundkit.binding.constants import valid_ranges
 from boundkit.binding.instance import Instance
 from boundkit.binding.region import region_of
-from boundkit.binding.testing import failure
+from boundkit.binding.testing import failure, require_few_terms
 from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values, free_names
@@ -25,10 +25,11 @@ from boundkit.notation.printing.numbers import brief
 from boundkit.problems.minimisers.finding import require_minimiser
 
 
-def require_conditions(instance: Instance, values: Values, defined: Container[str]) -> None:
+def require_conditions(instance: Instance, values: Values, defined: Container[str], listed: int) -> None:
     """`values` are the instance's own, exactly. A condition on eta[j] is about every step up to t or the run's last.
 
-    The equations that gave the `defined` parameters their values hold by construction.
+    It is about the first `listed` steps in any case. The equations that gave the `defined` parameters their values
+    hold by construction.
     """
     theorem, floats = instance.theorem, instance.values
     for assumption, valid in valid_ranges(theorem, instance.problem):
@@ -54,7 +55,7 @@ def require_conditions(instance: Instance, values: Values, defined: Container[st
 
     for condition in (each for each in relations if each not in per_step):
         require(condition)
-    last = max(_steps_of_run(instance), instance.size("t"))
+    last = max(_steps_of_run(instance), instance.size("t"), listed)
     for condition in per_step:  # one on `eta[j + 1]` ends a step early
         indices = [each.args[1] for each in relations[condition].atoms(Indexed) if "j" in free_names(each)]
         shifts = [0] if condition.has(*op.RANGED) else [0, *map(Floats({**floats, "j": 0}).whole, indices)]
@@ -68,6 +69,8 @@ def _steps_of_run(instance: Instance) -> int:
         instance.replaced(scope)
     steps = max(map(instance.horizon, scopes), default=0)
     limits.require("The number of steps", steps, limits.STEPS)
+    plan = instance.plan
+    require_few_terms(sp.Tuple(plan.lhs, plan.rhs, *(each.body for each in plan.quantities)), instance.values, steps)
     return steps
 
 
@@ -107,4 +110,4 @@ def require_inside_box(instance: Instance, hull: Iterable[Sequence[Number | floa
                 outside = compare(value, rational(low)) < 0 or compare(value, rational(high)) > 0
             if outside:
                 where = f"coordinate {at + 1} reaches {float(value):.6g}, outside [{brief(low)}, {brief(high)}]"
-                raise ConditionError(f"A run leaves the box: {where}.")
+                raise ConditionError(f"A run leaves the box, or a point of the claim lies outside it: {where}.")

@@ -14,6 +14,7 @@ from flint import arb, fmpq
 from boundkit.arithmetic.arrays import ExactArray
 from boundkit.arithmetic.exact import Exact, Number, larger, power, rational
 from boundkit.arithmetic.floats import EPSILON
+from boundkit.arithmetic.identities import remembered
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values
 from boundkit.notation.structure import START
@@ -57,6 +58,7 @@ class Measures(Exact):
         self.problem, self._points, self.lane = problem, points, 0
         self.start = np.array([*map(rational, problem.exact_start)])
         self.shares: list[list[fmpq]] = []
+        self.seen: list[ExactArray] | None = None  # if a list, it gets every point that is measured
         self._minimisers: dict[str, ExactArray] = {}
 
     @cached_property
@@ -69,6 +71,15 @@ class Measures(Exact):
     def risk(self, shares: list[fmpq], point: ExactArray) -> Number:
         return risk(self.problem.exact_data, shares, point)
 
+    def measured(self, point: sp.Expr) -> ExactArray:
+        """The value of a point at which the loss is looked at."""
+        return self._noted(self(point))
+
+    def _noted(self, point: ExactArray) -> ExactArray:
+        if self.seen is not None:
+            self.seen.append(point)
+        return point
+
     @rule(op.w)
     def _start(self, node: op.w) -> ExactArray:
         assert node == START
@@ -77,15 +88,15 @@ class Measures(Exact):
     @rule(op.Point)
     def _point(self, node: op.Point) -> ExactArray:
         if node.name in self._points:
-            return np.array([*map(rational, self._points[node.name])])
+            return self._noted(np.array([*map(rational, self._points[node.name])]))
         shares = self.population if node == op.w_star else self.shares[self.lane if node == op.w_S else 0]
         if (key := str(shares)) not in self._minimisers:
-            self._minimisers[key] = self.minimiser(shares)
-        return self._minimisers[key]
+            self._minimisers[key] = np.array([*map(remembered, self.minimiser(shares))])
+        return self._noted(self._minimisers[key])
 
     @rule(op.grad)
     def _grad(self, node: op.grad | op.grad_norm) -> ExactArray:
-        return mean_gradient(self.problem.exact_data, self.shares[self.lane], self(node.args[0]))
+        return mean_gradient(self.problem.exact_data, self.shares[self.lane], self.measured(node.args[0]))
 
     @rule(op.along)
     def _along(self, node: op.along) -> ExactArray:
@@ -94,7 +105,9 @@ class Measures(Exact):
 
     @rule(op.L, op.L_S)
     def _risk(self, node: op.L | op.L_S) -> Number:
-        return self.risk(self.population if isinstance(node, op.L) else self.shares[self.lane], self(node.args[0]))
+        return self.risk(
+            self.population if isinstance(node, op.L) else self.shares[self.lane], self.measured(node.args[0])
+        )
 
     @rule(sp.Pow, *_LENGTHS)
     def _length(self, node: sp.Expr) -> Number:

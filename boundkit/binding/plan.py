@@ -15,7 +15,16 @@ from boundkit.errors import InputError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values
 from boundkit.notation.parameters import Indexed
-from boundkit.notation.structure import START, is_linear, is_nonnegative, is_point, moves, on_sample, vanishes
+from boundkit.notation.structure import (
+    START,
+    is_linear,
+    is_nonnegative,
+    is_point,
+    moves,
+    on_sample,
+    vanishes,
+    with_distinct_indices,
+)
 from boundkit.statements.theorem import Theorem
 
 Kind = Literal["mean", "probability", "worst"]
@@ -176,7 +185,7 @@ def with_constant_steps(formula: sp.Basic, sequences: Collection[str] = ()) -> s
 
 
 def _prepared(side: sp.Expr, sequences: frozenset[str]) -> sp.Expr:
-    side = with_constant_steps(op.unnamed(side), sequences)
+    side = with_distinct_indices(with_constant_steps(op.unnamed(side), sequences))
     side = side.replace(lambda node: isinstance(node, op.RANGED) and len(node.limits) > 1, _in_order_of_time)
     origin = op.along(START, 0)  # so that an empty sum of points is a point too
     return side.replace(lambda node: isinstance(node, sp.Sum) and is_point(node), lambda node: node + origin)

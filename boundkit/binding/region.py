@@ -14,15 +14,17 @@ from boundkit.arithmetic.floats import Floats
 from boundkit.binding.measuring import measured
 from boundkit.binding.plan import with_constant_steps
 from boundkit.binding.values import is_sequence
+from boundkit.errors import InputError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Given, Values, free_names
 from boundkit.notation.parameters import j
 from boundkit.notation.parsing import read_value
-from boundkit.notation.structure import rebuilt
+from boundkit.notation.structure import index_conditions, rebuilt, with_distinct_indices
 from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
 
 _FACTORS = 2.0 ** np.array([side * size for size in np.arange(0.25, 40, 0.25) for side in (-1, 1)])
+_NEIGHBOURS = np.array([side * size for size in range(1, 100) for side in (1, -1)])  # of an index that must be whole
 _FRACTIONS = np.linspace(0, 1, 257)
 
 
@@ -37,13 +39,17 @@ class Region:
             for name, each in theorem.parameters.items()
             if each not in theorem.constants and name not in (*self.definitions, "d")
         ]
-        self._relations = [*map(self.named, theorem.conditions)]
+        indices = dict.fromkeys(index_conditions(op.unnamed(theorem.claim)) if theorem.claim is not None else ())
+        self._whole = [each for each in indices if isinstance(each, sp.Eq)]
+        self._relations = [*map(self.named, theorem.conditions), *self._whole]
+        self._indices = [each for each in indices if each not in self._whole and each.free_symbols]
 
     def named(self, formula: sp.Basic, sequences: Collection[str] = ()) -> sp.Basic:
         """With a symbol for each measurement, and with constant steps apart from these sequences."""
         if isinstance(formula, sp.Rel):
             return rebuilt(formula, lambda side: self.named(side, sequences))
-        return with_constant_steps(op.unnamed(formula).xreplace(self.theorem.measurements), sequences)
+        numeric = op.unnamed(formula).xreplace(self.theorem.measurements)
+        return with_distinct_indices(with_constant_steps(numeric, sequences))
 
     def completed(self, values: Values) -> dict[str, Given]:
         """With the defined parameters filled in."""
@@ -51,11 +57,14 @@ class Region:
         return {**values, **{name: lazily(sp.Symbol(name)) for name in self.definitions if name not in values}}
 
     def contains(self, values: Values, margin: float = 0) -> BoolArray:
-        """For each candidate, whether it meets the conditions, with this relative room to spare."""
+        """For each candidate, whether it meets the conditions.
+
+        With a `margin` it must have that share to spare, and give the claim points that exist, and no empty range.
+        """
         inside = np.asarray(True)
         with np.errstate(all="ignore"):
             values = self.completed(values)
-            for relation in self._relations:
+            for relation in self._relations + self._indices * bool(margin):
                 per_step = "j" in free_names(relation) and "j" not in values
                 for bound in ({"j": 1}, {"j": values.get("t", 1)}) if per_step else ({},):
                     inside = inside & _meets(relation, Floats({**values, **bound}), margin)
@@ -73,7 +82,8 @@ class Region:
         if self.contains({**fixed, **point}, margin):
             return point
         for name in sorted(point, key=self._reluctance):
-            line = self._snap(name, point[name] * _FACTORS, short)
+            near = point[name] + _NEIGHBOURS[: None if self._whole and self._reluctance(name) > 1 else 0]
+            line = self._snap(name, np.append(near, point[name] * _FACTORS), short)
             if not (found := inside({name: line})).any():
                 continue
             good, bad = line[found.argmax()], point[name]
@@ -110,19 +120,23 @@ region_of = lru_cache(maxsize=256)(Region)
 
 
 def choose(
-    names: Sequence[str], given: Mapping[str, sp.Expr], theorem: Theorem, problem: Problem
+    names: Sequence[str], given: Mapping[str, sp.Expr], theorem: Theorem, problem: Problem, attempt: int = 0
 ) -> tuple[dict[str, sp.Expr], bool]:
-    """The values, and whether they were found to meet the conditions."""
+    """The values, and whether they meet the conditions. A later attempt has larger sizes, and less of the rest."""
     fixed: dict[str, Given] = {"d": problem.d}
     fixed |= {name: to_float(value) for name, value in measured(theorem, problem).items()}
     for name, value in given.items():
         if is_sequence(value, theorem):  # its largest step, or its first, stands for it
             value = max(value) if isinstance(value, tuple) else value.subs(j, 1)
         fixed[name] = float(value) if value.is_number else value
-    wanted = {name: _usual(name, fixed, theorem, problem) for name in names}
+    usual = {name: _usual(name, fixed, theorem, problem) for name in names}
+    wanted = {
+        name: value + attempt if theorem.parameters[name].is_integer else value / 3 ** (attempt**2)
+        for name, value in usual.items()
+    }
     try:
         found = region_of(theorem).nearest(fixed, wanted, short=True)
-    except RecursionError:  # formulas that refer to each other, which are reported when they are evaluated
+    except (RecursionError, InputError):  # such as formulas in each other: the exact test says what is wrong
         found = None
     return {name: read_value(float(f"{value:.12g}")) for name, value in (found or wanted).items()}, found is not None
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import sympy as sp
-from flint import fmpq
+from flint import arb, ctx, fmpq
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import IntArray
 from boundkit.arithmetic.exact import Exact, Number, Undecided, precision, to_float
+from boundkit.arithmetic.identities import REMEMBERING
 from boundkit.binding import conditions
 from boundkit.binding import values as reading
 from boundkit.binding.constants import derived_constants
@@ -35,9 +37,18 @@ class Setting:
     """The values of a check. They are filled in step by step, so that an inapplicable result shows what was known."""
 
     def __init__(
-        self, theorem: Theorem, problem: Problem, at: Mapping[str, Typed], sample: Rows | None, ghost: Rows | None
+        self,
+        theorem: Theorem,
+        problem: Problem,
+        at: Mapping[str, Typed],
+        sample: Rows | None,
+        ghost: Rows | None,
+        *,
+        attempt: int = 0,
     ) -> None:
-        self.theorem, self.problem = theorem, problem
+        self.theorem, self.problem, self._attempt = theorem, problem, attempt
+        self.is_open = False  # whether another attempt would have other values
+        self._listed = 0  # steps, where t is chosen from a list of them
         self.notes: list[str] = []
         self.chosen: list[str] = []
         self.values: dict[str, sp.Expr] = {}  # sympy numbers and formulas; a tuple for a list of steps
@@ -72,10 +83,10 @@ class Setting:
         theorem, problem = self.theorem, self.problem
         if self.values.get("d", problem.d) != problem.d:
             raise ConditionError(f"d = {self.values['d']} is given, and the problem has {problem.d} columns.")
-        self.values = {**derived_constants(theorem, problem), **self.values}
         if "d" in theorem.parameters:
             self.values["d"] = sp.Integer(problem.d)
         with precision():
+            self.values = {**derived_constants(theorem, problem), **self.values}
             self._choose()
             exact = self.exact_values()
             floats = {name: _as_floats(name, value) for name, value in exact.items()}
@@ -83,7 +94,7 @@ class Setting:
                 limits.require(name, to_float(exact.get(name, 1)), limit)
             self._defined = {name: exact[name] for name in self._region.definitions if name not in self.values}
             instance = Instance(theorem, problem, floats, points=self.points)
-            conditions.require_conditions(instance, exact, self._defined)
+            conditions.require_conditions(instance, exact, self._defined, self._listed)
         self._draw_samples(instance, seed)
         instance = replace(instance, sample=self.sample, ghost=self.ghost)
         conditions.require_minimisers(instance)
@@ -102,13 +113,22 @@ class Setting:
         def exactly(name: str, value: sp.Expr) -> Given:
             if isinstance(value, tuple):
                 return [*map(evaluate, value)]
-            return value if reading.is_sequence(value, self.theorem) else evaluate(sp.Symbol(name))
+            if reading.is_sequence(value, self.theorem):
+                return value
+            number, parameter = evaluate(sp.Symbol(name)), self.theorem.parameters.get(name)
+            if isinstance(number, arb) and parameter is not None and parameter.is_integer:
+                with suppress(ConditionError):  # log2(8) is whole
+                    return fmpq(evaluate.whole(parameter))
+            return number
 
         try:
             return {name: exactly(name, value) for name, value in values.items()}
         except RecursionError:
             raise InputError("The parameters are defined in terms of each other. Give one of them a number.") from None
         except (ZeroDivisionError, Undecided, KeyError):
+            if ctx.prec < REMEMBERING:
+                with precision():
+                    return self.exact_values()
             raise ConditionError("A parameter that is given by a formula has no finite value here.") from None
 
     def reported(self) -> dict[str, Typed]:
@@ -131,16 +151,18 @@ class Setting:
         self.chosen = [name for name in self._region.free if name not in self.values]
         lengths = [len(value) for value in self.values.values() if isinstance(value, tuple)]
         if lengths and "t" in self.chosen:
-            self.values["t"] = sp.Integer(min(lengths))
+            self._listed = min(lengths)
+            self.values["t"] = sp.Integer(max(self._listed - self._attempt, 1))
         if names := [name for name in self.chosen if name not in self.values]:
-            values, inside = choose(names, self.values, self.theorem, self.problem)
+            values, inside = choose(names, self.values, self.theorem, self.problem, self._attempt)
             self.values |= values
             if not inside:
                 self.notes.append(f"No choice of {', '.join(names)} was found that meets the conditions.")
-        for name, shift in (("u", 0), ("v", 1)):
+        for name, turn in (("u", 0), ("v", 1)):
             if name in self._free_points and name not in self.points:
-                self.points[name] = [each + shift for each in self.problem.exact_start]
+                self.points[name] = _some_point(self.problem, turn, self._attempt)
                 self.chosen.append(name)
+        self.is_open |= bool(self.chosen)
 
     def _draw_samples(self, instance: Instance, seed: int) -> None:
         """S and S′, where the claim is about given ones and the user gave none."""
@@ -152,12 +174,26 @@ class Setting:
             )
 
         def drawn(stream: int) -> IntArray:
-            return np.random.default_rng([seed, stream]).choice(self.problem.size, instance.n, p=self.problem.p)
+            self.is_open = True
+            return np.random.default_rng([seed, stream, *[self._attempt] * bool(self._attempt)]).choice(
+                self.problem.size, instance.n, p=self.problem.p
+            )
 
         if given and self.sample is None:
             self.sample = drawn(0)
         if self.ghost is None and any(each.body.has(op.neighbour, op.L_ghost) for each in given):
             self.ghost = drawn(1)
+
+
+def _some_point(problem: Problem, turn: int, attempt: int) -> list[Fraction]:
+    """A point in the box that is not the start, and on no axis or diagonal. Later attempts come nearer to the start."""
+    point = []
+    for at, start in enumerate(problem.exact_start):
+        shift = Fraction((-1) ** (at + turn) * (2 + (3 * at + turn) % 7), 10 * 10**attempt)
+        low, high = (start - 1, start + 1) if problem.box is None else (corner[at] for corner in problem.box)
+        forward, backward = (high - start, start - low) if shift > 0 else (start - low, high - start)
+        point.append(start + shift * (forward if forward > 0 else -backward))
+    return point
 
 
 def _is_short(number: Number) -> bool:

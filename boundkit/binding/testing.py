@@ -49,8 +49,26 @@ def failure(relation: sp.Rel, values: Values, steps: range | None = None) -> Fai
     return None
 
 
+def require_few_terms(formula: sp.Basic, values: Values, steps: int = 0) -> None:
+    """Refuse sums that would take hours term by term, unless a run of so many steps would take as long."""
+    allowed = limits.CHECKED_TERMS + 100 * steps + min(steps**2, limits.STEPS)  # a sum over pairs of steps is usual
+    limits.require("The number of terms in the sums", _terms(formula, values), allowed)
+
+
+def _terms(node: sp.Basic, values: Values) -> float:
+    """About how many are taken one by one. An inner range counts as it is at the middle of the outer one."""
+    if not isinstance(node, op.RANGED):
+        return sum(_terms(each, values) for each in node.args if each.has(*op.RANGED))
+    *inner, (index, *ends) = node.limits
+    low, high = (float(Floats(values)(end)) for end in ends)
+    body = node.func(node.function, *inner) if inner else node.function
+    count = max(high - low + 1, 0) if inner or index.name in free_names(body) else 1
+    return count * max(_terms(body, {**values, index.name: (low + high) // 2}), 1)
+
+
 def _holds(relation: sp.Rel, values: Values) -> bool:
     if relation.has(*op.RANGED):  # a long sum takes too long in fractions, and floats can tell unless it is close
+        require_few_terms(relation, values)
         gap = Allowances(values)(relation.lhs) - Allowances(values)(relation.rhs)
         if np.all(abs(gap.value) > 8 * gap.error):
             return bool(relation.func(float(np.ravel(gap.value)[0]), 0))

@@ -22,7 +22,7 @@ from boundkit.notation import operators as op
 from boundkit.notation.evaluator import free_names, needed_names
 from boundkit.notation.parameters import Indexed, d, j, n
 from boundkit.notation.parsing import Typed, read_value
-from boundkit.notation.structure import START, on_sample
+from boundkit.notation.structure import START, on_sample, with_distinct_indices
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 
@@ -41,8 +41,8 @@ class Bound:
     ) -> None:
         self.theorem = statement = catalogue.theorem(theorem)
         self.side = statement.rhs if side is None else side
-        self._original = sp.Tuple(self.side, *statement.where)
-        self.quantities, self.symbols, self.varying = _names(self._original, (d, n, *statement.parameters.values()))
+        self.formulas = sp.Tuple(self.side, *statement.where)
+        self.quantities, self.symbols, self.varying = _names(self.formulas, (d, n, *statement.parameters.values()))
         self.values = {name: self._read(name, value) for name, value in given.items()}
         self.validity: list[sp.Rel] = []  # what the given constants must meet on the problem
         if problem is not None:
@@ -85,7 +85,7 @@ class Bound:
         found = {"d": problem.d, **derived_constants(self.theorem, problem)}
         # What depends on the sample is known only when the sample is the whole data set.
         whole_set = isinstance(count := self.values.get("n"), sp.Expr) and count == problem.size
-        whole_set = whole_set and not self._original.has(op.E) and problem.p.min() == problem.p.max()
+        whole_set = whole_set and not self.formulas.has(op.E) and problem.p.min() == problem.p.max()
         for name, measurement in sorted(self.quantities.fixed.items()):
             if name not in self.values and (whole_set or not on_sample(measurement)):
                 point = problem.start if measurement.args == (START,) else problem.minimiser()
@@ -151,4 +151,4 @@ def _plain(
     numeric = quantities(formula)
     for name in free_names(numeric.replace(Indexed, lambda _, index: sp.Dummy())) & {*lists, *dict(steps)}:
         raise InputError(f"{name} is also used as one number here, so it cannot be a sequence.")
-    return closed(numeric.replace(Indexed, member))
+    return closed(with_distinct_indices(numeric).replace(Indexed, member))

@@ -19,6 +19,7 @@ from boundkit.errors import ConditionError
 from boundkit.notation.evaluator import free_names
 from boundkit.notation.parameters import Indexed, Parameter, j, t
 from boundkit.notation.printing import text
+from boundkit.notation.structure import index_conditions, is_whole
 from boundkit.statements.assumptions import Nonnegative
 
 
@@ -67,7 +68,7 @@ def require(bound: Bound) -> list[sp.Rel]:
         elif failed := _failure(bound, condition):
             relation, found = condition.relation, f"its sides are {failed.left} and {failed.right}"
             if condition.is_integrality or (relation.lhs.is_Symbol and relation.rhs.is_Integer):
-                found = f"here {failed.at[0]}"
+                found = f"here {failed.at[0]}" if failed.at else f"it is {failed.left}"
             elif failed.at:
                 found = f"at {', '.join(failed.at)} {found}"
             needs = f"an integer {relation.lhs}" if condition.is_integrality else text(relation)
@@ -83,7 +84,10 @@ def _integrality(bound: Bound) -> Iterator[Condition]:
         ):
             member = symbol[j] if name in bound.sequences else symbol
             remedy = "Round it with ceil(...)." if isinstance(value, sp.Basic) and not value.is_Rational else ""
-            yield _condition(bound, sp.Eq(member, sp.floor(member, evaluate=False), evaluate=False), remedy)
+            yield _condition(bound, is_whole(member), remedy)
+    for each in index_conditions(bound.quantities(bound.formulas)):
+        if isinstance(each, sp.Eq):
+            yield _condition(bound, each, "It is a limit of a sum.")
 
 
 def _relations(bound: Bound) -> Iterator[tuple[sp.Rel, str]]:

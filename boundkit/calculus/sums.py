@@ -16,6 +16,8 @@ def closed(node: sp.Basic, ranges: Ranges = ()) -> sp.Basic:
         *inner, (index, low, high) = node.limits
         body = node.func(node.function, *inner) if inner else node.function
         body = closed(unnamed(body), (node.limits[-1], *ranges))
+        if any(not end.is_integer and end.has(*(outer[0] for outer in ranges)) for end in (low, high)):
+            return node.func(body, (index, low, high))  # only term by term can it be told whether they are whole
         count = high - low + 1
         count = count if _never_negative(count, ranges) else sp.Max(0, count)
         limit = sp.Tuple(index, low, low + count - 1)

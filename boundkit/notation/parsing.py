@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ast
+import keyword
 import math
 import numbers
+import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -47,6 +50,7 @@ _OPERATORS: dict[type, Callable[..., sp.Expr]] = {
     ast.USub: lambda a: -a,
     ast.UAdd: lambda a: a,
 }
+_MARK = "_as_a_name"
 _LARGEST = 10**limits.NUMBER_DIGITS
 _TOO_LARGE = f"A number may have at most {limits.NUMBER_DIGITS:,} digits."
 _DEEPEST_ROOT = 100  # sympy factors a number to take its root, and a deep one can take for ever
@@ -112,6 +116,10 @@ def parse(text: str, names: Mapping[str, sp.Expr]) -> sp.Expr:
     """A formula such as `1/sqrt(n)`, or a list such as `0.2,0.1`. `^` is a power too."""
     limits.require("The length of a value", len(text), limits.TEXT_LENGTH)
     source = " ".join(text.replace("^", "**").replace("−", "-").split())
+    # Python would read a parameter such as lambda as its own keyword, and ϵ as ε.
+    for name in filter(keyword.iskeyword, names):
+        source = re.sub(rf"\b{name}\b", name + _MARK, source)
+    names = {unicodedata.normalize("NFKC", name): symbol for name, symbol in names.items()}
     try:
         tree = ast.parse(source, mode="eval").body
         members = tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]
@@ -195,8 +203,8 @@ def _convert(node: ast.expr, source: bytes, names: Mapping[str, sp.Expr]) -> sp.
     match node:
         case ast.Constant(value=int() | float()) if not isinstance(node.value, bool):
             return read_value(Decimal(source[node.col_offset : node.end_col_offset].decode()))
-        case ast.Name(id=name):
-            if name not in names:
+        case ast.Name(id=marked):
+            if (name := marked.removesuffix(_MARK)) not in names:
                 raise unknown("name", name, names)
             return names[name]
         case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:

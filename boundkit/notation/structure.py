@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, reduce
+from itertools import count
 
 import sympy as sp
 
@@ -60,3 +61,46 @@ def is_nonnegative(node: sp.Basic, losses_are: bool) -> bool:
 def rebuilt(node: sp.Basic, change: Callable[[sp.Basic], sp.Basic]) -> sp.Basic:
     """The node with each argument changed. sympy must not decide a relation, which is to be named if it fails."""
     return node.func(*map(change, node.args), **({"evaluate": False} if node.is_Relational else {}))
+
+
+def with_distinct_indices(node: sp.Basic, taken: frozenset[str] | None = None) -> sp.Basic:
+    """The formula with a new name for each index that an outer range or a parameter has too."""
+    if not node.has(*op.RANGED):
+        return node
+    taken = frozenset(each.name for each in node.free_symbols) if taken is None else taken
+    if not isinstance(node, op.RANGED):
+        return rebuilt(node, lambda argument: with_distinct_indices(argument, taken))
+    body, limits = node.function, list[sp.Tuple]()
+    renamed: dict[sp.Symbol, sp.Symbol] = {}
+    for index, *ends in reversed(node.limits):
+        name = next(name for primes in count() if (name := index.name + "_" * primes) not in taken)
+        ends = [with_distinct_indices(end.subs(renamed, simultaneous=True), taken) for end in ends]
+        if name != index.name:
+            renamed[index] = Parameter(name, integer=True, **dict(index.limits))
+        limits.insert(0, sp.Tuple(renamed.get(index, index), *ends))
+        taken |= {name}
+    return node.func(with_distinct_indices(body.subs(renamed, simultaneous=True), taken), *limits)
+
+
+def index_conditions(node: sp.Basic, ranges: tuple[sp.Tuple, ...] = ()) -> Iterator[sp.Rel]:
+    """What the parameters must meet for the formula's indices to be whole, and for its points to exist."""
+
+    def at_first(formula: sp.Expr) -> sp.Expr:
+        return reduce(lambda inner, limit: inner.subs(limit[0], limit[1]), ranges, formula)
+
+    if isinstance(node, op.RANGED):
+        for limit in reversed(node.limits):
+            low, high = map(at_first, limit[1:])
+            yield from (is_whole(end) for end in (low, high) if not end.is_integer)
+            yield from [sp.Le(low, high, evaluate=False)] * (not ranges or not isinstance(node, sp.Sum | sp.Product))
+            ranges = (limit, *ranges)
+        yield from index_conditions(node.function, ranges)
+    elif isinstance(node, op.Iterate):
+        yield from (is_whole(index) for index in map(at_first, node.args) if not index.is_integer)
+        yield sp.Ge(at_first(node.args[0]), 1, evaluate=False)
+    else:
+        yield from (each for argument in node.args for each in index_conditions(argument, ranges))
+
+
+def is_whole(formula: sp.Expr) -> sp.Eq:
+    return sp.Eq(formula, sp.floor(formula, evaluate=False), evaluate=False)

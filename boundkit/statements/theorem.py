@@ -17,7 +17,7 @@ from boundkit.notation.operators import Measurement
 from boundkit.notation.parameters import Indexed, Parameter, decimals, j, n, parameters_of
 from boundkit.notation.structure import ON_SAMPLE
 from boundkit.statements import grammar, wording
-from boundkit.statements.assumptions import Assumption, Constant
+from boundkit.statements.assumptions import Assumption, Bounded, Constant
 from boundkit.statements.rate import Rate
 
 if TYPE_CHECKING:
@@ -123,6 +123,11 @@ class Theorem:
     def conditions(self) -> tuple[sp.Rel, ...]:
         """The parameters' domains, then `where`."""
         return (*(limit for symbol in self.parameters.values() for limit in symbol.domain), *self.where)
+
+    @cached_property
+    def confines_every_point(self) -> bool:
+        """Whether a constant bounds the loss on the box alone, so that any point of the claim must lie there."""
+        return any(each.on_box and not isinstance(each, Bounded) for each in self.assumes)
 
     @cached_property
     def measurements(self) -> dict[Measurement, sp.Symbol]:

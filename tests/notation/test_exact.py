@@ -5,9 +5,9 @@ import sympy as sp
 from flint import arb, fmpq
 
 import boundkit as bk
-from boundkit.arithmetic.exact import PRECISIONS, Exact, Undecided, compare, ends, precision, to_float
+from boundkit.arithmetic.exact import Exact, Undecided, compare, ends, precision, to_float
 from boundkit.errors import ConditionError
-from boundkit.notation import Max, Min, Product, Sum, ceiling, e, eta, floor, j, k, l, log, n, sqrt, t
+from boundkit.notation import Max, Min, Product, Sum, ceiling, e, eta, exp, floor, j, k, l, log, n, sqrt, t
 from boundkit.notation.operators import Measurement
 
 
@@ -57,12 +57,30 @@ def test_a_huge_power_is_a_ball():
     assert to_float(value((1 + 1 / t) ** t, t=10**17)) == pytest.approx(2.718281828459045, rel=1e-15)
 
 
-def test_equal_balls_are_equal_only_at_the_last_precision():
-    with precision(PRECISIONS[0]), pytest.raises(Undecided):
-        compare(arb(2).sqrt() ** 2, 2)
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (sqrt(t / 2) * sqrt(t + 2), 2 * sqrt(t - 1)),
+        (1 / (1 + sqrt(t / 2)), sqrt(t / 2) - 1),
+        (log(3 * t), log(t - 1) + 2 * log(t / 2)),
+        (exp(eta) * exp(3 * eta), e),
+        (sqrt(3 * (n + 10**9) ** 200), (n + 10**9) ** 100 * sqrt(t - 1)),
+        (sqrt((1 - sqrt(t / 2)) ** 2), sqrt(t / 2) - 1),
+        ((1 + eta) ** (10**9 * t), (5 * eta) ** (10**9 * t)),
+    ],
+)
+def test_balls_are_equal_only_where_algebra_proves_it(left, right):
     with precision():
-        square = arb(2).sqrt() ** 2
-        assert [compare(square, 2 + fmpq(shift, 10**300)) for shift in (-1, 0, 1)] == [1, 0, -1]
+        a, b = value(left), value(right)
+        assert compare(a, b) == 0
+        assert compare(a, b * (1 + fmpq(1, 10**300))) == -1
+        with pytest.raises(Undecided):
+            compare(a, b * (1 + fmpq(1, 10**900)))
+
+
+def test_balls_of_unknown_origin_are_never_equal():
+    with precision(), pytest.raises(Undecided):
+        compare(arb(2).sqrt() ** 2, 2)
 
 
 def test_a_fraction_past_the_range_of_floats():

@@ -10,6 +10,7 @@ from flint import arb, fmpq
 
 from boundkit.arithmetic.arrays import ExactArray
 from boundkit.arithmetic.exact import Number, larger
+from boundkit.arithmetic.identities import Computed
 from boundkit.engines.exact.measuring import State
 
 Change = Callable[[State], None]  # alters a state in place
@@ -68,6 +69,8 @@ def entries(part: Number | ExactArray) -> Iterable[Number]:
 
 
 def _identity(number: Number) -> Hashable:
+    if isinstance(number, Computed):
+        return number.digest
     if isinstance(number, arb):  # equal balls may hold different numbers, but the merged ball holds both
         return number.mid().man_exp(), number.rad().man_exp()
     return number.numerator, number.denominator

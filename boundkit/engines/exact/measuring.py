@@ -59,9 +59,9 @@ class Measuring(Measures):
 
     @rule(op.L_ghost)
     def _ghost_risk(self, node: op.L_ghost) -> Number:
-        return self.risk(self.ghost, self(node.args[0]))
+        return self.risk(self.ghost, self.measured(node.args[0]))
 
     @rule(op.loss)
     def _loss(self, node: op.loss) -> Number:
-        data, point = self.problem.exact_data, self(node.args[0])
+        data, point = self.problem.exact_data, self.measured(node.args[0])
         return penalty(data, point) + fit(data, point, self.whole(sp.Symbol(TEST_POINT)))

@@ -70,6 +70,7 @@ class _Walk:
         self._measuring = Measuring(instance, values, budget.spend)
         self._answer = Answer(law.name, hull=[self._measuring.start] * 2 if with_hull else [])
         self._asked: list[ExactArray] | None = [] if with_hull else None  # a box must hold these points too
+        self._measuring.seen = self._asked if instance.theorem.confines_every_point else None
         procedure = instance.procedure
         self._stepper: Stepper = (
             TracedStepper(instance, procedure, self._measuring)

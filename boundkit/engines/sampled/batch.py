@@ -37,6 +37,7 @@ class Batch(Allowances):
         self._quantity, self._test_points = scope.quantities[0], np.zeros((1, 1), dtype=np.int64)
         self._running, self._drawn = False, 0  # what stands in for a risk in the current stretch: see `stand_ins`
         self._singles: dict[tuple[sp.Basic, int], Rounded] = {}
+        self._seen = np.array([self._problem.start] * 2)  # the hull of the points that are measured
         curvatures, at_start = self._problem.magnitudes
         self._curvature, self._force = curvatures.max(), np.sqrt(2 * curvatures * at_start).max()
         self._start_size = abs(self._problem.start).max()
@@ -67,7 +68,7 @@ class Batch(Allowances):
         return largest
 
     def hull(self) -> FloatArray:
-        low = high = self._problem.start
+        low, high = self._seen
         for first in range(1, self._horizon + 1, self._records_at_once):
             times = np.arange(first, min(first + self._records_at_once, self._horizon + 1))
             columns = self._trace.records(times, [0]).reshape(-1, self._problem.d).T.copy()
@@ -75,6 +76,13 @@ class Batch(Allowances):
         return np.array([low, high])
 
     # Points
+
+    def _noted(self, point: Rounded) -> Rounded:
+        """A point at which the loss is looked at, and which the box must therefore hold."""
+        if self._instance.theorem.confines_every_point:
+            points = np.vstack([self._seen, point.value.reshape(-1, self._problem.d)])
+            self._seen = np.array([points.min(axis=0), points.max(axis=0)])
+        return point
 
     def _place(self, point: op.Iterate) -> tuple[int, int]:
         time, row = self._instance.locate(point, Floats(self.values))
@@ -97,13 +105,13 @@ class Batch(Allowances):
     @rule(op.Point)
     def _point(self, node: op.Point) -> Rounded:
         if node.name in self._instance.points:
-            return _known(np.array(self._instance.points[node.name], dtype=float))
+            return self._noted(_known(np.array(self._instance.points[node.name], dtype=float)))
         lane = self._lane if node == op.w_S else 0
         if (node, lane) not in self._singles:
             shares = self._problem.p[None] if node == op.w_star else self._shares()
             found = [minimise(self._problem, each) for each in (shares[:1] if (shares == shares[0]).all() else shares)]
             points, errors = (np.array(each).reshape(len(found), 1, -1) for each in zip(*found, strict=True))
-            self._singles[node, lane] = Rounded(points, errors)
+            self._singles[node, lane] = self._noted(Rounded(points, errors))
         return self._singles[node, lane]
 
     def _shares(self) -> FloatArray:
@@ -120,7 +128,7 @@ class Batch(Allowances):
 
     @rule(op.grad)
     def _grad(self, node: sp.Expr) -> Rounded:
-        point = self(node.args[0])
+        point = self._noted(self(node.args[0]))
         value = measures.gradients(self._problem.data, self._shares(), point.value)
         rounding = EPSILON * (self._problem.size + 4) * (self._force + abs(value).max(axis=-1, keepdims=True))
         return Rounded(value, self._curvature * _reach(point) + rounding)
@@ -181,7 +189,7 @@ class Batch(Allowances):
         return Rounded(values, carried + self._problem.cancellation + EPSILON * (self._problem.size + 8) * abs(values))
 
     def _risk_under(self, shares: FloatArray, node: sp.Expr) -> Rounded:
-        point = self(node.args[0])
+        point = self._noted(self(node.args[0]))
         if self._drawn and isinstance(node.args[0], op.Iterate) and node.args[0] != START:
             examples = self.draws.examples(shares, self._drawn)
             return self._risk(measures.losses(self._problem.data, examples, point.value), point)
@@ -208,7 +216,7 @@ class Batch(Allowances):
 
     @rule(op.loss)
     def _loss(self, node: op.loss) -> Rounded:
-        point = self(node.args[0])
+        point = self._noted(self(node.args[0]))
         return self._risk(measures.losses(self._problem.data, self._test_points, point.value), point)
 
     @rule(op.dist)

@@ -29,9 +29,13 @@ _LATEX = {
     **{"[": "{[}", "]": "{]}", "*": "{*}", '"': "''", "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
     **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ł": r"\l{}", "Ł": r"\L{}"},
 }
-_ACCENTS = dict(
-    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
-)
+_IN_T1 = r"{{\fontencoding{{T1}}\selectfont{}}}".format  # an encoding that every LaTeX has, without a package
+_T1_LETTERS = {"đ": "dj", "Đ": "DJ", "ð": "dh", "Ð": "DH", "þ": "th", "Þ": "TH", "ŋ": "ng", "Ŋ": "NG"}
+_LATEX |= {letter: _IN_T1(rf"\{name}{{}}") for letter, name in _T1_LETTERS.items()}
+_LATEX |= {"œ": r"\oe{}", "Œ": r"\OE{}", "ı": r"\i{}"}
+_ABOVE = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c", "`'^~=u.\"rHv", strict=True))
+_BELOW = {"\u0323": "d", "\u0326": "textcommabelow", "\u0327": "c", "\u0328": "k", "\u0331": "b"}
+_HOOK, _HORN = "\u0309", "\u031b"
 _LONGEST_WORD = 20  # a line may end anywhere in a longer one
 
 
@@ -47,15 +51,36 @@ def latex_text(words: str) -> str:
 
 def _latex_word(word: str) -> str:
     pieces: list[str] = []
-    for character in unicodedata.normalize("NFD", word):
-        if character in _ACCENTS and pieces and pieces[-1].isalpha():
-            pieces[-1] = f"\\{_ACCENTS[character]}{{{pieces[-1]}}}"
+    for character, marks in re.findall("(.)([\u0300-\u036f]*)", unicodedata.normalize("NFD", word)):
+        if marks:
+            pieces.append(_accented(character, marks))
         elif character in "-,'" and pieces and pieces[-1].endswith(character):
             pieces.append("{}" + character)  # no ligature
         else:
-            pieces.append(_LATEX.get(character, character if character.isascii() else f"U+{ord(character):04X}"))
+            pieces.append(_plain(character))
     too_long = max(map(len, word.split("-"))) > _LONGEST_WORD
     return (r"\penalty5000{}" if too_long else "").join(pieces)
+
+
+def _plain(character: str) -> str:
+    return _LATEX.get(character, character if character.isascii() else f"U+{ord(character):04X}")
+
+
+def _accented(letter: str, marks: str) -> str:
+    """TeX sets one accent above a letter. A second one, and a hook, are raised over it by hand."""
+    written, height = _plain(letter), 0.6 * letter.isupper()
+    for count, mark in enumerate(each for each in marks if each in _ABOVE or each == _HOOK):
+        if mark == _HOOK or count:
+            sign = r"\raise1.1ex\hbox{\tiny ?}" if mark == _HOOK else rf"\{_ABOVE[mark]}{{}}"
+            raised = rf"\raise{height + 0.4 * count:g}ex\hbox{{{sign}}}"
+            written = rf"{{\leavevmode\ooalign{{{written}\cr\hidewidth{raised}\hidewidth}}}}"
+        else:
+            written = rf"\{_ABOVE[mark]}{{{written}}}"
+    for mark in (each for each in marks if each in _BELOW):
+        written = rf"\{_BELOW[mark]}{{{written}}}"
+        written = _IN_T1(written) if _BELOW[mark] == "k" else written
+    horn = rf"\kern-.1em\raise{height - 0.25:g}ex\hbox{{'}}\kern-.1em{{}}" * (_HORN in marks)
+    return written + horn + "".join(_plain(each) for each in marks if each not in {*_ABOVE, *_BELOW, _HOOK, _HORN})
 
 
 def markdown_text(words: str) -> str:

@@ -308,7 +308,8 @@ def _word(name: str) -> str:
 
 def _script(letter: str, mark: str, script: str) -> str:
     """A subscript or a superscript on a letter that may have one already."""
-    return f"{{{letter}}}{mark}{{{script}}}" if mark in letter else f"{letter}{mark}{{{script}}}"
+    doubled = mark in letter or (mark == "^" and "'" in letter)  # a prime is a superscript
+    return f"{{{letter}}}{mark}{{{script}}}" if doubled else f"{letter}{mark}{{{script}}}"
 
 
 def _is_signed(node: sp.Expr) -> bool:
