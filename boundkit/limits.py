@@ -18,6 +18,7 @@ STEPS = 10_000_000_000  # in one run
 RUNS = 100_000_000
 BATCH = 1_000_000  # examples that one step draws
 RUN_NUMBERS = 250_000_000  # numbers in the state of one run
+TESTED_SAMPLES = 5_000  # on which a user's assumption is tested, where it must hold on every sample
 SEPARATE_EXPECTATIONS = 2_000  # terms of a sum that is not linear in its expectations
 SEPARATE_RANGES = 100_000  # values of an index that an inner range of iterates depends on
 MINIMISER_COLUMNS = 4_000

@@ -18,6 +18,7 @@ from boundkit import limits
 from boundkit.arithmetic.identities import REMEMBERING, computed, is_zero
 from boundkit.errors import ConditionError, LimitError
 from boundkit.notation.evaluator import RELATIONS, Evaluator, Given, Values, fold, free_names
+from boundkit.notation.operators import least
 from boundkit.notation.parsing import fraction
 from boundkit.notation.walker import Operations, rule
 
@@ -208,6 +209,12 @@ class Exact(Evaluator[Number]):
             if isinstance(total, fmpq) and total.height_bits() > self.longest:
                 total = arb(total)
         return total
+
+    @rule(least)
+    def _least(self, node: least) -> Number:
+        if not (terms := [self.at(each, node.function) for each in self.bindings(node.limits)]):
+            raise ConditionError(f"{node} is the least of no numbers here.")
+        return reduce(smaller, terms)
 
     def bindings(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, int]]:
         self._spend(self._count(limits[-1]))

@@ -15,7 +15,7 @@ from boundkit import limits
 from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.errors import ConditionError
 from boundkit.notation.evaluator import RELATIONS, Evaluator, Given, Values, fold, free_names, members, needed_names
-from boundkit.notation.operators import Geometric, Iterate, Named, Scalar, unnamed
+from boundkit.notation.operators import Geometric, Iterate, Named, Scalar, least, unnamed
 from boundkit.notation.walker import Operations, rule
 
 Real: TypeAlias = FloatArray  # one number is numpy's scalar, which acts as an array with no axes
@@ -29,6 +29,9 @@ FUNCTIONS = {
 _FOLDS: dict[type, tuple[Callable[[Real, Real], Real], np.ufunc]] = {
     sp.Add: (operator.add, np.add), sp.Mul: (operator.mul, np.multiply),
     sp.Min: (np.minimum, np.minimum), sp.Max: (np.maximum, np.maximum),
+}  # fmt: skip
+_RANGES: dict[type, tuple[np.ufunc, float]] = {
+    sp.Sum: (np.add, 0.0), sp.Product: (np.multiply, 1.0), least: (np.minimum, np.inf),
 }  # fmt: skip
 _SAME = 2e-15  # the share by which two numbers may differ, and count as equal
 _LONG = 10_000  # members of an array that is worth reusing
@@ -173,15 +176,15 @@ class Floats(Evaluator[Real]):
 
         return _chosen([_truth(case, truth) for _, case in node.args], [self(value) for value, _ in node.args])
 
-    @rule(sp.Sum, sp.Product)
+    @rule(sp.Sum, sp.Product, least)
     def _ranged(self, node: sp.Sum | sp.Product) -> Real:
         *inner, (index, *ends) = node.limits
-        operation = np.add if isinstance(node, sp.Sum) else np.multiply
+        operation, empty = _RANGES[node.func]
         if _has_like_terms(node):
             count = np.maximum(self(ends[1]) - self(ends[0]) + 1, 0)
             return self(node.function) * count if operation is np.add else self(node.function) ** count
         body = node.func(node.function, *inner) if inner else node.function
-        (low, high), empty = (np.asarray(self.whole(end)) for end in ends), float(operation.identity)
+        low, high = (np.asarray(self.whole(end)) for end in ends)
         if low.min() > high.max():
             return np.full(np.broadcast(low, high).shape, empty)[()]
         indices = self.span(index.name, int(low.min()), int(high.max()), body)
@@ -266,7 +269,7 @@ class Allowances(Evaluator[Rounded]):
         gap = self(case.lhs) - self(case.rhs)
         return (abs(gap.value) <= gap.error) & (not _of_integers(case))
 
-    @rule(sp.Sum, sp.Product)
+    @rule(sp.Sum, sp.Product, least)
     def _ranged(self, node: sp.Expr) -> Rounded:
         if _has_like_terms(node):
             _, low, high = node.limits[0]
@@ -288,9 +291,13 @@ class Allowances(Evaluator[Rounded]):
         return Rounded(np.concatenate(columns[::2], axis=1), np.concatenate(columns[1::2], axis=1))
 
     def _accumulate(self, node: sp.Expr) -> Rounded:
-        total = Rounded(np.full((1, 1, 1), 1.0 if isinstance(node, sp.Product) else 0.0))
+        total = Rounded(np.full((1, 1, 1), _RANGES[node.func][1]))
         for terms in self.stretches(node.function, node.limits):
-            if not isinstance(node, sp.Product):
+            if isinstance(node, least):
+                ends = [(terms.value + side * terms.error).min(1, keepdims=True) for side in (-1, 0, 1)]
+                lowest = Rounded(terms.value.min(1, keepdims=True), np.maximum(ends[1] - ends[0], ends[2] - ends[1]))
+                total = _extreme(np.minimum, [total, lowest])
+            elif isinstance(node, sp.Sum):
                 total += terms.total()
             else:
                 value = terms.value.prod(1, keepdims=True)
@@ -379,7 +386,7 @@ def _of_integers(node: sp.Basic) -> bool:
 def _has_like_terms(node: sp.Expr) -> bool:
     """Iterates are left out, since they can be had only by going through the range."""
     (index, _, _), *others = node.limits
-    return not others and index.name not in free_names(node.function) and not node.has(Iterate)
+    return not others and index.name not in free_names(node.function) and not node.has(Iterate, least)
 
 
 def _power(base: Rounded, exponent: Real, floor: float) -> Rounded:

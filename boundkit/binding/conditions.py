@@ -12,7 +12,7 @@ from boundkit import limits
 from boundkit.arithmetic.arrays import ExactArray
 from boundkit.arithmetic.exact import Number, compare, rational
 from boundkit.arithmetic.floats import Floats
-from boundkit.binding.constants import valid_ranges
+from boundkit.binding.constants import subject, valid_ranges
 from boundkit.binding.instance import Instance
 from boundkit.binding.region import region_of
 from boundkit.binding.testing import failure, require_few_terms
@@ -32,10 +32,10 @@ def require_conditions(instance: Instance, values: Values, defined: Container[st
     hold by construction.
     """
     theorem, floats = instance.theorem, instance.values
-    for assumption, valid in valid_ranges(theorem, instance.problem):
+    for assumption, valid in valid_ranges(theorem, instance.problem, instance.sample, instance.n):
         if failed := failure(valid, values):
             raise ConditionError(
-                f"{failed.at[0]} is not valid here. For each example's loss to be {assumption.describe()}, "
+                f"{failed.at[0]} is not valid here. For {subject(assumption)} to be {assumption.describe()}, "
                 f"{valid.lhs} must be at {'least' if assumption.larger_is_valid else 'most'} {brief(valid.rhs)}."
             )
     for name, parameter in theorem.parameters.items():

@@ -117,6 +117,8 @@ class Instance:
             corners = list(_corners(part, len(part.limits), values))
             if not corners and isinstance(part, op.average):
                 raise ConditionError(f"{part} is an average of no points here.")
+            if not corners and isinstance(part, op.least):
+                raise ConditionError(f"{part} is the least of no numbers here.")
             for corner in corners:
                 yield from self._extreme_times(part.function, corner)
 

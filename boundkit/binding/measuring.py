@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
 from typing import ClassVar
 
 import numpy as np
 import sympy as sp
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from boundkit.arithmetic.arrays import ExactArray
-from boundkit.arithmetic.exact import Exact, Number, larger, power, rational
+from boundkit.arithmetic.exact import PRECISIONS, Exact, Number, larger, power, precision, rational
 from boundkit.arithmetic.floats import EPSILON
 from boundkit.arithmetic.identities import remembered
+from boundkit.binding.values import Rows
+from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values
-from boundkit.notation.structure import START
+from boundkit.notation.structure import START, hoisted, on_sample
 from boundkit.notation.walker import Operations, rule
 from boundkit.problems.minimisers.exact import minimise_exactly
-from boundkit.problems.minimisers.finding import minimise, require_minimiser
-from boundkit.problems.objective import mean_gradient, risk
+from boundkit.problems.minimisers.existence import require_minimiser
+from boundkit.problems.minimisers.finding import minimise
+from boundkit.problems.minimisers.infimum import exact_infimum, infimum
+from boundkit.problems.objective import add_gradient, fit, mean_gradient, penalty, risk
 from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
 
@@ -29,14 +33,29 @@ _LENGTHS = (op.dist, op.norm, op.grad_norm)
 _SMALL = 3_000  # entries of a problem whose risks are taken in fractions
 
 
-def measured(theorem: Theorem, problem: Problem) -> dict[str, Number]:
-    """The values of what the conditions measure of the problem, such as L(w(1)), each under its text."""
-    if not theorem.measurements:
-        return {}
-    if any(each.has(op.w_star) for each in theorem.measurements):
+def measured(theorem: Theorem, problem: Problem, sample: Rows | None = None) -> dict[str, Number]:
+    """The values of what the conditions and the method measure at the start, such as L(w(1)), each under its text."""
+    names = (symbol.name for symbol in theorem.measurements.values())
+    return dict(zip(names, measure(theorem.measurements, problem, sample), strict=True))
+
+
+def measure(measurements: Collection[sp.Expr], problem: Problem, sample: Rows | None) -> list[Number]:
+    """The value of each, which needs no run and no parameter."""
+    if not measurements:
+        return []
+    small, whole = problem.rows.nnz <= _SMALL, sp.Tuple(*measurements)
+    evaluate = (Measures if small else _FromFloats)(problem, {}, {})
+    if whole.has(op.w_star):
         require_minimiser(problem, problem.p, "w_star")
-    measure = (Measures if problem.rows.nnz <= _SMALL else _FromFloats)(problem, {}, {})
-    return {symbol.name: measure(each) for each, symbol in theorem.measurements.items()}
+    if on_sample(whole):
+        if sample is None:
+            raise ConditionError(f"{next(filter(on_sample, measurements))} has no value before the sample is given.")
+        counts = np.bincount(sample, minlength=problem.size)
+        evaluate.shares = [[fmpq(each, len(sample)) for each in counts.tolist()]]
+        if whole.has(op.w_S):
+            require_minimiser(problem, counts / len(sample), "w_S")
+    with precision(max(ctx.prec, PRECISIONS[0]) if small else 64):
+        return [*map(evaluate, measurements)]
 
 
 class Measures(Exact):
@@ -44,6 +63,7 @@ class Measures(Exact):
 
     operations: ClassVar[Operations] = {
         op.inner: lambda a, b: sum(a * b),
+        op.number: lambda part: part[0],
         op.max_norm: lambda point: reduce(larger, map(abs, point)),
     }
 
@@ -58,6 +78,9 @@ class Measures(Exact):
         self.problem, self._points, self.lane = problem, points, 0
         self.start = np.array([*map(rational, problem.exact_start)])
         self.shares: list[list[fmpq]] = []
+        self.rows: list[list[int]] = []  # of each lane's positions, which only a table needs
+        self._example = 0, 0  # of a mean: its position and its row
+        self._infima: dict[str, Number] = {}
         self.seen: list[ExactArray] | None = None  # if a list, it gets every point that is measured
         self._minimisers: dict[str, ExactArray] = {}
 
@@ -70,6 +93,16 @@ class Measures(Exact):
 
     def risk(self, shares: list[fmpq], point: ExactArray) -> Number:
         return risk(self.problem.exact_data, shares, point)
+
+    def infimum(self, shares: list[fmpq]) -> Number:
+        found = self._minimisers.get(str(shares))
+        if found is None or self.problem.regulariser is not None:  # a ball may lie across a constraint's edge
+            return exact_infimum(self.problem, shares)
+        return self.risk(shares, found)
+
+    def loss(self, point: sp.Expr, row: int) -> Number:
+        data, coordinates = self.problem.exact_data, self.measured(point)
+        return penalty(data, coordinates) + fit(data, coordinates, row)
 
     def measured(self, point: sp.Expr) -> ExactArray:
         """The value of a point at which the loss is looked at."""
@@ -103,11 +136,43 @@ class Measures(Exact):
         kept = self.whole(node.args[1]) - 1
         return self(node.args[0]) * np.array([fmpq(at == kept) for at in range(self.problem.d)])
 
-    @rule(op.L, op.L_S)
-    def _risk(self, node: op.L | op.L_S) -> Number:
-        return self.risk(
-            self.population if isinstance(node, op.L) else self.shares[self.lane], self.measured(node.args[0])
-        )
+    @rule(op.L, op.L_S, op.infimum)
+    def _risk(self, node: op.L | op.L_S | op.infimum) -> Number:
+        shares, best = (self.population, op.w_star) if isinstance(node, op.L) else (self.shares[self.lane], op.w_S)
+        points = [*map(self.measured, node.args)]
+        if node.args not in ((), (best,)):
+            return self.risk(shares, *points)
+        if (key := str(shares)) not in self._infima:
+            self._infima[key] = remembered(self.infimum(shares))
+        return self._infima[key]
+
+    @rule(op.mean, op.noise)
+    def _mean(self, node: op.mean | op.noise) -> Number:
+        body, parts = hoisted(node.definition if isinstance(node, op.noise) else node)
+        fixed, total = {name: self(part) for name, part in parts.items()}, fmpq(0)
+        if body.has(op.entry):
+            rows = self.rows[self.lane]
+            examples = [(fmpq(1, len(rows)), example) for example in enumerate(rows)]
+        else:
+            examples = [(share, (0, row)) for row, share in enumerate(self.shares[self.lane]) if share]
+        for share, example in examples:
+            self._example = example
+            total += self.at(fixed, body) * share
+        return total
+
+    @rule(op.entry)
+    def _entry(self, node: op.entry) -> ExactArray:
+        return self(node.args[0])[self._example[0]]
+
+    @rule(op.example_loss)
+    def _example_loss(self, node: op.example_loss) -> Number:
+        return self.loss(node.args[0], self._example[1])
+
+    @rule(op.example_grad)
+    def _example_grad(self, node: op.example_grad) -> ExactArray:
+        data, point = self.problem.exact_data, self.measured(node.args[0])
+        add_gradient(data, point, self._example[1], fmpq(1), gradient := point * data.ridge)
+        return gradient
 
     @rule(sp.Pow, *_LENGTHS)
     def _length(self, node: sp.Expr) -> Number:
@@ -128,12 +193,19 @@ class _FromFloats(Measures):
         point, error = minimise(self.problem, np.array(shares, dtype=float))
         return np.array([arb(each, error) for each in point.tolist()])
 
+    def infimum(self, shares: list[fmpq]) -> Number:
+        return arb.union(*map(arb, infimum(self.problem, np.array(shares, dtype=float))))
+
     def risk(self, shares: list[fmpq], point: ExactArray) -> Number:
         from boundkit.problems.measures import risks
 
         problem, middle = self.problem, point.astype(float)
         reach = np.linalg.norm([float(arb(each).rad()) for each in point]) + EPSILON * np.linalg.norm(middle)
+        if problem.kinked or problem.regulariser is not None:  # the bound below is for a smooth risk
+            return super().risk(shares, point)
         value = risks(problem.data, np.array([shares], dtype=float), middle[None, None]).item()
         curvature = problem.magnitudes[0].max()
         carried = np.sqrt(2 * curvature * abs(value)) * reach + curvature * reach**2
-        return arb(value, carried + problem.cancellation + EPSILON * (problem.size + 8) * abs(value))
+        return arb(
+            value, carried + problem.cancellation + (EPSILON * (problem.size + 8) + problem.precision) * abs(value)
+        )

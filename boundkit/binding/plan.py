@@ -11,7 +11,7 @@ import sympy as sp
 
 from boundkit import limits
 from boundkit.arithmetic.floats import Floats
-from boundkit.errors import InputError
+from boundkit.errors import ConditionError, InputError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values
 from boundkit.notation.parameters import Indexed
@@ -44,10 +44,10 @@ class Quantity:
     body: sp.Basic
     given_sample: bool
 
-    @cached_property
+    @property
     def points(self) -> set[type]:
         """The kinds of iterate that it looks at, apart from the start."""
-        return {type(each) for each in self.body.atoms(op.Iterate) - {START}}
+        return {type(each) for each in _iterates(self.body)}
 
     @cached_property
     def on_sample(self) -> bool:
@@ -96,7 +96,7 @@ class Scope:
     @cached_property
     def minimises_each_run(self) -> bool:
         """Whether every run draws a sample, and needs that sample's minimiser."""
-        return not self.given_sample and any(each.body.has(op.w_S, op.w_ref) for each in self.quantities)
+        return not self.given_sample and any(each.body.has(op.w_S, op.w_ref, op.infimum) for each in self.quantities)
 
     @cached_property
     def on_ghost(self) -> bool:
@@ -154,7 +154,12 @@ def _plan(lhs: sp.Expr, rhs: sp.Expr, sequences: frozenset[str], values: Values 
             raise InputError(f"{node} measures a point that holds an expectation. Put the expectation outside.")
         if mean := next((each for each in (op.E, op.E_A) if _commutes(each, node)), None):
             return quantity("mean", node.replace(mean, lambda body: body), mean.given_sample)
-        return (sp.Add if isinstance(node, sp.Sum) else sp.Mul)(*map(outside, _written_out(node, values)))
+        terms = [*map(outside, _written_out(node, values))]
+        if not isinstance(node, op.least):
+            return (sp.Add if isinstance(node, sp.Sum) else sp.Mul)(*terms)
+        if not terms:
+            raise ConditionError(f"{node} is the least of no numbers here.")
+        return sp.Min(*terms, evaluate=False)
 
     sides = [outside(_prepared(side, sequences)) for side in (lhs, rhs)]
     groups = ((given, tuple(each for each in found.values() if each.given_sample == given)) for given in (False, True))
@@ -201,7 +206,7 @@ def _in_order_of_time(node: sp.Expr) -> sp.Expr:
 
 
 def _with_running_risks(node: sp.Basic, summed: bool = False) -> sp.Basic:
-    if type(node) is op.L_S and summed and isinstance(node.args[0], op.Iterate) and moves(node):
+    if type(node) is op.L_S and summed and isinstance(node.args[0], op.w | op.x) and moves(node):
         return RunningRisk(*node.args)
     if isinstance(node, sp.Sum):
         return sp.Sum(_with_running_risks(node.function, True), *node.limits)
@@ -219,3 +224,8 @@ def _written_out(node: sp.Expr, values: Values | None) -> Iterator[sp.Expr]:
             "The length of a sum that is not linear in its expectations", count, limits.SEPARATE_EXPECTATIONS
         )
         yield node.function.subs({indices[name]: value for name, value in bound.items()})
+
+
+@lru_cache(maxsize=1024)
+def _iterates(node: sp.Basic) -> set[op.Iterate]:
+    return node.atoms(op.Iterate) - {START}

@@ -21,7 +21,7 @@ from boundkit.methods.legacy.algorithm import Algorithm, Times
 from boundkit.methods.legacy.built_in import time_in_epochs
 from boundkit.methods.method import is_built_in
 from boundkit.methods.program import Places, Program
-from boundkit.notation.operators import w, x
+from boundkit.notation.operators import Part, w, x
 
 if TYPE_CHECKING:
     from boundkit.binding.instance import Instance
@@ -105,10 +105,11 @@ class Traced:
 
         return read_clock(self.program, roots, given)
 
-    def locate(self, point: type, index: Sequence[Times], part: str | None = None) -> tuple[Times, int]:
-        """With a `part`, that part of the state at the time of the point."""
+    def locate(self, point: type, index: Sequence[Times]) -> tuple[Times, int]:
+        """A table's rows follow the one that is given."""
+        part, point = (point.part, w) if issubclass(point, Part) else ("w" if point is w else "x", point)
         time = time_in_epochs(point, index, self._instance.sizes) if self._in_epochs else index[0] - 1
-        return time, self.layout.row(part or ("w" if point is w else "x"), self._instance.n)
+        return time, self.layout.row(part, self._instance.n)
 
     def is_deterministic(self, points: set[type], one_row: bool) -> bool:
         instance, algorithm = self._instance, self._instance.algorithm

@@ -11,7 +11,6 @@ import sympy as sp
 from boundkit.arithmetic.arrays import BoolArray, FloatArray
 from boundkit.arithmetic.exact import to_float
 from boundkit.arithmetic.floats import Floats
-from boundkit.binding.measuring import measured
 from boundkit.binding.plan import with_constant_steps
 from boundkit.binding.values import is_sequence
 from boundkit.errors import InputError
@@ -120,11 +119,14 @@ region_of = lru_cache(maxsize=256)(Region)
 
 
 def choose(
-    names: Sequence[str], given: Mapping[str, sp.Expr], theorem: Theorem, problem: Problem, attempt: int = 0
+    names: Sequence[str], given: Mapping[str, sp.Expr], start: Values, theorem: Theorem, problem: Problem, attempt: int
 ) -> tuple[dict[str, sp.Expr], bool]:
-    """The values, and whether they meet the conditions. A later attempt has larger sizes, and less of the rest."""
+    """The values, and whether they meet the conditions. A later attempt has larger sizes, and less of the rest.
+
+    `start` holds the values of the theorem's measurements.
+    """
     fixed: dict[str, Given] = {"d": problem.d}
-    fixed |= {name: to_float(value) for name, value in measured(theorem, problem).items()}
+    fixed |= {name: to_float(value) for name, value in start.items()}
     for name, value in given.items():
         if is_sequence(value, theorem):  # its largest step, or its first, stands for it
             value = max(value) if isinstance(value, tuple) else value.subs(j, 1)
@@ -141,10 +143,14 @@ def choose(
     return {name: read_value(float(f"{value:.12g}")) for name, value in (found or wanted).items()}, found is not None
 
 
+def usual_n(problem: Problem) -> int:
+    return min(max(problem.size, 4), 1_000)
+
+
 def _usual(name: str, fixed: Values, theorem: Theorem, problem: Problem) -> float:
     parameter, algorithm = theorem.parameters[name], theorem.algorithm
     numbers = {name: value for name, value in fixed.items() if isinstance(value, float)}
-    n = numbers.get("n", min(max(problem.size, 4), 1_000))
+    n = numbers.get("n", usual_n(problem))
     usual = {"n": n, "delta": 0.1, **dict.fromkeys("ijkl", 1), **(algorithm.typical(int(n)) if algorithm else {})}
     usual["p"] = 1 / max(numbers.get("t", usual.get("t", 1)), 1)
     if name in usual:

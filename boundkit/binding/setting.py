@@ -21,7 +21,7 @@ from boundkit.binding import values as reading
 from boundkit.binding.constants import derived_constants
 from boundkit.binding.instance import Instance
 from boundkit.binding.measuring import measured
-from boundkit.binding.region import choose, region_of
+from boundkit.binding.region import choose, region_of, usual_n
 from boundkit.binding.values import Rows
 from boundkit.errors import ConditionError, InputError, LimitError, unknown
 from boundkit.notation import operators as op
@@ -53,6 +53,7 @@ class Setting:
         self.chosen: list[str] = []
         self.values: dict[str, sp.Expr] = {}  # sympy numbers and formulas; a tuple for a list of steps
         self.points: dict[str, list[Fraction]] = {}
+        self._start: dict[str, Number] = {}  # the values of the theorem's measurements
         self._defined: dict[str, Number] = {}
         self._region, self._free_points = region_of(theorem), reading.free_points(theorem)
         for name, value in at.items():
@@ -86,28 +87,40 @@ class Setting:
         if "d" in theorem.parameters:
             self.values["d"] = sp.Integer(problem.d)
         with precision():
-            self.values = {**derived_constants(theorem, problem), **self.values}
-            self._choose()
-            exact = self.exact_values()
+            exact = self._complete(seed)
             floats = {name: _as_floats(name, value) for name, value in exact.items()}
             for name, limit in (("n", limits.SAMPLE_SIZE), ("t", limits.STEPS)):
                 limits.require(name, to_float(exact.get(name, 1)), limit)
             self._defined = {name: exact[name] for name in self._region.definitions if name not in self.values}
-            instance = Instance(theorem, problem, floats, points=self.points)
+            instance = Instance(theorem, problem, floats, self.sample, points=self.points)
             conditions.require_conditions(instance, exact, self._defined, self._listed)
         self._draw_samples(instance, seed)
         instance = replace(instance, sample=self.sample, ghost=self.ghost)
         conditions.require_minimisers(instance)
         return instance
 
+    def _complete(self, seed: int) -> dict[str, Given]:
+        """Every value, exactly. Constants may need n and the sample, and n is chosen given the constants: so twice."""
+        theorem, problem, given, sample = self.theorem, self.problem, self.values, self.sample
+        n = int(given["n"]) if isinstance(given.get("n"), sp.Integer) else usual_n(problem) + self._attempt
+        for _ in range(2):
+            if theorem.needs_sample and sample is None:
+                limits.require("n", n, limits.SAMPLE_SIZE)
+                self.sample = self._drawn(seed, 0, max(n, 1))
+            self.values = {**derived_constants(theorem, problem, self.sample, max(n, 1)), **given}
+            self._start = measured(theorem, problem, self.sample)
+            self._choose()
+            found = (exact := self.exact_values()).get("n")
+            matters = theorem.needs_sample or theorem.assumes_of_sample
+            if not (matters and isinstance(found, fmpq) and found.q == 1 and found != n):
+                return exact
+            n = int(found.p)
+            given = given | ({"n": sp.Integer(n)} if "n" in self.chosen else {})
+        raise ConditionError("n is given by a formula in what depends on the sample. Give n as a number.")
+
     def exact_values(self) -> dict[str, Given]:
         """At the current precision. A step sequence stays a list, or a formula in j."""
-        values = {
-            "d": self.problem.d,
-            **measured(self.theorem, self.problem),
-            **self._region.definitions,
-            **self.values,
-        }
+        values = {"d": self.problem.d, **self._start, **self._region.definitions, **self.values}
         evaluate = Exact(values)
 
         def exactly(name: str, value: sp.Expr) -> Given:
@@ -148,13 +161,13 @@ class Setting:
         return remarks
 
     def _choose(self) -> None:
-        self.chosen = [name for name in self._region.free if name not in self.values]
+        self.chosen += [name for name in self._region.free if name not in (*self.values, *self.chosen)]
         lengths = [len(value) for value in self.values.values() if isinstance(value, tuple)]
         if lengths and "t" in self.chosen:
             self._listed = min(lengths)
             self.values["t"] = sp.Integer(max(self._listed - self._attempt, 1))
-        if names := [name for name in self.chosen if name not in self.values]:
-            values, inside = choose(names, self.values, self.theorem, self.problem, self._attempt)
+        if names := [name for name in self._region.free if name not in self.values]:
+            values, inside = choose(names, self.values, self._start, self.theorem, self.problem, self._attempt)
             self.values |= values
             if not inside:
                 self.notes.append(f"No choice of {', '.join(names)} was found that meets the conditions.")
@@ -172,17 +185,15 @@ class Setting:
             raise InputError(
                 f"{self.theorem.id} averages over every sample, so it takes no `sample` or `ghost`. Give n instead."
             )
-
-        def drawn(stream: int) -> IntArray:
-            self.is_open = True
-            return np.random.default_rng([seed, stream, *[self._attempt] * bool(self._attempt)]).choice(
-                self.problem.size, instance.n, p=self.problem.p
-            )
-
         if given and self.sample is None:
-            self.sample = drawn(0)
+            self.sample = self._drawn(seed, 0, instance.n)
         if self.ghost is None and any(each.body.has(op.neighbour, op.L_ghost) for each in given):
-            self.ghost = drawn(1)
+            self.ghost = self._drawn(seed, 1, instance.n)
+
+    def _drawn(self, seed: int, stream: int, n: int) -> IntArray:
+        self.is_open = True
+        random = np.random.default_rng([seed, stream, *[self._attempt] * bool(self._attempt)])
+        return random.choice(self.problem.size, n, p=self.problem.p)
 
 
 def _some_point(problem: Problem, turn: int, attempt: int) -> list[Fraction]:

@@ -11,18 +11,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy as sp
+from flint import arb
 
 from boundkit import limits
+from boundkit.arithmetic.exact import Number, to_float
 from boundkit.binding.constants import derived_constants, valid_ranges
 from boundkit.binding.values import read_sweep
-from boundkit.calculus.quantities import FIXED, QUANTITIES, Quantities, initial_distance
+from boundkit.calculus.quantities import QUANTITIES, Quantities
 from boundkit.calculus.sums import closed
 from boundkit.errors import InputError, LimitError, unknown
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import free_names, needed_names
 from boundkit.notation.parameters import Indexed, d, j, n
 from boundkit.notation.parsing import Typed, read_value
-from boundkit.notation.structure import START, on_sample, with_distinct_indices
+from boundkit.notation.structure import on_sample, with_distinct_indices
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 
@@ -79,18 +81,19 @@ class Bound:
         """d, the constants, and the quantities that the problem decides, unless they are given."""
         if not hasattr(problem, "constants"):
             raise InputError(f"Expected a bk.Problem, not {str(problem)[:60]}. Give values by name, as in n=1000.")
-        ranges = [valid for _, valid in valid_ranges(self.theorem, problem)]
+        # What depends on the sample is known only when the sample is the whole data set.
+        count = int(value) if isinstance(value := self.values.get("n"), sp.Integer) else None
+        whole_set = count == problem.size and not self.formulas.has(op.E) and problem.p.min() == problem.p.max()
+        sample = np.arange(problem.size) if whole_set else None
+        ranges = [valid for _, valid in valid_ranges(self.theorem, problem, sample, count)]
         ranges += [sp.Eq(each, problem.d) for each in self.theorem.parameters.values() if each.name == "d"]
         self.validity = [each for each in ranges if each.lhs.name in self.values]
-        found = {"d": problem.d, **derived_constants(self.theorem, problem)}
-        # What depends on the sample is known only when the sample is the whole data set.
-        whole_set = isinstance(count := self.values.get("n"), sp.Expr) and count == problem.size
-        whole_set = whole_set and not self.formulas.has(op.E) and problem.p.min() == problem.p.max()
+        found = {"d": problem.d, **derived_constants(self.theorem, problem, sample, count)}
         for name, measurement in sorted(self.quantities.fixed.items()):
             if name not in self.values and (whole_set or not on_sample(measurement)):
-                point = problem.start if measurement.args == (START,) else problem.minimiser()
-                is_distance = FIXED[measurement] == initial_distance
-                found[name] = float(np.linalg.norm(problem.start - point)) if is_distance else problem.risk(point)
+                from boundkit.binding.measuring import measure
+
+                found[name] = _certain(name, *measure([measurement], problem, sample))
         self.values |= {name: read_value(value) for name, value in found.items() if name not in self.values}
 
     def _read(self, name: str, value: Typed) -> sp.Expr:
@@ -152,3 +155,10 @@ def _plain(
     for name in free_names(numeric.replace(Indexed, lambda _, index: sp.Dummy())) & {*lists, *dict(steps)}:
         raise InputError(f"{name} is also used as one number here, so it cannot be a sequence.")
     return closed(with_distinct_indices(numeric).replace(Indexed, member))
+
+
+def _certain(name: str, number: Number) -> float:
+    """An infimum that is only bracketed is no value."""
+    if isinstance(number, arb) and not number.rad() <= 1e-6 * (abs(number.mid()) + 1e-3):
+        raise InputError(f"The problem gives only the range {number.str(3, more=True)} for {name}. Give it a value.")
+    return to_float(number)

@@ -52,13 +52,15 @@ class Quantities:
             return node.func(self(node.function, (*node.limits, *ranges)), *node.limits)
         if isinstance(node, op.E | op.E_A):
             return self._expected(node.func, op.unnamed(node.args[0]), ranges)
-        if isinstance(node, op.Measurement | op.Statistic):
+        if isinstance(node, op.Measurement | op.Statistic | op.least) and node.has(op.Measurement, op.Statistic):
             return self._symbol(node, node, ranges)
         return rebuilt(node, lambda argument: self(argument, ranges)) if node.has(op.Measurement) else node
 
     def _expected(self, mean: type[op.Statistic], inside: sp.Expr, ranges: Ranges) -> sp.Expr:
         if (parts := inside.atoms(op.Measurement)) <= FIXED.keys():
             return inside.xreplace({each: self._symbol(each, mean(each), ()) for each in parts})
+        if mean is op.E_A and _of_the_sample(inside):
+            return self(inside, ranges)
         if inside.is_Add:
             return sp.Add(*(self._expected(mean, term, ranges) for term in inside.args))
         if isinstance(inside, sp.Sum):
@@ -85,7 +87,13 @@ class Quantities:
         for name in names:
             self._meanings[name].add(meaning)
         name = next((name for name in names if len(self._meanings[name]) == 1), names[-1])
-        if measurement in FIXED:
+        if measurement in FIXED or (written == measurement and _of_the_sample(measurement)):
             self.fixed[name] = meaning
         symbol = QUANTITIES.get(name) or sp.Symbol(name, real=True)
         return Indexed(symbol, position) if varying else symbol
+
+
+def _of_the_sample(node: sp.Expr) -> bool:
+    """Whether it is L_inf, or a noise or a mean that the sample alone decides."""
+    known = node.free_symbols <= {op.w_S, op.w_star} and not moves(node) and not node.has(op.neighbour, op.L_ghost)
+    return known and isinstance(node, op.noise | op.infimum | op.mean)

@@ -10,6 +10,7 @@ from boundkit import limits
 from boundkit.calculus.bound import Bound
 from boundkit.errors import InputError, LimitError
 from boundkit.notation.evaluator import Evaluator, Given, free_names
+from boundkit.notation.operators import least
 from boundkit.notation.parameters import Indexed
 from boundkit.notation.parsing import build, read_value
 from boundkit.notation.walker import rule
@@ -68,18 +69,18 @@ class Symbolic(Evaluator[sp.Expr]):
                 break
         return sp.Piecewise(*branches)
 
-    @rule(sp.Sum, sp.Product)
+    @rule(sp.Sum, sp.Product, least)
     def _ranged(self, node: sp.Sum | sp.Product) -> sp.Expr:
         lengths = [len(self.bound.values[each.args[0].name]) for each in node.atoms(Indexed)]
         if self._is_known(node) and max(lengths, default=_EXACT_TERMS) >= _EXACT_TERMS:
             return self._rounded(node)
         outer = self.indices
-        self.indices |= {each.name for each in node.variables}
+        self.indices |= {limit[0].name for limit in node.limits}
         try:
             if node.has(Indexed):
                 terms = [self.at(indices, node.function) for indices in self.bindings(node.limits)]
-                return sp.Add(*terms) if isinstance(node, sp.Sum) else sp.Mul(*terms)
-            free: dict[str, Given] = {each.name: None for each in node.variables}
+                return {sp.Sum: sp.Add, sp.Product: sp.Mul, least: sp.Min}[node.func](*terms)
+            free: dict[str, Given] = {limit[0].name: None for limit in node.limits}
             return node.func(*(self.at(free, each) for each in node.args))
         finally:
             self.indices = outer

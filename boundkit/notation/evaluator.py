@@ -13,8 +13,8 @@ from sympy.core.numbers import Exp1, Pi
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanTrue
 
-from boundkit.errors import ConditionError
-from boundkit.notation.operators import Geometric, Named, average
+from boundkit.errors import ConditionError, InputError
+from boundkit.notation.operators import Geometric, Measurement, Named, average
 from boundkit.notation.parameters import Indexed, j
 from boundkit.notation.walker import Operations, Value, Walker, rule
 
@@ -91,6 +91,13 @@ class Evaluator(Walker[Value]):
             value = self.member(node.name, value, self.whole(j))
         return self(value) if isinstance(value, sp.Basic) else self.number(value, node)
 
+    @rule(Measurement)
+    def _measured(self, node: Measurement) -> Value:
+        """One that is known at the start is among the values, under its text."""
+        if (name := _text(node)) not in self.values:
+            raise InputError(f"{name} has no value here: {type(self).__name__} has no rule for it.")
+        return self(sp.Symbol(name))
+
     @rule(Indexed)
     def _at_step(self, node: Indexed) -> Value:
         return self.at({j.name: self.whole(node.args[1])}, node.args[0])
@@ -127,3 +134,6 @@ def _definition(node: Named | Geometric | average) -> sp.Expr:
         return node.args[1]
     ratio, count = node.args
     return sp.Piecewise((count, sp.Eq(ratio, 1)), ((ratio**count - 1) / (ratio - 1), True))
+
+
+_text = lru_cache(maxsize=256)(str)

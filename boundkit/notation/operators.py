@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, NoReturn
+from collections.abc import Callable
+from functools import cache
+from typing import ClassVar, NoReturn, SupportsIndex
 
 import sympy as sp
 
 from boundkit.errors import InputError
+from boundkit.notation.parameters import i
 
 
 class Operator(sp.Function):
     """A function of the notation."""
 
     example = "w(t)"  # its arguments, for a message
+    typed = ""  # how it is typed, with {} for each argument, unless that is as a call
     stored_as: ClassVar[str]  # its name in the digests of stored files, which must outlive a renaming
 
     def __init_subclass__(cls, stored_as: str = "") -> None:
@@ -21,12 +25,19 @@ class Operator(sp.Function):
             cls.stored_as = stored_as
 
     def __new__(cls, *arguments: sp.Basic | float, **options: bool) -> Operator:
+        if cls in (grad, loss) and len(arguments) == 2:
+            _require_position(f"{cls.__name__}(w(t), i)", arguments[1])
+            return (example_grad if cls is grad else example_loss)(arguments[0])
         if len(arguments) not in cls.nargs or any(isinstance(each, str | list | tuple) for each in arguments):
             raise InputError(f"Cannot read {cls.__name__}({', '.join(map(repr, arguments))}). Write {cls.usage()}.")
         return super().__new__(cls, *arguments, **options)
 
     def __class_getitem__(cls, _: sp.Expr) -> NoReturn:
         raise InputError(f"{cls.__name__} takes round brackets. Write {cls.usage()}.")
+
+    def _sympystr(self, printer: sp.StrPrinter) -> str:
+        arguments = [*map(printer.doprint, self.args)]
+        return self.typed.format(*arguments) if self.typed else f"{type(self).__name__}({', '.join(arguments)})"
 
     @classmethod
     def usage(cls) -> str:
@@ -53,6 +64,56 @@ class x(Iterate, stored_as="x"):
     nargs, example = 2, "l, k"
 
 
+class Part(Iterate):
+    """A named part of the method's state, at the time of `w(t)`. `state` makes a subclass for each name."""
+
+    nargs, example = 1, "t"
+    part: ClassVar[str]
+    is_table: ClassVar[bool]
+    __iter__ = None  # `__getitem__` alone would make it an endless iterable
+
+    def __getitem__(self, position: sp.Expr) -> entry:
+        _require_position(f"{self}[i]", position)
+        return entry(_part(self.part, True)(*self.args))
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Callable[..., Part], tuple[str, bool, sp.Expr]]:
+        return _part_at, (self.part, self.is_table, self.args[0])
+
+
+def state(name: str) -> type[Part]:
+    """`state("y")(t)`: the part y of the method's state. Inside `mean`, `state("table")(t)[i]` is a row of a table."""
+    if not isinstance(name, str) or not name.isidentifier():
+        raise InputError(f'`state` takes the name of a part of the method\'s state, as in state("y")(t), not {name!r}.')
+    return _part(name, False)
+
+
+@cache
+def _part(name: str, is_table: bool) -> type[Part]:
+    spelled = f'state("{name}")'
+    return sp.FunctionClass(spelled, (Part,), {"part": name, "is_table": is_table, "stored_as": spelled})
+
+
+def _part_at(name: str, is_table: bool, time: sp.Expr) -> Part:
+    return _part(name, is_table)(time)
+
+
+def _require_position(usage: str, position: sp.Expr) -> None:
+    if position != i:
+        raise InputError(f"The example in a mean is always called i, not {position}. Write mean(... {usage} ...).")
+
+
+class entry(Vector, stored_as="entry"):
+    """A table's row for the example of `mean`."""
+
+    nargs, typed = 1, "{}[i]"
+
+
+class example_grad(Vector, stored_as="example_grad"):
+    """`grad(a, i)`: the gradient of the loss on the example of `mean`."""
+
+    nargs, typed = 1, "grad({}, i)"
+
+
 class neighbour(Vector, stored_as="neighbour"):
     """The same point in the run on S^(i). `i` is uniform on 1..n unless it is given."""
 
@@ -71,15 +132,17 @@ class along(Vector, stored_as="along"):
     nargs, example = 2, "grad(w(t)), j"
 
 
-class average(sp.Expr):
-    """`average(point, (k, a, b), ...)`: the mean over index ranges, innermost first as in `Sum`."""
+class Ranged(sp.Expr):
+    """An operator over index ranges, which come innermost first as in `Sum`."""
 
-    is_commutative, is_number, stored_as = True, False, "average"
+    is_commutative, is_number = True, False
+    stored_as: ClassVar[str]
+    example: ClassVar[str]
 
-    def __new__(cls, point: sp.Expr, *limits: tuple[sp.Expr, ...]) -> average:
+    def __new__(cls, body: sp.Expr, *limits: tuple[sp.Expr, ...]) -> Ranged:
         if not limits or any(not isinstance(limit, tuple | list | sp.Tuple) or len(limit) != 3 for limit in limits):
-            raise InputError("An average needs index ranges: write average(w(k), (k, 1, t)).")
-        return super().__new__(cls, sp.sympify(point, strict=True), *(sp.Tuple(*limit) for limit in limits))
+            raise InputError(f"`{cls.__name__}` needs index ranges: write {cls.__name__}({cls.example}, (k, 1, t)).")
+        return super().__new__(cls, sp.sympify(body, strict=True), *(sp.Tuple(*limit) for limit in limits))
 
     @property
     def function(self) -> sp.Expr:
@@ -95,6 +158,22 @@ class average(sp.Expr):
         for index, low, high in self.limits:
             free = (free - {index}) | low.free_symbols | high.free_symbols
         return free
+
+    def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr | None:
+        """An index is not replaced from outside."""
+        return self if old.is_Symbol and old not in self.free_symbols else None
+
+
+class average(Ranged):
+    """`average(point, (k, a, b), ...)`: the mean of points."""
+
+    stored_as, example = "average", "w(k)"
+
+
+class least(Ranged):
+    """`least(number, (k, a, b), ...)`: the minimum of numbers."""
+
+    stored_as, example = "least", "L_S(w(k))"
 
 
 class Point(sp.Symbol):
@@ -154,6 +233,41 @@ class max_norm(Measurement, stored_as="max_norm"):
 
 class grad_norm(Measurement, stored_as="grad_norm"):
     """‖∇L_S(a)‖."""
+
+
+class noise(Measurement, stored_as="noise"):
+    """The mean over the sample of ‖∇ℓ_i(a) − ∇L_S(a)‖²."""
+
+    @property
+    def definition(self) -> mean:
+        return mean(dist(example_grad(*self.args), grad(*self.args)) ** 2)
+
+
+class infimum(Measurement, stored_as="L_inf"):
+    """The infimum of L_S, attained or not."""
+
+    nargs, typed = 0, "L_inf"
+
+
+L_inf = infimum()
+
+
+class mean(Measurement, stored_as="mean"):
+    """The mean over the sample's examples i, of a number that may hold `loss(a, i)`, `grad(a, i)` and `table[i]`."""
+
+    example = "loss(w(t), i)"
+
+
+class example_loss(Measurement, stored_as="example_loss"):
+    """`loss(a, i)`: the loss on the example of `mean`, without the regulariser."""
+
+    typed = "loss({}, i)"
+
+
+class number(Measurement, stored_as="number"):
+    """A part of the state that is a number. A theorem puts this around it."""
+
+    typed = "{}"
 
 
 class Statistic(Scalar):
@@ -237,7 +351,7 @@ Min, Max = (_Extreme(each.__name__, (), {"of": each, "__module__": __name__}) fo
 
 def stored_name(node: sp.Basic) -> str:
     """What a digest calls the node's class."""
-    return node.stored_as if isinstance(node, Operator | average) else type(node).__name__
+    return node.stored_as if isinstance(node, Operator | Ranged) else type(node).__name__
 
 
 class Geometric(sp.Function):
@@ -246,4 +360,5 @@ class Geometric(sp.Function):
     nargs, is_real = 2, True
 
 
-RANGED = (sp.Sum, sp.Product, average)
+RANGED = (sp.Sum, sp.Product, average, least)
+PER_EXAMPLE = (example_loss, example_grad, entry)

@@ -12,7 +12,7 @@ from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter
 
 START = op.w(1)
-ON_SAMPLE = (op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.w_ref, op.neighbour)
+ON_SAMPLE = (op.L_S, op.L_ghost, op.grad, op.grad_norm, op.w_S, op.w_ref, op.neighbour, op.noise, op.infimum, op.mean)
 
 
 @lru_cache(maxsize=4096)
@@ -23,6 +23,31 @@ def moves(node: sp.Basic) -> bool:
 
 def on_sample(node: sp.Basic) -> bool:
     return moves(node) or node.has(*ON_SAMPLE)
+
+
+def outermost(node: sp.Basic, kind: type) -> Iterator[sp.Basic]:
+    """The parts of this class that lie in no other."""
+    yield from [node] if isinstance(node, kind) else (part for each in node.args for part in outermost(each, kind))
+
+
+def per_example(node: sp.Basic) -> bool:
+    """Whether its value depends on the example of a `mean` around it."""
+    return isinstance(node, op.PER_EXAMPLE) or (not isinstance(node, op.mean) and any(map(per_example, node.args)))
+
+
+@lru_cache(maxsize=256)
+def hoisted(node: op.mean) -> tuple[sp.Expr, dict[str, sp.Expr]]:
+    """The mean's body with a symbol for each part that is the same for all examples, and those parts by name."""
+    symbols: dict[sp.Expr, sp.Symbol] = {}
+
+    def named(part: sp.Basic) -> sp.Basic:
+        if isinstance(part, op.entry) or not part.has(op.Operator, op.Point, *op.RANGED):
+            return part
+        if per_example(part) or not isinstance(part, sp.Expr):
+            return rebuilt(part, named)
+        return symbols.setdefault(part, sp.Symbol(f"#part {len(symbols)}"))
+
+    return named(node.args[0]), {symbol.name: part for part, symbol in symbols.items()}
 
 
 def is_point(node: sp.Basic) -> bool:
@@ -45,13 +70,15 @@ def vanishes(node: sp.Basic) -> bool:
 
 
 def is_nonnegative(node: sp.Basic, losses_are: bool) -> bool:
-    if isinstance(node, op.Measurement):
-        return losses_are if isinstance(node, op.L | op.L_S | op.L_ghost | op.loss) else not isinstance(node, op.inner)
+    if isinstance(node, op.L | op.L_S | op.L_ghost | op.loss | op.example_loss | op.infimum):
+        return losses_are
+    if isinstance(node, op.dist | op.norm | op.max_norm | op.grad_norm | op.noise):
+        return True
     if isinstance(node, Parameter):
         return any(kind in ("above", "at_least") and limit.is_nonnegative for kind, limit in node.limits)
     if isinstance(node, sp.Abs | sp.exp) or (node.is_Pow and node.exp.is_even):
         return True
-    if isinstance(node, sp.Pow | sp.Sum | sp.Product | Indexed):
+    if isinstance(node, sp.Pow | sp.Sum | sp.Product | Indexed | op.mean | op.least):
         return is_nonnegative(node.args[0], losses_are)
     if isinstance(node, sp.Add | sp.Mul | sp.Min | sp.Max):
         return (any if isinstance(node, sp.Max) else all)(is_nonnegative(each, losses_are) for each in node.args)

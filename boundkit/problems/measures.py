@@ -30,6 +30,13 @@ def losses(data: Data, examples: IntArray, points: FloatArray) -> FloatArray:
     return out
 
 
+def example_gradients(data: Data, examples: IntArray, points: FloatArray) -> FloatArray:
+    """The gradient of the same."""
+    out = np.multiply(points, np.full((*examples.shape, 1), data.ridge), order="C")
+    compiled(_example_gradients)(data, *_plain(examples, points, out))
+    return out
+
+
 def bends(data: Data, terms: IntArray, predictions: FloatArray) -> FloatArray:
     """The slope and the curvature of each of these terms. A kink has the slope on its left."""
     out = np.empty((2, len(terms)))
@@ -64,6 +71,13 @@ def _losses(data: Data, examples: IntArray, points: FloatArray, out: FloatArray)
             point = points[run % len(points), at % points.shape[1]]
             z = examples[run % len(examples), at % examples.shape[1]]
             out[run, at, 0] = penalty(data, point) + fit(data, point, z)
+
+
+def _example_gradients(data: Data, examples: IntArray, points: FloatArray, out: FloatArray) -> None:
+    for run in range(out.shape[0]):
+        for at in range(out.shape[1]):
+            point = points[run % len(points), at % points.shape[1]]
+            add_gradient(data, point, examples[run % len(examples), at % examples.shape[1]], 1.0, out[run, at])
 
 
 def _bends(data: Data, terms: IntArray, predictions: FloatArray, out: FloatArray) -> None:

@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import sympy as sp
 from sympy.core.function import Application
 
 from boundkit import limits
-from boundkit.errors import InputError
+from boundkit.errors import InputError, unknown
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import OPERATIONS
-from boundkit.notation.parameters import G1, G2, G_coord, Indexed, Parameter, alpha, alpha_coord, i, mu, mu_coord
-from boundkit.notation.structure import START, moves, on_sample
+from boundkit.notation.parameters import (
+    G1,
+    G2,
+    G_coord,
+    Indexed,
+    Parameter,
+    alpha,
+    alpha_coord,
+    i,
+    mu,
+    mu_coord,
+    parameters_of,
+)
+from boundkit.notation.structure import START, moves, on_sample, outermost, per_example, rebuilt
 
 if TYPE_CHECKING:
     from boundkit.methods.optimizer import Optimizer
@@ -24,6 +37,41 @@ STANDARD_CONSTANTS = {
 }
 
 
+def with_numbers(node: sp.Basic, algorithm: Optimizer | None) -> sp.Basic:
+    """The claim with `number` around each part of the state that is one."""
+    if not isinstance(node, sp.Basic) or not node.has(op.Part) or isinstance(node, op.number | op.entry):
+        return node
+    if isinstance(node, op.Part):
+        return op.number(node) if _parts(algorithm).get(node.part) == "number" else node
+    return rebuilt(node, lambda argument: with_numbers(argument, algorithm))
+
+
+def _parts(algorithm: Optimizer | None) -> Mapping[str, str]:
+    """The kind of each part of the state, by name."""
+    program = getattr(algorithm, "program", None)
+    return {} if program is None else program.kinds
+
+
+def _check_part(point: op.Part, algorithm: Optimizer) -> None:
+    if not (kinds := _parts(algorithm)):
+        raise InputError(f"{type(algorithm).__name__} has no named state for {point}. Write it as a bk.Method.")
+    if point.part not in kinds:
+        raise unknown(f"part of {type(algorithm).__name__}'s state:", point.part, kinds)
+    if point.is_table != (kinds[point.part] == "table"):
+        remedy = "Leave out [i]." if point.is_table else f"Take its rows in a mean: mean(norm({point}[i])**2)."
+        raise InputError(f"{point} is a {kinds[point.part]}. {remedy}")
+
+
+def _check_means(formula: sp.Basic) -> None:
+    if per_example(formula):
+        raise InputError("loss(a, i), grad(a, i) and a table's [i] are about one example. Put them inside mean(...).")
+    for body in (each.args[0] for each in formula.atoms(op.mean)):
+        if i in body.free_symbols or body.has(op.Statistic):
+            raise InputError(f"In mean({body}): a mean holds no expectation, and i only as in loss(a, i) or table[i].")
+        for part in filter(per_example, body.atoms(op.neighbour, op.noise, *op.RANGED)):
+            raise InputError(f"{part} depends on the example of the mean around it. Put the mean inside.")
+
+
 def check_claim(claim: sp.Basic, algorithm: Optimizer | None) -> None:
     if not isinstance(claim, INEQUALITIES):
         raise InputError(f"A claim is one inequality in the notation, such as E(L(w(t))) <= 1/t, not {claim!r}.")
@@ -31,7 +79,9 @@ def check_claim(claim: sp.Basic, algorithm: Optimizer | None) -> None:
     for point in claim.atoms(op.Iterate) - {START}:
         if algorithm is None:
             raise InputError(f"{point} needs an algorithm: write algorithm=bk.SGD(step=eta), or use the point u.")
-        if type(point) not in algorithm.points:
+        if isinstance(point, op.Part):
+            _check_part(point, algorithm)
+        elif type(point) not in algorithm.points:
             raise InputError(f"{type(algorithm).__name__} has no inner iterate {point}: write w(k).")
         if any(each.is_number and not each.is_Integer for each in point.args) or (point.args[0] < 1) is sp.true:
             raise InputError(f"There is no point {point}: indices are whole numbers, and the start is w(1).")
@@ -48,30 +98,30 @@ def check_claim(claim: sp.Basic, algorithm: Optimizer | None) -> None:
     _check_randomness(claim, algorithm is not None and algorithm.randomized, given_sample)
 
 
-def check_condition(condition: sp.Basic) -> None:
+def check_condition(condition: sp.Basic, given_sample: bool) -> None:
     if not isinstance(condition, (*INEQUALITIES, sp.Eq, sp.Ne)):
         raise InputError(f"A condition is one inequality, such as eta <= 1/alpha, or Eq(a, b), not {condition!r}.")
-    _check_formula(condition)
-
-
-def check_argument(argument: sp.Basic) -> None:
-    _check_formula(argument)
-    if argument.has(op.Measurement):
-        raise InputError(f"An algorithm takes no {argument}. Write step=eta, with the condition Eq(eta, ...).")
+    check_formula(condition, given_sample)
 
 
 def check_parameter(symbol: Parameter) -> None:
     if any(point.name == symbol.name for point in (op.w_S, op.w_star, *op.FREE_POINTS)):
         raise InputError(f"{symbol} is a point in the notation. Give the parameter another name.")
     for limit in symbol.domain:
-        _check_formula(limit)
+        check_formula(limit, given_sample=False)
 
 
-def _check_formula(formula: sp.Basic) -> None:
-    """It must be known before any sample is drawn."""
+def check_formula(formula: sp.Basic, given_sample: bool) -> None:
+    """It must be known before the run: from the parameters, the problem, and the sample if that is given."""
     _check_numbers(formula)
-    if formula.has(op.Statistic, *op.FREE_POINTS) or _random_part(formula, randomized=True, given_sample=False):
-        raise InputError(f"{formula} depends on the sample or the run. Use parameters, L(w(1)) and w_star alone.")
+    if formula.has(op.Statistic, op.neighbour, op.L_ghost, op.loss, *op.FREE_POINTS) or moves(formula):
+        known = "L(w(1)) and w_star" if not given_sample else "w(1), w_star, w_S and L_inf"
+        raise InputError(f"{formula} depends on the sample or the run. Use parameters, {known} alone.")
+    if on_sample(formula) and not given_sample:
+        remedy = "Use w_star and L, or state the claim for a given sample with E_A."
+        raise InputError(f"{formula} depends on the sample or the run, which E and P draw afresh. {remedy}")
+    for part in (each for each in outermost(formula, op.Measurement) if parameters_of(each)):
+        raise InputError(f"{part} is measured before the parameters are chosen, so it cannot mention one.")
 
 
 def check_constants(used: set[Parameter], assumed: set[Parameter]) -> None:
@@ -85,6 +135,7 @@ def _check_numbers(formula: sp.Basic) -> None:
         limits.require("The size of a formula", count, limits.EXPRESSION_NODES)
     if _is_vector(formula):
         raise InputError(f"{formula} is a point, and a number is needed: write dist(a, b) or L(a).")
+    _check_means(formula)
     for symbol in formula.free_symbols:
         if not isinstance(symbol, Parameter | op.Point):
             remedy = f"Import it from boundkit.notation, or declare it: bk.Parameter({symbol.name!r})."
@@ -101,9 +152,9 @@ def _is_vector(node: sp.Basic) -> bool:
         hint = "" if isinstance(node, Application) else " Claims hold finite real numbers."
         raise InputError(f"{node} is not in the notation.{hint} See the manual's page on the notation.")
     vectors = [_is_vector(argument) for argument in node.args]
-    if isinstance(node, op.Measurement):
+    if isinstance(node, op.Measurement) and not isinstance(node, op.mean):
         expected = [True] * len(vectors)
-    elif isinstance(node, op.neighbour | op.grad | op.along):
+    elif isinstance(node, op.neighbour | op.grad | op.along | op.example_grad | op.entry):
         expected = [True] + [False] * (len(vectors) - 1)
     elif node.is_Add and any(vectors):
         expected = [True] * len(vectors)
@@ -132,8 +183,9 @@ def _is_ranged_vector(node: sp.Expr) -> bool:
     of_points = _is_vector(node.function)
     if isinstance(node, op.average) and not of_points:
         raise InputError(f"{node} is a mean of numbers, and `average` takes points: write Sum(..., (k, 1, t))/t.")
-    if isinstance(node, sp.Product) and of_points:
-        raise InputError(f"{node} multiplies points, and numbers are needed: write dist(a, b) or L(a).")
+    if isinstance(node, sp.Product | op.least) and of_points:
+        verb = "compares" if isinstance(node, op.least) else "multiplies"
+        raise InputError(f"{node} {verb} points, and numbers are needed: write dist(a, b) or L(a).")
     return of_points
 
 

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from boundkit.errors import InputError, unknown
-from boundkit.notation.operators import Measurement
+from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter, decimals, j, n, parameters_of
-from boundkit.notation.structure import ON_SAMPLE
+from boundkit.notation.structure import ON_SAMPLE, on_sample, outermost
 from boundkit.statements import grammar, wording
 from boundkit.statements.assumptions import Assumption, Bounded, Constant
 from boundkit.statements.rate import Rate
@@ -60,7 +60,7 @@ class Theorem:
             object.__setattr__(self, "witness", Path(self.witness))
         object.__setattr__(self, "assumes", tuple(self.assumes))
         object.__setattr__(self, "where", tuple(map(_exactly, self.where)))
-        object.__setattr__(self, "claim", _exactly(self.claim))
+        object.__setattr__(self, "claim", grammar.with_numbers(_exactly(self.claim), self.algorithm))
         object.__setattr__(self, "letters", MappingProxyType(dict(self.letters)))
         try:
             self._validate()
@@ -75,10 +75,11 @@ class Theorem:
                 raise InputError(f"{assumption!r} is not an assumption. Write one such as bk.Convex().")
         if self.claim is not None or not self.printed:
             grammar.check_claim(self.claim, self.algorithm)
+        given_sample = self.claim is None or not self.claim.has(op.E, op.P)
         for condition in self.where:
-            grammar.check_condition(condition)
+            grammar.check_condition(condition, given_sample)
         for argument in self._arguments:
-            grammar.check_argument(argument)
+            grammar.check_formula(argument, given_sample)
         for symbol in self._symbols:
             grammar.check_parameter(symbol)
         grammar.check_constants(set(self.parameters.values()), set(self.constants))
@@ -130,9 +131,24 @@ class Theorem:
         return any(each.on_box and not isinstance(each, Bounded) for each in self.assumes)
 
     @cached_property
-    def measurements(self) -> dict[Measurement, sp.Symbol]:
-        """What the conditions measure of the problem, such as L(w(1)), each with a symbol that is named by its text."""
-        return {part: sp.Symbol(str(part)) for each in self.where for part in each.atoms(Measurement)}
+    def measurements(self) -> dict[op.Measurement, sp.Symbol]:
+        """What the conditions and the method measure at the start, each with a symbol that is named by its text."""
+        formulas = map(op.unnamed, (*self.where, *self._arguments))
+        return {part: sp.Symbol(str(part)) for each in formulas for part in outermost(each, op.Measurement)}
+
+    @cached_property
+    def sees_one_sample(self) -> bool:
+        """Whether the claim is about the given S alone. If not, what is assumed of a sample must hold for all."""
+        return self.claim is None or not self.claim.has(op.E, op.P, op.neighbour, op.L_ghost)
+
+    @cached_property
+    def assumes_of_sample(self) -> bool:
+        return any(each.of in ("risk", "sample") for each in self.assumes)
+
+    @cached_property
+    def needs_sample(self) -> bool:
+        """Whether its constants, conditions or steps cannot be known before S is."""
+        return (self.assumes_of_sample and self.sees_one_sample) or any(map(on_sample, self.measurements))
 
     @cached_property
     def _symbols(self) -> set[Parameter]:
@@ -140,7 +156,7 @@ class Theorem:
         per_step = [*self._arguments, *(each for each in self.where if each.has(Indexed))]
         others = [each for each in (self.claim, *self.where) if each is not None and each not in per_step]
         symbols = (parameters_of(*per_step) - {j}) | parameters_of(*others) | set(self.constants)
-        if self.algorithm is not None or any(each.has(*ON_SAMPLE) for each in others):
+        if self.algorithm is not None or self.assumes_of_sample or any(each.has(*ON_SAMPLE) for each in others):
             symbols.add(n)
         while further := parameters_of(*(limit for symbol in symbols for limit in symbol.domain)) - symbols:
             symbols |= further

@@ -126,6 +126,8 @@ def _meanings(theorem: Statement) -> list[Line]:
     if theorem.claim is not None and any(len(point.args) == 1 for point in theorem.claim.atoms(op.neighbour)):
         index, size = (Formula(symbol, theorem.letters) for symbol in (i, n))
         lines.append(["the replaced example ", index, " is uniform on 1 to ", size])
+    if theorem.claim is not None and theorem.claim.has(op.noise):
+        lines.append([Formula(sp.Eq(op.noise(op.u), op.noise(op.u).definition, evaluate=False), theorem.letters, True)])
     if theorem.claim is not None and theorem.claim.has(op.worst):
         lines.append("the worst case is over all runs and test points")
     return lines

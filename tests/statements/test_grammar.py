@@ -64,7 +64,6 @@ def test_a_malformed_claim_says_what_to_write(claim, words):
     [
         ({"algorithm": "None"}, "needs an algorithm"),
         ({"algorithm": "bk.SAGA"}, "bk.SAGA(step=eta)"),
-        ({"algorithm": "bk.SGD(step=1/L(w(1)))"}, "Eq(eta, ...)"),
         ({"where": "eta <= 1"}, "Write where=[...]"),
         ({"where": "[eta == 1]"}, "Eq(a, b)"),
         ({"where": "[eta <= L_S(w(1))]"}, "depends on the sample or the run"),

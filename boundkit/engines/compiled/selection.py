@@ -16,6 +16,7 @@ from boundkit.methods.library.rcd import RCD
 from boundkit.methods.library.saga import SAGA
 from boundkit.methods.library.sgd import SGD
 from boundkit.methods.library.svrg import SVRG
+from boundkit.notation.operators import Part
 from boundkit.problems.losses.kinds import LeastSquares
 
 _GRAM_COLUMNS = 2_000
@@ -24,6 +25,8 @@ _GRAM_COLUMNS = 2_000
 def fastest_plan(instance: Instance, steps: int) -> KernelPlan:
     """A subclass of a built-in method may differ from it, so it runs as written."""
     kind = type(instance.algorithm)
+    if instance.theorem.claim.has(Part):  # the sparse kernels keep the state in forms of their own
+        return plan_as_written(instance)
     if kind is RCD:
         return _by_column(instance, steps)
     return _by_row(instance) if kind in (SAGA, SVRG, SGD) else plan_as_written(instance)

@@ -82,5 +82,10 @@ def still_to_come(work: float, counts: list[int], steps: int) -> float:
 @lru_cache(maxsize=1024)
 def _looks_at(node: sp.Basic) -> list[int]:
     """How often the expression takes the whole population, the sample, one example, and a minimiser."""
-    kinds = [op.L], [op.L_S, op.L_ghost, op.grad, op.grad_norm], [op.loss], [op.Point]
+    kinds = (
+        [op.L],
+        [op.L_S, op.L_ghost, op.grad, op.grad_norm, op.noise, *op.PER_EXAMPLE],
+        [op.loss],
+        [op.Point, op.infimum],
+    )
     return [len(node.atoms(*each)) for each in kinds]

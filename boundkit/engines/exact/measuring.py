@@ -18,7 +18,6 @@ from boundkit.engines.exact.timeline import TEST_POINT, Job
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values
 from boundkit.notation.walker import rule
-from boundkit.problems.objective import fit, penalty
 
 
 @dataclass
@@ -63,5 +62,4 @@ class Measuring(Measures):
 
     @rule(op.loss)
     def _loss(self, node: op.loss) -> Number:
-        data, point = self.problem.exact_data, self.measured(node.args[0])
-        return penalty(data, point) + fit(data, point, self.whole(sp.Symbol(TEST_POINT)))
+        return self.loss(node.args[0], self.whole(sp.Symbol(TEST_POINT)))

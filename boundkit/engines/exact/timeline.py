@@ -6,12 +6,14 @@ looks at two times, such as a mean of iterates, is built up in a register that i
 
 from __future__ import annotations
 
+import operator
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import sympy as sp
 
+from boundkit.arithmetic.exact import Number, smaller
 from boundkit.arithmetic.floats import Floats
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope, moves, moving_parts
@@ -21,7 +23,7 @@ TEST_POINT = "#z"  # is bound like an index
 
 Bound = dict[str, int]
 Factors = tuple[tuple[sp.Basic, Bound], ...]
-Source = int | tuple[int, int]  # a register, or the lane and the row of the current state
+Source = int | tuple[int, int | range]  # a register, or the lane and the row of the current state; a table has several
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Job:
 class Write:
     register: int
     job: Job
-    multiplies: bool = False
+    combine: Callable[[Number, Number], Number] = operator.add  # the register's value with the job's
 
 
 class Timeline:
@@ -48,7 +50,7 @@ class Timeline:
         self.reports: dict[int, list[tuple[Quantity, Job]]] = defaultdict(list)
         self._instance, self._spend = instance, spend
         self._last_use: list[int] = []
-        self._kept: dict[tuple[int, int, int], int] = {}
+        self._kept: dict[tuple[int, int, int | range], int] = {}
         for quantity in scope.quantities:
             for test_point in range(instance.problem.size if quantity.on_test_point else 1):
                 self._report(quantity, quantity.body, {TEST_POINT: test_point}, ())
@@ -78,11 +80,12 @@ class Timeline:
         places, registers = {}, {}
         for part, its_lane in moving_parts(node, lane):
             if isinstance(part, op.Iterate):
-                time, row = self._instance.locate(part, self._indices(bound))
-                places[part, its_lane] = int(time), its_lane, row
+                steps, row = self._instance.locate(part, self._indices(bound))
+                is_table = isinstance(part, op.Part) and part.is_table
+                places[part, its_lane] = int(steps), its_lane, range(row, row + self._instance.n) if is_table else row
             else:
                 registers[part, its_lane] = self._accumulate(part, bound, its_lane)
-        time = max((each[0] for each in (*places.values(), *registers.values())), default=0)
+        time = max([0, *(place[0] for place in places.values()), *(ready for ready, _ in registers.values())])
         sources: dict[tuple[sp.Basic, int], Source] = {key: register for key, (_, register) in registers.items()}
         for key, place in places.items():
             sources[key] = place[1:] if place[0] == time else self._keep(key[0], place)
@@ -90,7 +93,7 @@ class Timeline:
             self._last_use[register] = max(self._last_use[register], time)
         return time, Job((*factors, (node, bound)), lane, sources)
 
-    def _keep(self, point: sp.Basic, place: tuple[int, int, int]) -> int:
+    def _keep(self, point: sp.Basic, place: tuple[int, int, int | range]) -> int:
         if place not in self._kept:
             time, lane, row = place
             self._kept[place] = self._register()
@@ -101,11 +104,13 @@ class Timeline:
     def _accumulate(self, node: sp.Expr, bound: Bound, lane: int) -> tuple[int, int]:
         """When the range is complete, and in which register."""
         register, product, last = self._register(), isinstance(node, sp.Product), 0
-        self.writes[0].append(Write(register, Job(((sp.Integer(product), {}),), lane, {})))
+        combine = smaller if isinstance(node, op.least) else operator.mul if product else operator.add
+        if combine is not smaller:
+            self.writes[0].append(Write(register, Job(((sp.Integer(product), {}),), lane, {})))
         count = sum(1 for _ in self._indices(bound).bindings(node.limits)) if isinstance(node, op.average) else 1
         for inner in self._indices(bound).bindings(node.limits):
             time, job = self._job(node.function, {**bound, **inner}, lane, ((sp.Rational(1, count), {}),))
-            self.writes[time].append(Write(register, job, product))
+            self.writes[time].append(Write(register, job, combine))
             last = max(last, time)
         return last, register
 

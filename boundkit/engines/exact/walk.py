@@ -13,7 +13,7 @@ from flint import fmpq
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import ExactArray
-from boundkit.arithmetic.exact import Number, larger, smaller
+from boundkit.arithmetic.exact import Exact, Number, larger, smaller
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope
 from boundkit.binding.procedure import Traced
@@ -29,6 +29,7 @@ from boundkit.engines.exact.traced import TracedStepper
 from boundkit.errors import LimitError, NotExact
 from boundkit.methods.draws import Example
 from boundkit.notation.evaluator import Values
+from boundkit.notation.operators import least
 from boundkit.problems.losses.kinds import Spline
 
 Law = Outcomes | Moments
@@ -59,7 +60,11 @@ def solve(
 def _may_be_quadratic(instance: Instance) -> bool:
     linear = all(isinstance(loss, Spline) and not loss.knots for loss in instance.problem.losses)
     branches = any(each != Example() or instance.n > 1 for each in instance.procedure.first_draws)
-    return linear and branches and all(each.kind == "mean" for each in instance.plan.quantities)
+    return (
+        linear
+        and branches
+        and all(each.kind == "mean" and not each.body.has(least) for each in instance.plan.quantities)
+    )
 
 
 class _Walk:
@@ -73,9 +78,9 @@ class _Walk:
         self._measuring.seen = self._asked if instance.theorem.confines_every_point else None
         procedure = instance.procedure
         self._stepper: Stepper = (
-            TracedStepper(instance, procedure, self._measuring)
+            TracedStepper(instance, procedure, Exact(values, budget.spend))
             if isinstance(procedure, Traced)
-            else OpaqueStepper(instance, procedure, self._measuring)
+            else OpaqueStepper(instance, procedure, Exact(values, budget.spend))
         )
 
     def answer(self) -> Answer:
@@ -98,6 +103,7 @@ class _Walk:
             budget.foresee((scope.lanes * rows * instance.problem.d) ** 3 / 2_000 * max(timeline.end, 1))
         lanes, positions = self._lanes(sample)
         self._measuring.shares = [each.weights for each in lanes]
+        self._measuring.rows = [each.rows for each in lanes]
         self._measuring.ghost = self._shares(sample.ghost)
         law, counts = self._law(self._first_state(scope, lanes)), []
         for time in range(timeline.end):
@@ -148,7 +154,7 @@ class _Walk:
         for write in writes:
             value = self._measuring.run(write.job, state)
             if (old := state.registers.get(write.register)) is not None:
-                value = old * value if write.multiplies else old + value
+                value = write.combine(old, value)
             state.registers[write.register] = value
 
     def _measure(self, quantity: Quantity, job: Job, state: State) -> Number:

@@ -10,18 +10,22 @@ import sympy as sp
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.arithmetic.floats import EPSILON, Allowances, Floats, Rounded, Whole
 from boundkit.binding.instance import Instance
-from boundkit.binding.plan import Quantity, RunningRisk, Scope, moving_parts
+from boundkit.binding.plan import Quantity, RunningRisk, Scope, moves, moving_parts
 from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.stand_ins import can_draw_risks, can_reuse_step_loss
 from boundkit.engines.sampled.trace import Trace
 from boundkit.notation import operators as op
+from boundkit.notation.structure import hoisted
 from boundkit.notation.walker import rule
 from boundkit.problems import measures
 from boundkit.problems.minimisers.finding import minimise
+from boundkit.problems.minimisers.infimum import infimum
 from boundkit.statements.grammar import START
 
 _NUMBERS = 1 << 18  # in one temporary array
+
+Recorded = dict[tuple[sp.Basic, int], list[Rounded]]  # by point and lane: a table's rows, or else the one point
 
 
 class Batch(Allowances):
@@ -33,7 +37,7 @@ class Batch(Allowances):
         self._horizon, self._lane = instance.horizon(scope), 0
         self.draws = Draws(instance, scope, runs, seed)
         self._trace = Trace(instance, self.draws, fastest_plan(instance, self._horizon), self._horizon)
-        self._recorded: dict[tuple[sp.Basic, int], Rounded] | None = None  # the points of the current stretch
+        self._recorded: Recorded | None = None  # the points of the current stretch
         self._quantity, self._test_points = scope.quantities[0], np.zeros((1, 1), dtype=np.int64)
         self._running, self._drawn = False, 0  # what stands in for a risk in the current stretch: see `stand_ins`
         self._singles: dict[tuple[sp.Basic, int], Rounded] = {}
@@ -43,8 +47,10 @@ class Batch(Allowances):
         self._start_size = abs(self._problem.start).max()
         parts = dict.fromkeys(part for each in scope.quantities for part, _ in moving_parts(each.body))
         self._places = {part: self._place(part) for part in parts if isinstance(part, op.Iterate)}
-        self._trace.pin(self._places.values())
-        self._records_at_once = max(_NUMBERS // (runs * scope.lanes * self._problem.d), 1)
+        self._trace.pin((time, row + at) for part, (time, row) in self._places.items() for at in self._rows_of(part))
+        self._positions, self._examples = range(1), self._test_points  # of a mean: some positions, and their rows
+        tables = instance.n if any(each.body.has(op.entry) for each in scope.quantities) else 1
+        self._records_at_once = max(_NUMBERS // (runs * scope.lanes * self._problem.d * tables), 1)
 
     def measure(self, quantity: Quantity) -> Rounded:
         self._quantity = quantity
@@ -88,19 +94,36 @@ class Batch(Allowances):
         time, row = self._instance.locate(point, Floats(self.values))
         return int(time), row
 
+    def _rows_of(self, point: op.Iterate) -> range:
+        """Its rows in the state, counted from its first."""
+        return range(self._instance.n if isinstance(point, op.Part) and point.is_table else 1)
+
     def _visited(self, points: FloatArray, sizes: FloatArray, count: int = 1) -> Rounded:
         """Iterates, or sums of `count` of them. A step may round by a share of the largest number that it handles."""
         handled = sizes[..., None] + count * (self._start_size + self._trace.largest_step * self._force)
         return Rounded(points, EPSILON * (3 + count + self._horizon) * handled)
 
     @rule(op.Iterate)
-    def _iterate(self, node: op.Iterate) -> Rounded:
+    def _iterate(self, node: op.Iterate, offset: int = 0) -> Rounded:
         if node == START:
             return _known(self._problem.start)
         if self._recorded is not None:
-            return self._recorded[node, self._lane]
-        points = self._trace.pinned(*self._places[node])[self._lane]
+            return self._recorded[node, self._lane][offset]
+        time, row = self._places[node]
+        points = self._trace.pinned(time, row + offset)[self._lane]
         return self._visited(points, abs(points).max(axis=-1))
+
+    @rule(op.Part)
+    def _part(self, node: op.Part, offset: int = 0) -> Rounded:
+        """It may hold gradients, which magnify the rounding of the iterates."""
+        part = self._iterate(node, offset)
+        rounding = EPSILON * (self._problem.size + self._horizon + 4) * self._force
+        return Rounded(part.value, part.error * (1 + self._curvature) + rounding)
+
+    @rule(op.number)
+    def _state_number(self, node: op.number) -> Rounded:
+        part = self(node.args[0])
+        return Rounded(part.value[..., :1], part.error)
 
     @rule(op.Point)
     def _point(self, node: op.Point) -> Rounded:
@@ -129,7 +152,9 @@ class Batch(Allowances):
     @rule(op.grad)
     def _grad(self, node: sp.Expr) -> Rounded:
         point = self._noted(self(node.args[0]))
-        value = measures.gradients(self._problem.data, self._shares(), point.value)
+        return self._gradient(measures.gradients(self._problem.data, self._shares(), point.value), point)
+
+    def _gradient(self, value: FloatArray, point: Rounded) -> Rounded:
         rounding = EPSILON * (self._problem.size + 4) * (self._force + abs(value).max(axis=-1, keepdims=True))
         return Rounded(value, self._curvature * _reach(point) + rounding)
 
@@ -145,7 +170,7 @@ class Batch(Allowances):
         about = self._instance, self._scope, self._quantity, body, limits, dict(self.values)
         running = bool(points) and can_reuse_step_loss(*about)
         drawing = bool(points) and not running and can_draw_risks(*about)
-        summed = bool(points) and body == points[0][0]
+        summed = bool(points) and body == points[0][0] and not isinstance(body, op.Part)
         self.stretch = max(_NUMBERS // self.draws.runs, 1) if running or summed else self._records_at_once
         try:
             for bound in self.index_arrays(limits):
@@ -167,18 +192,19 @@ class Batch(Allowances):
         points, sizes = self._trace.total(times, row, self._lane + 1)
         return self._visited(points[0, self._lane], sizes[0, self._lane], len(times))
 
-    def _record(
-        self, points: list[tuple[sp.Basic, int]], bound: dict[str, Whole]
-    ) -> dict[tuple[sp.Basic, int], Rounded]:
+    def _record(self, points: list[tuple[sp.Basic, int]], bound: dict[str, Whole]) -> Recorded:
         if not points:
             return {}
         places = [self._instance.locate(point, Floats({**self.values, **bound})) for point, _ in points]
         times, order = _distinct(np.concatenate([np.ravel(time) for time, _ in places]))
-        rows = sorted({row for _, row in places})
+        rows = sorted(
+            {row + at for (point, _), (_, row) in zip(points, places, strict=True) for at in self._rows_of(point)}
+        )
         records, found = self._trace.visit(times, rows, 1 + max(lane for _, lane in points)), {}
         for (point, lane), (time, row) in zip(points, places, strict=True):
             own = order if len(points) == 1 else times.searchsorted(np.ravel(time))
-            found[point, lane] = self._visited(*(each[rows.index(row), lane][:, own] for each in records))
+            held = (rows.index(row) + at for at in self._rows_of(point))
+            found[point, lane] = [self._visited(*(each[at, lane][:, own] for each in records)) for at in held]
         return found
 
     # Measurements
@@ -218,6 +244,52 @@ class Batch(Allowances):
     def _loss(self, node: op.loss) -> Rounded:
         point = self._noted(self(node.args[0]))
         return self._risk(measures.losses(self._problem.data, self._test_points, point.value), point)
+
+    @rule(op.infimum)
+    def _infimum(self, node: op.infimum) -> Rounded:
+        shares = self._shares()
+        found = [infimum(self._problem, each) for each in (shares[:1] if (shares == shares[0]).all() else shares)]
+        low, high = np.array(found).T[..., None, None]
+        value = np.where(np.isfinite(low), (low + high) / 2, high)
+        return Rounded(value, value - low + EPSILON * abs(value))
+
+    @rule(op.mean, op.noise)
+    def _mean(self, node: op.mean | op.noise) -> Rounded:
+        """The examples run along the axis of indices if that is free, and otherwise come one at a time."""
+        body, parts = hoisted(node.definition if isinstance(node, op.noise) else node)
+        fixed, total = {name: self(part) for name, part in parts.items()}, Rounded(np.zeros((1, 1, 1)))
+        if body.has(op.entry):
+            rows = self.draws.samples[:, self._lane].astype(np.int64)
+            shares = np.full((1, self._instance.n), 1 / self._instance.n)
+        else:
+            rows = np.flatnonzero(self._shares().any(axis=0))[None]
+            shares = self._shares()[:, rows[0]]
+        taken = self._quantity.on_test_point or any(isinstance(each, np.ndarray) for each in self.values.values())
+        runs = self.draws.runs if moves(node) else len(shares)
+        at_once = 1 if taken else max(_NUMBERS // (runs * self._problem.d), 1)
+        for first in range(0, rows.shape[1], at_once):
+            some = slice(first, first + at_once)
+            self._positions, self._examples = range(rows.shape[1])[some], rows[:, some]
+            weighted = self.at(fixed, body) * Rounded(share := shares[:, some, None], EPSILON * share)
+            # An example that is not in a run's sample need not have a value.
+            weighted = Rounded(*(np.where(share > 0, each, 0) for each in (weighted.value, weighted.error)))
+            total += weighted if taken else weighted.total()
+        return total
+
+    @rule(op.entry)
+    def _entry(self, node: op.entry) -> Rounded:
+        rows = [self._part(node.args[0], at) for at in self._positions]
+        return Rounded(np.hstack([each.value for each in rows]), np.hstack([each.error for each in rows]))
+
+    @rule(op.example_loss)
+    def _example_loss(self, node: op.example_loss) -> Rounded:
+        point = self._noted(self(node.args[0]))
+        return self._risk(measures.losses(self._problem.data, self._examples, point.value), point)
+
+    @rule(op.example_grad)
+    def _example_grad(self, node: op.example_grad) -> Rounded:
+        point = self._noted(self(node.args[0]))
+        return self._gradient(measures.example_gradients(self._problem.data, self._examples, point.value), point)
 
     @rule(op.dist)
     def _dist(self, node: op.dist) -> Rounded:

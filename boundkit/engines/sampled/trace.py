@@ -152,7 +152,7 @@ class Trace:
     def _step_sizes(self, until: int) -> FloatArray:
         steps, values = np.empty(until - self._time), self._instance.values
         if len(steps):
-            if not all(each != "j" and isinstance(values[each], float) for each in free_names(self._step)):
+            if not all(each != "j" and isinstance(values.get(each), float) for each in free_names(self._step)):
                 # The step after the last is taken only for the loss that it sees.
                 values = {**values, "j": np.minimum(np.arange(self._time + 1, until + 1), max(self._horizon, 1))}
             steps[:] = Floats(values)(self._step)

@@ -10,9 +10,10 @@ from collections.abc import Mapping, Sequence
 import sympy as sp
 
 from boundkit.notation import operators as op
-from boundkit.notation.parameters import Indexed
+from boundkit.notation.parameters import Indexed, i, n
 from boundkit.notation.printing.escape import GREEK, latex_text
 from boundkit.notation.printing.order import (
+    OPEN_ENDED,
     Printer,
     decimal,
     is_measured,
@@ -30,6 +31,7 @@ _LETTERS = {
     **{point: rf"\mathbf{{{point}}}" for point in "wxuv"},
     **{"w_S": r"\mathbf{w}_{S}", "w_star": r"\mathbf{w}^{*}", "w_ref": r"\mathbf{w}"},
     **{"L_ghost": "L_{S'}", "loss": r"\ell", "worst": r"\sup\nolimits_{A,z}"},
+    **{"L_inf": r"L_{S}^{\inf}", "noise": r"\sigma_{S}^{2}"},
     **{"E": r"\mathbb{E}", "E_A": r"\mathbb{E}_{A}", "P": r"\mathbb{P}", "P_A": r"\mathbb{P}_{A}"},
 }
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "<": "<", ">": ">"}
@@ -119,11 +121,11 @@ class LatexPrinter(Printer):
     def _fraction(self, above: list[sp.Expr], below: list[sp.Expr]) -> str:
         if self.flat or sum(map(size, below)) > _WIDE:
             bottom = self._product(below)
-            alone = len(below) == 1 and not isinstance(below[0], op.RANGED)
+            alone = len(below) == 1 and not isinstance(below[0], OPEN_ENDED)
             slash = "/" + self.between_factors.lstrip()
             return self._product(above, last=False) + slash + (bottom if alone else self.bracket(bottom))
         top = [factor for factor in above if not (is_measured(factor) or is_word(factor)) and size(factor) <= _SHORT]
-        if sum(map(size, above)) <= _SHORT and not any(isinstance(factor, op.RANGED) for factor in above):
+        if sum(map(size, above)) <= _SHORT and not any(isinstance(factor, OPEN_ENDED) for factor in above):
             top = top if top and any(each.has(op.Vector, op.Point) or is_word(each) for each in above) else above
         while sum(map(size, top)) > _WIDE:
             top.pop()
@@ -136,7 +138,7 @@ class LatexPrinter(Printer):
         """A sum takes in all that follows it, so it is bracketed unless it comes last."""
         result = ""
         for place, factor in enumerate(factors, 1):
-            open_ended = isinstance(factor, op.RANGED) and not (last and place == len(factors))
+            open_ended = isinstance(factor, OPEN_ENDED) and not (last and place == len(factors))
             printed = self.bracket(self(factor)) if open_ended else self._factor(factor)
             gap = r" \cdot " if printed[0].isdigit() else self.between_factors if size(factor) > 3 else " "
             spaced = is_word(factor) or is_word(factors[place - 2])
@@ -164,7 +166,9 @@ class LatexPrinter(Printer):
             return f"{self(base)}^{{{power}}}"
         if isinstance(base, sp.log):
             return rf"\log^{{{power}}}{self._bracketed(base.args[0])}"
-        plain = isinstance(base, sp.Symbol | sp.NumberSymbol | op.Named | Indexed) or (base.is_Integer and base > 0)
+        plain = isinstance(base, sp.Symbol | sp.NumberSymbol | op.Named | Indexed | op.number) or (
+            base.is_Integer and base > 0
+        )
         return _script(self(base), "^", power) if plain else f"{self._bracketed(base)}^{{{power}}}"
 
     # Functions
@@ -209,8 +213,21 @@ class LatexPrinter(Printer):
     def _ranged(self, node: sp.Expr) -> str:
         sign = r"\prod" if isinstance(node, sp.Product) else r"\sum"
         signs = "".join("{}_{{{}={}}}^{{{}}} ".format(sign, *map(self._flat, limit)) for limit in reversed(node.limits))
-        body = node.function
-        return signs + (self._bracketed(body) if body.is_Add or self(body).startswith("-") else self(body))
+        return signs + self._body(node.function)
+
+    def _body(self, body: sp.Expr) -> str:
+        return self._bracketed(body) if body.is_Add or self(body).startswith("-") else self(body)
+
+    @rule(op.least)
+    def _least(self, node: op.least) -> str:
+        ranges = ([*map(self._flat, limit)] for limit in reversed(node.limits))
+        return "".join(rf"\min_{{{low} \le {index} \le {high}}} " for index, low, high in ranges) + self._body(
+            node.function
+        )
+
+    @rule(op.mean)
+    def _mean(self, node: op.mean) -> str:
+        return self._average(op.average(node.args[0], (i, 1, n)))
 
     @rule(op.average)
     def _average(self, node: op.average) -> str:
@@ -224,10 +241,27 @@ class LatexPrinter(Printer):
     def _statistic(self, node: sp.Expr) -> str:
         return self.letter(type(node).__name__) + self.bracket(self(node.args[0]), "[", "]")
 
-    @rule(op.L, op.L_S, op.L_ghost, op.loss)
+    @rule(op.L, op.L_S, op.L_ghost, op.loss, op.noise)
     def _risk(self, node: sp.Expr) -> str:
         test_point = "; z" if isinstance(node, op.loss) else ""
         return self.letter(type(node).__name__) + self.bracket(self._listed(node.args) + test_point)
+
+    @rule(op.infimum)
+    def _infimum(self, node: op.infimum) -> str:
+        return self.letter("L_inf")
+
+    @rule(op.example_loss, op.example_grad)
+    def _of_example(self, node: sp.Expr) -> str:
+        loss = _script(self.letter("loss"), "_", self.letter("i")) + self.bracket(self(node.args[0]))
+        return r"\nabla " * isinstance(node, op.example_grad) + loss
+
+    @rule(op.entry)
+    def _entry(self, node: op.entry) -> str:
+        return f"{self(node.args[0])}[{self.letter('i')}]"
+
+    @rule(op.number)
+    def _state_number(self, node: op.number) -> str:
+        return _script(self.letter(node.args[0].part), "_", self._flat(*node.args[0].args))
 
     @rule(op.dist)
     def _dist(self, node: sp.Expr) -> str:
@@ -263,7 +297,8 @@ class LatexPrinter(Printer):
 
     @rule(op.Iterate)
     def _iterate(self, node: sp.Expr, *marks: str) -> str:
-        letter = self.letter(type(node).__name__)
+        name = node.part if isinstance(node, op.Part) else type(node).__name__
+        letter = rf"\mathbf{{{name}}}" if self.letter(name) == name and name not in self.letters else self.letter(name)
         *above, below = map(self._flat, node.args)
         point = _script(letter, "_", below)
         if size(node) > _WIDE:  # a subscript cannot break

@@ -16,6 +16,7 @@ from boundkit.notation.walker import Walker
 
 # As in 8eαmη², ημ and 2Mmηt. Any other name takes the place of "", or of "_" if it is like train_risk.
 _LETTER_ORDER = ("alpha", "alpha_coord", "G1", "G2", "G_coord", "", "n", "d", "m", "eta", "mu", "mu_coord", "t", "_")
+OPEN_ENDED = (*op.RANGED, op.mean)  # in LaTeX, these take in all that follows them
 
 
 class Quotient(NamedTuple):
@@ -116,7 +117,7 @@ def _place(factor: sp.Expr) -> tuple[int | tuple, ...]:
     letter = base.args[0] if isinstance(base, Indexed | op.Named) else base
     name = letter.name if letter.is_Symbol else ""
     return (
-        isinstance(factor, op.RANGED),
+        isinstance(factor, OPEN_ENDED),
         isinstance(base, op.Vector | op.Point),
         is_measured(factor),
         is_word(base),

@@ -18,6 +18,8 @@ class TextPrinter(Printer):
     @rule(sp.Basic, op.Operator)
     def _call(self, node: sp.Basic) -> str:
         name = type(node).__name__
+        if isinstance(node, op.Operator) and node.typed:
+            return node.typed.format(*map(self, node.args))
         return self.letters.get(name, name) + self._arguments(node) if node.args else str(node)
 
     @rule(sp.Tuple)
