@@ -24,7 +24,8 @@ class Table(list):
 class Oracle:
     """`choose(chances)` picks one option by its place. A permutation is made by swaps, as Fisher and Yates do."""
 
-    def __init__(self, f, S, choose):
+    def __init__(self, f, S, choose, l1=0):
+        self.l1 = l1  # the weight of the regulariser
         self._f, self._S, self._choose, self._order = f, S, choose, list(range(len(S)))
         self.n, self.d, self.j = len(S), len(f.start), 1
 
@@ -44,7 +45,7 @@ class Oracle:
         return self.grad(w) * (np.arange(self.d) == c)
 
     def prox(self, w, step):
-        return w
+        return np.sign(w) * np.maximum(abs(w) - step * self.l1, 0)
 
     def table(self, row_at):
         return Table(row_at(i) for i in range(self.n))

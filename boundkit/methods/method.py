@@ -37,8 +37,10 @@ class Method(Optimizer):
             dataclass(frozen=True)(cls)
             del cls.__setattr__, cls.__delattr__  # so that a decorator of the user's own does no harm
 
-    def __setattr__(self, name: str, _: object) -> None:
-        raise FrozenInstanceError(f"A method never changes, so `{name}` cannot be set. Keep it in the bk.State.")
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.__dataclass_fields__:
+            raise FrozenInstanceError(f"A method never changes, so `{name}` cannot be set. Keep it in the bk.State.")
+        super().__setattr__(name, value)
 
     def start(self, f: Oracle, w: Value) -> State:
         """The state before the first step."""

@@ -186,6 +186,16 @@ def test_the_compiled_run_follows_the_pseudocode(method):
     assert near(measure(method).by_sampling(), expected_risk(method))
 
 
+@pytest.mark.parametrize("method", [bk.methods.FISTA(ETA), bk.methods.ProximalGradient(ETA / j)], ids=name)
+@pytest.mark.parametrize("exact", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_proximal_method_follows_the_pseudocode_on_the_lasso(method, exact):
+    problem = problem_of(F).replace(regulariser=bk.regularisers.L1(0.6))
+    theorem = bk.Theorem("lasso", algorithm=method, assumes=[bk.Composite()], claim=L(w(t + 1)) <= 9)
+    last = PSEUDOCODE[method](numeric.Oracle(F, SAMPLE, None, l1=0.6))
+    found = bk.check(theorem, problem, {"t": STEPS}, SAMPLE, exact=exact).lhs.value
+    assert found == pytest.approx(F.risk(last) + 0.6 * abs(last).sum(), rel=1e-12)
+
+
 def test_every_method_has_a_transcription():
     """The papers' five are in test_pseudocode.py."""
     assert {*bk.methods.__all__} == {*map(name, PSEUDOCODE), "GD", "SGD", "RCD", "SAGA", "SVRG"}

@@ -135,6 +135,7 @@ def test_a_mistake_raises_at_its_own_line_and_says_what_to_write(mistake, words)
         (lambda self, f, s: s, lambda self, f, w: bk.State(w=w, g=f.grad(w, f.draw())), "first step"),
         (lambda self, f, s: bk.State(w=s.w * f.coin(f.value(s.w))), None, "known before the run"),
         (lambda self, f, s: bk.State(w=s.w * random.random()), None, "something else each time"),
+        (lambda self, f, s: setattr(self, "last", s.w) or s, None, "sets an attribute"),
         (bk.Method.advance, None, "needs `def advance"),
     ],
 )
