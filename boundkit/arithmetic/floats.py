@@ -22,6 +22,7 @@ Real: TypeAlias = FloatArray  # one number is numpy's scalar, which acts as an a
 Whole: TypeAlias = "IntArray | int"
 
 EPSILON = 2.0**-51
+TINY = 2.0**-1022  # below it floats lose digits, so it bounds the error of an underflow
 FUNCTIONS = {
     sp.exp: np.exp, sp.log: np.log, sp.Abs: np.abs, sp.sign: np.sign, sp.floor: np.floor, sp.ceiling: np.ceil,
     sp.tanh: np.tanh, sp.cosh: np.cosh, sp.sinh: np.sinh, sp.sin: np.sin, sp.cos: np.cos, sp.atan: np.arctan,
@@ -56,7 +57,7 @@ class Rounded:
     def __mul__(self, other: Rounded) -> Rounded:
         value = self.value * other.value
         carried = (abs(self.value) + self.error) * other.error + abs(other.value) * self.error
-        return Rounded(value, carried + EPSILON * abs(value))
+        return Rounded(value, carried + (EPSILON * abs(value) + TINY))
 
     def __abs__(self) -> Rounded:
         return Rounded(abs(self.value), self.error)
@@ -64,7 +65,7 @@ class Rounded:
     def apply(self, function: Callable[[Real], Real], floor: float = -np.inf) -> Rounded:
         """A function that is monotone over so short a range. It is defined from `floor` up."""
         low, middle, high = (function(np.maximum(self.value + side * self.error, floor)) for side in (-1, 0, 1))
-        return Rounded(middle, np.maximum(abs(low - middle), abs(high - middle)) + EPSILON * abs(middle))
+        return Rounded(middle, np.maximum(abs(low - middle), abs(high - middle)) + EPSILON * abs(middle) + TINY)
 
     def total(self) -> Rounded:
         """The sum over the axis of indices."""
@@ -220,11 +221,11 @@ class Allowances(Evaluator[Rounded]):
         if isinstance(value, Rounded):
             return value
         number = np.asarray(value, dtype=float)[()]
-        return Rounded(number, 0.0 if symbol.is_integer else EPSILON * abs(number))
+        return Rounded(number, _of_rounding(number, bool(symbol.is_integer)))
 
     @rule(sp.Number, sp.NumberSymbol)
     def _literal(self, node: sp.Expr) -> Rounded:
-        return Rounded(_constant(node), 0.0 if node.is_Integer else EPSILON * abs(_constant(node)))
+        return Rounded(_constant(node), _of_rounding(_constant(node), node.is_Integer))
 
     @rule(sp.Pow)
     def _power(self, node: sp.Pow) -> Rounded:
@@ -241,7 +242,10 @@ class Allowances(Evaluator[Rounded]):
     def _function(self, node: sp.Function) -> Rounded:
         if isinstance(node, sp.floor | sp.ceiling) and _of_integers(node):
             return Rounded(Floats(self.values)(node))
-        return self(node.args[0]).apply(FUNCTIONS[node.func])
+        found = (argument := self(node.args[0])).apply(FUNCTIONS[node.func])
+        if isinstance(node, sp.sin | sp.cos):  # they are not monotone, and their slope is at most 1
+            return Rounded(found.value, np.minimum(argument.error, 2) + EPSILON * abs(found.value))
+        return found
 
     def truth(self, case: sp.Basic) -> Real:
         """1 where a condition is true of the values, with no allowance; 0 where it is false; NaN if they overflow."""
@@ -258,16 +262,16 @@ class Allowances(Evaluator[Rounded]):
         cases, branches = [self.truth(case) for _, case in node.args], [self(value) for value, _ in node.args]
         value = _chosen(cases, [each.value for each in branches])
         error = _chosen(cases, [each.error for each in branches])
-        on_edge = reduce(np.logical_or, (self._on_edge(case) for _, case in node.args))
+        on_edge = reduce(np.logical_or, (self.on_edge(case) for _, case in node.args))
         jump = reduce(np.fmax, (abs(each.value - value) + each.error for each in branches))
         return Rounded(value, np.where(on_edge, jump, error))
 
-    def _on_edge(self, case: sp.Basic) -> BoolArray:
+    def on_edge(self, case: sp.Basic) -> BoolArray:
         """Whether rounding may have chosen the case."""
         if not isinstance(case, sp.Rel):
-            return reduce(np.logical_or, map(self._on_edge, case.args), np.asarray(False))
+            return reduce(np.logical_or, map(self.on_edge, case.args), np.asarray(False))
         gap = self(case.lhs) - self(case.rhs)
-        return (abs(gap.value) <= gap.error) & (not _of_integers(case))
+        return ~(abs(gap.value) > gap.error) & (not _of_integers(case))
 
     @rule(sp.Sum, sp.Product, least)
     def _ranged(self, node: sp.Expr) -> Rounded:
@@ -302,7 +306,7 @@ class Allowances(Evaluator[Rounded]):
             else:
                 value = terms.value.prod(1, keepdims=True)
                 largest = (abs(terms.value) * (1 + EPSILON) + terms.error).prod(1, keepdims=True)
-                total *= Rounded(value, largest - abs(value))
+                total *= Rounded(value, largest - abs(value) + TINY)
         return total
 
     def stretches(self, body: sp.Expr, limits: Sequence[sp.Tuple]) -> Iterator[Rounded]:
@@ -311,7 +315,7 @@ class Allowances(Evaluator[Rounded]):
             yield self.terms(body, bound)
 
     def terms(self, body: sp.Expr, bound: dict[str, Whole]) -> Rounded:
-        terms, shape = self.at(bound, body), np.shape(next(iter(bound.values())))
+        terms, shape = self.at(bound, body), np.broadcast(*bound.values()).shape
         return Rounded(np.broadcast_to(terms.value, np.broadcast_shapes(np.shape(terms.value), shape)), terms.error)
 
     def index_arrays(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, Whole]]:
@@ -321,16 +325,17 @@ class Allowances(Evaluator[Rounded]):
                 inner = Allowances({**self.values, **outer})
                 inner.stretch = self.stretch
                 for bound in inner.index_arrays(limits[:-1]):
-                    yield {**bound, **outer}
+                    yield {**outer, **bound}  # an inner index hides an outer one of its name
             return
         lows = [self.whole(low) for _, low, _ in limits]
         counts = [max(int(self.whole(high) - low) + 1, 0) for (_, _, high), low in zip(limits, lows, strict=True)]
-        total = reduce(operator.mul, counts)
+        _require_terms(total := reduce(operator.mul, counts))
         for first in range(0, total, self.stretch):
             flat = np.arange(first, min(first + self.stretch, total))
             # On a long array of several axes, numpy 2.4's unravel_index is wrong.
             offsets = np.unravel_index(flat, counts, order="F") if len(counts) > 1 else [flat]
-            yield {name: low + offset[None, :, None] for name, low, offset in zip(names, lows, offsets, strict=True)}
+            ranges = reversed([*zip(names, lows, offsets, strict=True)])
+            yield {name: low + offset[None, :, None] for name, low, offset in ranges}
 
 
 def snapped(value: Real) -> Real:
@@ -362,6 +367,10 @@ def _chosen(truths: Sequence[Real], branches: Sequence[Real]) -> Real:
     return np.select([truth != 0 for truth in truths], taken, np.nan)[()]
 
 
+def _require_terms(terms: int) -> None:
+    limits.require("The number of terms in a sum", terms, limits.STEPS)
+
+
 def _afford(terms: int) -> None:
     limits.require("The number of terms that have no closed form", terms, limits.SUM_TERMS)
 
@@ -387,6 +396,11 @@ def _has_like_terms(node: sp.Expr) -> bool:
     """Iterates are left out, since they can be had only by going through the range."""
     (index, _, _), *others = node.limits
     return not others and index.name not in free_names(node.function) and not node.has(Iterate, least)
+
+
+def _of_rounding(number: Real, whole: bool) -> Real:
+    """The error of the float that is nearest to a number."""
+    return EPSILON * abs(number) * (abs(number) > 2**53) if whole else EPSILON * (abs(number) + TINY)
 
 
 def _power(base: Rounded, exponent: Real, floor: float) -> Rounded:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from math import inf, isnan
+from math import copysign, inf, isnan
 from typing import ClassVar
 
 import numpy as np
 import sympy as sp
 
-from boundkit.arithmetic.floats import EPSILON, FUNCTIONS, Allowances, Real
+from boundkit.arithmetic.floats import EPSILON, FUNCTIONS, TINY, Allowances, Real
 from boundkit.notation.evaluator import RELATIONS, Values, fold, free_names
 from boundkit.notation.walker import Operations, Walker, rule
 
@@ -30,6 +30,15 @@ class Interval:
         low, high = min(numbers), max(numbers)
         return Interval(min(low * (1 - EPSILON), low * (1 + EPSILON)), max(high * (1 - EPSILON), high * (1 + EPSILON)))
 
+    @staticmethod
+    def despite_underflow(results: Iterable[tuple[Real | float, bool]]) -> Interval:
+        """The same for results that may have underflowed. Each comes with whether it is exact if it is 0."""
+        ends: list[float] = []
+        for result, exact_zero in ((float(np.ravel(each)[0]), exact) for each, exact in results):
+            lost = abs(result) < TINY and not (exact_zero and result == 0)
+            ends += [0.0, copysign(TINY, result)] if lost else [result]
+        return Interval.around(ends)
+
     def __add__(self, other: Interval) -> Interval:
         return Interval.around([self.low + other.low, self.high + other.high])
 
@@ -37,7 +46,9 @@ class Interval:
         return self + Interval(-other.high, -other.low)
 
     def __mul__(self, other: Interval) -> Interval:
-        return Interval.around(a * b if a and b else 0.0 for a in self.ends for b in other.ends)
+        return Interval.despite_underflow(
+            (a * b, False) if a and b else (0, True) for a in self.ends for b in other.ends
+        )
 
     def __abs__(self) -> Interval:
         return Interval(max(self.low, -self.high, 0.0), max(-self.low, self.high))
@@ -50,7 +61,7 @@ class Interval:
         return self.low, self.high
 
     def monotone(self, function: Callable[[np.float64], np.float64]) -> Interval:
-        return Interval.around(function(np.float64(end)) for end in self.ends)
+        return Interval.despite_underflow((function(np.float64(end)), end == 0) for end in self.ends)
 
 
 NONNEGATIVE = Interval(0.0)
@@ -81,7 +92,9 @@ class Enclosure(Walker[Interval]):
         base = self(node.base)
         if not node.exp.is_integer or not free_names(node.exp).isdisjoint(self._quantities):
             exponents = self(node.exp).ends
-            return Interval.around(np.float64(a) ** b for a in (base & NONNEGATIVE).ends for b in exponents)
+            return Interval.despite_underflow(
+                (np.float64(a) ** b, a == 0) for a in (base & NONNEGATIVE).ends for b in exponents
+            )
         whole = int(self._certain.whole(node.exp))
         if whole % 2 == 0 or base.low >= 0:
             base = abs(base)
@@ -115,7 +128,8 @@ class Enclosure(Walker[Interval]):
     def _truths(self, case: sp.Basic) -> set[bool]:
         """What the condition may be."""
         if free_names(case).isdisjoint(self._quantities):
-            return {each for each in (False, True) if not np.all(self._certain.truth(case) == (not each))}
+            truth = np.where(self._certain.on_edge(case), np.nan, self._certain.truth(case))
+            return {each for each in (False, True) if not np.all(truth == (not each))}
         if isinstance(case, sp.Rel):
             gap = self(case.lhs) - self(case.rhs)
             return {RELATIONS[case.rel_op](each, 0) for each in (*gap.ends, min(max(gap.low, 0), gap.high))}

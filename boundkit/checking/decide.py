@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import partial
 
 from boundkit.binding.instance import Instance
 from boundkit.binding.setting import Setting
@@ -61,11 +60,9 @@ def _attempt(setting: Setting, instance: Instance, work: float) -> Outcome:
 
 def _sample(instance: Instance, policy: Policy) -> tuple[Outcome, bool]:
     """What the runs say, and whether they tie so that no number of them would help."""
-    from boundkit.checking.statistics.doubts import recheck_for_rounding
     from boundkit.checking.statistics.sampling import sample
 
-    run = partial(sample, seed=policy.seed, workers=policy.workers, executor=policy.executor)
-    judged = recheck_for_rounding(instance, run(instance, policy.runs), run)
+    judged = sample(instance, policy.runs, policy.seed, policy.workers, policy.executor)
     ratio = judged.lhs.value / judged.rhs.value if judged.rhs.value > 0 else math.nan
     found = Outcome(judged.verdict, judged.reason, judged.lhs, judged.rhs, None if math.isnan(ratio) else ratio)
     return replace(found, engine="sampling", runs=judged.runs, more_runs=judged.more_runs), judged.tie

@@ -64,9 +64,7 @@ def _trace(method: Traceable, fields: Mapping[str, int | None]) -> Program:
             if after[part].kind != value.kind:
                 raise InputError(f"{name}'s `{part}` starts as a {value.kind}, and becomes a {after[part].kind}.")
     if vars(stand_in).keys() != vars(method).keys():
-        raise InputError(
-            f"{name} sets an attribute in a step. What a method remembers goes in its bk.State."
-        )
+        raise InputError(f"{name} sets an attribute in a step. What a method remembers goes in its bk.State.")
     return _checked(name, _without_unused(tape, start, after))
 
 

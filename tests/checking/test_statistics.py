@@ -7,7 +7,7 @@ from measure import Measure, near
 from sympy import Piecewise, Rational
 
 import boundkit as bk
-from boundkit.checking.statistics.intervals import Estimate
+from boundkit.checking.statistics.intervals import Runs
 from boundkit.notation import E_A, L_S, P_A, E, L, Max, Sum, dist, eta, k, neighbour, norm, t, w, worst
 
 SQUARES, SGD = bk.losses.LeastSquares(), bk.SGD(step=eta)
@@ -21,29 +21,30 @@ def sampled(claim, problem, at, **options):
 @pytest.mark.parametrize(
     ("draw", "mean"),
     [
-        (lambda random: random.normal(size=64), 0),
-        (lambda random: random.chisquare(1, size=64), 1),
-        (lambda random: 1.0 * (random.random(256) < 0.02), 0.02),
-        (lambda random: random.lognormal(size=256), np.exp(0.5)),
+        (lambda random: random.normal(size=8), 0),
+        (lambda random: random.chisquare(1, size=16), 1),
+        (lambda random: random.lognormal(size=32), np.exp(0.5)),
+        (lambda random: random.lognormal(0, 1.5, size=128), np.exp(1.125)),
     ],
-    ids=["normal", "chi-squared", "rare", "lognormal"],
+    ids=["normal", "chi-squared", "lognormal", "wide lognormal"],
 )
-def test_a_99_percent_interval_covers(draw, mean):
+def test_intervals_cover_skewed_values_with_few_runs(draw, mean):
     random = np.random.default_rng(0)
     draws = (draw(random) for _ in range(2000))
-    intervals = np.array([Estimate.of(each, 0 * each, 0 * each + 1).interval(0.005) for each in draws])
-    assert ((intervals[:, 0] <= mean) & (mean <= intervals[:, 1])).mean() >= 0.98
+    runs = (Runs(each, 0 * each, 0 * each + 1 / len(each), 1 / len(each)) for each in draws)
+    intervals = np.array([each.interval(0.002) for each in runs])
+    assert ((intervals[:, 0] <= mean) & (mean <= intervals[:, 1])).mean() >= 0.996
 
 
 def test_the_intervals_of_a_check_cover_and_are_not_much_too_wide():
     case = next(each for each in CASES if each["theorem"] == "vr-6.1")
     arguments = arguments_of(case)
-    results = [bk.check(**arguments, exact=False, runs=256, seed=seed, workers=1) for seed in range(200)]
+    results = [bk.check(**arguments, exact=False, runs=256, seed=seed, workers=1) for seed in range(100)]
     for name in ("lhs", "rhs"):
         values, lows, highs = np.array(
             [[getattr(getattr(each, name), end) for end in ("value", "low", "high")] for each in results]
         ).T
-        assert ((lows <= float(case[name])) & (float(case[name]) <= highs)).sum() >= 195
+        assert ((lows <= float(case[name])) & (float(case[name]) <= highs)).sum() >= 99
         assert 2 * 2.58 < (highs - lows).mean() / values.std() < 2 * 4
 
 
@@ -72,11 +73,11 @@ def test_a_rare_row_is_planted():
 
 
 @pytest.mark.parametrize("mean", [E, E_A])
-def test_a_rare_row_that_the_runs_cannot_have_drawn(mean):
+def test_a_rare_row_is_drawn_from_a_large_sample(mean):
     given = {"sample": [0, 1] * 9_999 + [0, 2]} if mean is E_A else {}
-    result = sampled(mean(norm(w(t)) ** 2) <= 10, RARE_ROW, {"n": 20_000, "t": 2, "eta": 0.5}, runs=128, **given)
-    assert (result.verdict, result.lhs.high) == ("inconclusive", np.inf)
-    assert result.more_runs > 20_000
+    result = sampled(mean(norm(w(t)) ** 2) <= 10, RARE_ROW, {"n": 20_000, "t": 2, "eta": 0.5}, runs=2048, **given)
+    assert result.verdict == "violated"
+    assert near(result.lhs, (19_999 + 1e14) / 80_000 if given else AFTER_ONE_STEP)
 
 
 @pytest.mark.parametrize(("steps", "runs"), [(8, 128), (24, 4096), (39, 4096)])
@@ -94,7 +95,7 @@ def test_runs_that_all_give_zero_are_no_narrow_interval():
     """L_S(w_1) exceeds 10 only if four fifths of the sample are the second row."""
     problem = bk.Problem([[1], [1], [1]], [0, 5, 0], SQUARES, p=["1/4", "1/2", "1/4"])
     result = sampled(E(Max(L_S(w(1)) - 10, 0)) <= 0, problem, {"n": 2000, "eta": 1})
-    assert (result.verdict, result.lhs.low, result.lhs.high) == ("inconclusive", 0, np.inf)
+    assert (result.verdict, result.lhs.low, result.lhs.high > 1e-9) == ("inconclusive", 0, True)
 
 
 @pytest.mark.parametrize("runs", [1, 2, 4, 16])

@@ -1,44 +1,88 @@
-"""What can overturn a sampled verdict: a run outside the box, and rounding that the runs magnify."""
+"""What the runs cannot tell by themselves: whether they are enough, and whether rounding steered them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+import math
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
 import numpy as np
+import sympy as sp
 
-from boundkit.binding.conditions import require_inside_box
+from boundkit.arithmetic.arrays import FloatArray
 from boundkit.binding.instance import Instance
-from boundkit.checking.statistics.sampling import Judgement
-from boundkit.problems.problem import Problem
+from boundkit.binding.plan import Scope
+from boundkit.engines.sampled.nudging import Midway, Nudged
+from boundkit.engines.sampled.observing import Observations
+from boundkit.engines.sampled.planting import coordinate_slots
+from boundkit.engines.sampled.rarity import rare_coordinates, rare_rows, row_chances
+from boundkit.engines.sampled.trace import TraceMaker
+from boundkit.methods.draws import Chance, Uniform
+from boundkit.methods.method import is_built_in
+from boundkit.notation.operators import Measurement
 
-_NUDGE = 2.0**-46  # of the start, relative to the size of the problem
-_RUNS = 256  # that are repeated from the nudged start
-
-
-def recheck_for_rounding(
-    instance: Instance, judged: Judgement, sample: Callable[[Instance, int], Judgement]
-) -> Judgement:
-    """The judgement, or "inconclusive" if rounding may have decided it. `sample` must repeat its random choices."""
-    if instance.boxed:
-        require_inside_box(instance, judged.hull)
-        if judged.verdict == "violated":
-            reason = "The runs break the claim, but only an exact check can tell that no run leaves the box."
-            return replace(judged, verdict="inconclusive", reason=reason)
-    if judged.verdict == "violated" or (judged.verdict == "holds" and judged.runs == 1):
-        runs = min(judged.runs, _RUNS)
-        plain = judged if runs == judged.runs else sample(instance, runs)
-        nudged = sample(replace(instance, problem=_nudged(instance.problem)), runs)
-        if not abs(nudged.gap - plain.gap) <= abs(judged.gap) / 4:
-            reason = "The runs magnify rounding: a change in the last digits of the start moves the sides."
-            return replace(judged, verdict="inconclusive", reason=reason, tie=True)
-    return judged
+_FEWEST_RUNS = 8
+_MEETINGS = 8  # how often the runs should meet the rarest choice, on average
+_MARGIN = 4  # rounding may move a number by this many times what a nudge does
 
 
-def _nudged(problem: Problem) -> Problem:
-    curvatures, losses = problem.magnitudes
-    distance = np.sqrt(losses.max() / curvatures.max()) if curvatures.any() else 0
+def fewest_runs(instance: Instance, scope: Scope, flat: bool = False) -> int:
+    """How many runs it takes to meet the choices that are not planted. If the runs are `flat`, any may matter."""
+    steps, draws = instance.horizon(scope), instance.procedure.first_draws
+    sizes = {slot: float(draw.size) for slot, draw in enumerate(draws) if isinstance(draw, Uniform) and steps}
+    if not sizes:
+        return _FEWEST_RUNS
+    odds = [size / steps for size in sizes.values()]
+    # Nothing is known of what the other draws mean. They may pick examples, as a permutation does.
+    if others := sizes.keys() - coordinate_slots(instance, instance.procedure.draws(np.arange(2))):
+        rows = rare_rows(instance.problem, row_chances(instance, scope))
+        if rows and rows.decisive_chance:
+            odds.append(min(1 / rows.decisive_chance, 6 * instance.n))  # about one sample in 6 has it planted
+        odds += [sizes[slot] for slot in others if flat]
+    return max(int(_MEETINGS * max(odds)), _FEWEST_RUNS)
 
-    return problem.replace(
-        start=problem.start + _NUDGE * (abs(problem.start).max() + distance) * np.cos(np.arange(problem.d))
+
+def rare_events_decide(instance: Instance, scope: Scope) -> bool:
+    """Whether a few rows or coordinates outweigh all the others, or a coin hardly ever falls on one side."""
+    draws = instance.procedure.first_draws
+    found = [rare_rows(instance.problem, row_chances(instance, scope))]
+    found += [rare_coordinates(instance.problem)] if Uniform(instance.problem.d) in draws else []
+    coins = (draw.one_in for draw in draws if isinstance(draw, Chance))
+    return any(each.decisive_chance for each in found if each) or any(10 < each < math.inf for each in coins)
+
+
+@lru_cache(maxsize=1024)
+def is_clipped(body: sp.Basic) -> bool:
+    """Whether it can be constant on all usual runs, however much they differ."""
+    return any(
+        each.has(Measurement) for each in body.atoms(sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.floor, sp.ceiling)
     )
+
+
+def is_jumpy(instance: Instance) -> bool:
+    """Whether a gradient may jump, or change at any rate."""
+    return any(loss.profile.steepest == math.inf for loss in instance.problem.losses)
+
+
+def may_magnify(instance: Instance, observed: Observations) -> bool:
+    """Whether the runs may be other than short gradient steps on a smooth convex loss, which never magnify an error."""
+    problem = instance.problem
+    convex = all(loss.profile.curvature[0] >= 0 for loss in problem.losses)
+    short = observed.largest_step * problem.magnitudes[0].max() <= 1 + 1e-9
+    return not (is_built_in(instance.algorithm) and convex and short) or is_jumpy(instance)
+
+
+def nudges(ways: Sequence[int]) -> list[TraceMaker]:
+    """Each way is tried by itself, and against its opposite."""
+    return [partial(kind, way=way) for way in ways for kind in (Nudged, Midway)]
+
+
+def magnified_rounding(scope: Scope, plain: Observations, nudged: Sequence[Observations]) -> FloatArray:
+    """For each quantity, how far rounding may move it, by what nudges did to runs with the same choices."""
+    shares, worst = plain.weights / plain.weights.sum(), [each.kind == "worst" for each in scope.quantities]
+    with np.errstate(all="ignore"):
+        changes = np.array([each.values for each in nudged]) - plain.values
+        means = changes @ shares
+        noise = np.hypot.reduce(shares * (changes - means[..., None]), axis=-1, initial=0)
+        moved = np.where(worst, abs(changes).max(axis=-1), abs(means) + noise).max(axis=0)
+        return np.nan_to_num(_MARGIN * moved, nan=math.inf, posinf=math.inf)

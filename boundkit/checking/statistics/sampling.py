@@ -1,76 +1,172 @@
-"""Samples a claim until the runs decide it, and judges the two sides."""
+"""Samples a claim until the runs decide it, and puts the verdict to every test that could overturn it."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from boundkit.arithmetic.arrays import FloatArray
+from boundkit.binding.conditions import require_inside_box
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Scope
-from boundkit.checking.result import Side, Verdict
-from boundkit.checking.statistics.sides import GAP, LHS, RHS, Sides
+from boundkit.checking.statistics import doubts
+from boundkit.checking.statistics.judging import LOOKS, Judgement, judge
+from boundkit.engines.sampled.draws import Draws
+from boundkit.engines.sampled.nudging import may_branch
 from boundkit.engines.sampled.observing import Observations, effort, observe
+from boundkit.engines.sampled.scouts import Scouts
+from boundkit.engines.sampled.trace import Trace, TraceMaker
 from boundkit.parallel.executors import run_all
 
-# The runs are looked at up to five times, and each look gets a fifth of the error that a verdict may have.
-_LOOKS = 5
-_HOLDS, _VIOLATED = 0.01 / _LOOKS, 1e-6 / _LOOKS
-_RUNS_TO_REFUTE = 128  # fewer can miss a likely event altogether, far more often than once in a million
 _FIRST_WORK, _MOST_WORK, _BATCH_WORK, _BATCH_MEMORY = 4e8, 2e10, 4e8, 4e6
-
-
-@dataclass(frozen=True)
-class Judgement:
-    verdict: Verdict
-    lhs: Side
-    rhs: Side
-    runs: int
-    reason: str = ""
-    more_runs: int | None = None
-    tie: bool = False  # no number of runs would help
-    hull: tuple[list[float], ...] = ()  # points that span all the iterates
-
-    @property
-    def gap(self) -> float:
-        return self.lhs.value - self.rhs.value
+_SLIGHT_WORK = 4e6  # about as long as the rest of a check takes
+_FEWEST_SCOUTS, _MOST_SCOUTS = 32, 512
+_KEPT = 1 << 16  # runs of one look that are kept one by one. More are pooled.
+_WAVE = 128  # batches that are held at once
+_SCOUTING, _NUDGING = 1 << 30, 1 << 31  # numbers of runs that no check reaches, so that their seeds are unused
 
 
 def sample(
     instance: Instance, runs: int | None, seed: int, workers: int | None, executor: Executor | None
 ) -> Judgement:
     """The verdict of the runs. Batches have fixed sizes and seeds, so it does not depend on who runs them."""
-    scopes = instance.plan.scopes
-    efforts = [effort(instance, scope) for scope in scopes]
-    work, memory = sum(each.work for each in efforts) or 1, max((each.memory for each in efforts), default=1)
-    work += sum(_minimiser_work(instance, scope) for scope in scopes)
-    first = _power_of_two(min(max(_FIRST_WORK / work, 32), 4096))
-    batch = _power_of_two(min(_BATCH_WORK / work, _BATCH_MEMORY / memory, first / 4))
-    if all(instance.settled(each, scope) for scope in scopes for each in scope.quantities):
-        totals = [1]
-    elif runs is None:
-        totals = [first * 4**look for look in range(_LOOKS) if not look or first * 4**look * work <= _MOST_WORK]
-    else:
-        totals = [runs]
-    parts: list[list[Observations]] = [[] for _ in scopes]
-    for done, total in zip([0, *totals], totals, strict=False):
-        tasks = [
-            (at, min(batch, total - start), (seed, 2 + at, start))
-            for at in range(len(scopes))
-            for start in range(done, total, batch)
-        ]
-        for (at, *_), found in zip(tasks, run_all(_observe, instance, tasks, workers, executor), strict=True):
-            parts[at].append(found)
-        judgement = judge(instance, [*map(Observations.join, parts)])
-        if judgement.more_runs is None or (judgement.tie and done):
+    sampler = _Sampler(instance, seed, workers, executor)
+    for look, total in enumerate(sampler.looks(runs)):
+        sampler.run_up_to(total)
+        judgement = sampler.judgement()
+        if judgement.more_runs is None or (judgement.tie and look):
             break
+    if instance.boxed:
+        require_inside_box(
+            instance, [end for each in sampler.observed if each.hull is not None for end in each.hull.tolist()]
+        )
+        if judgement.verdict == "violated":
+            reason = "The runs break the claim, but only an exact check can tell that no run leaves the box."
+            return replace(judgement, verdict="inconclusive", reason=reason)
     return judgement
 
 
-def _observe(instance: Instance, scope: int, runs: int, seed: tuple[int, ...]) -> Observations:
-    return observe(instance, instance.plan.scopes[scope], runs, seed, with_hull=instance.boxed)
+class _Sampler:
+    """The runs so far, the scouts and the magnified rounding. Each list is empty, or has one member for each scope."""
+
+    def __init__(self, instance: Instance, seed: int, workers: int | None, executor: Executor | None) -> None:
+        self._instance, self._scopes = instance, instance.plan.scopes
+        self._seed, self._workers, self._executor = seed, workers, executor
+        efforts = [effort(instance, scope) for scope in self._scopes]
+        self._work = (
+            sum(each.work for each in efforts) + sum(_minimiser_work(instance, each) for each in self._scopes) or 1
+        )
+        self._first = _power_of_two(min(max(_FIRST_WORK / self._work, 32), 4096))
+        memory = max((each.memory for each in efforts), default=1)
+        self._batch = _power_of_two(min(_BATCH_WORK / self._work, _BATCH_MEMORY / memory, self._first / 4))
+        self._settled = all(instance.settled(each, scope) for scope in self._scopes for each in scope.quantities)
+        self._runs = 0
+        self.observed: list[Observations] = []
+        self._scouts: list[Observations] = []
+        self._magnified: list[FloatArray] = []
+
+    def looks(self, runs: int | None) -> list[int]:
+        """After how many runs the verdict is asked for."""
+        if self._settled or runs:
+            return [1 if self._settled or not runs else runs]
+        totals = (self._first * 4**look for look in range(LOOKS))
+        return [total for total in totals if total == self._first or total * self._work <= _MOST_WORK]
+
+    def run_up_to(self, total: int) -> None:
+        pool, wave = math.ceil(total / _KEPT), _WAVE * self._batch
+        parts = [[each] for each in self.observed] or [[] for _ in self._scopes]
+        for first in range(self._runs, total, wave):
+            found = self._observe(first, min(wave, total - first), with_hull=self._instance.boxed)
+            for kept, new, scope in zip(parts, found, self._scopes, strict=True):
+                kept[:] = [Observations.join([*kept, new.pooled(pool, scope)])]
+        self.observed, self._runs = [each for (each,) in parts], total
+
+    def judgement(self) -> Judgement:
+        """Scouts go out where they cost little, or where the runs alone cannot be trusted."""
+        affordable = int(min(max(_SLIGHT_WORK / self._work, self._runs / 16), _MOST_SCOUTS))
+        if affordable >= _FEWEST_SCOUTS or any(
+            doubts.rare_events_decide(self._instance, each) for each in self._scopes
+        ):
+            self._scout(affordable)
+        plain = judge(self._instance, self.observed, self._scouts)
+        if (plain.irregular or plain.verdict == "violated") and self._scout(4 * affordable):
+            plain = judge(self._instance, self.observed, self._scouts)
+        return self._rechecked_for_rounding(plain)
+
+    def _scout(self, count: int) -> bool:
+        """Whether it took more scouts to have about this many."""
+        count, sent = min(max(count, _FEWEST_SCOUTS), _MOST_SCOUTS), self._scouts[0].runs if self._scouts else 0
+        if self._settled or count < 2 * sent:
+            return False
+        found = self._observe(_SCOUTING + sent, count - sent, draws=Scouts)
+        self._scouts = [*map(Observations.join, zip(self._scouts, found, strict=True))] if sent else found
+        return True
+
+    def _rechecked_for_rounding(self, plain: Judgement) -> Judgement:
+        """With the error that nudged runs show, if the runs may magnify rounding or the verdict could not bear that."""
+        instance, decisive = self._instance, plain.verdict == "violated" or self._settled
+        if not math.isfinite(plain.gap) or not instance.last_step:
+            return plain
+        if not decisive and not any(doubts.may_magnify(instance, each) for each in self.observed):
+            return plain
+        if not self._magnified or decisive:
+            self._magnified = self._nudge(thorough=decisive or may_branch(instance) or doubts.is_jumpy(instance))
+        widened = [
+            replace(each, errors=each.errors + more[:, None])
+            for each, more in zip(self.observed, self._magnified, strict=True)
+        ]
+        judged = judge(instance, widened, self._scouts)
+        if judged.irregular and self._scout(_FEWEST_SCOUTS):
+            judged = judge(instance, widened, self._scouts)
+        if judged.verdict == "inconclusive" and not plain.tie and (judged.tie or plain.verdict != "inconclusive"):
+            reason = "The runs magnify rounding: a change in the last digits of the numbers moves the sides."
+            return replace(judged, reason=reason)
+        return judged
+
+    def _nudge(self, thorough: bool) -> list[FloatArray]:
+        """Ties may happen in few runs, so it takes more to be `thorough`. If few runs stray, they get more nudges."""
+        wanted = max(2 * math.sqrt(self._runs), 32) if thorough else math.sqrt(self._runs) / 4
+        runs = math.ceil(min(max(wanted, min(_SLIGHT_WORK / 4 / self._work, 256)), self._runs, 2048))
+        plain = self._observe(_NUDGING, runs)
+
+        def magnified(ways: Sequence[int]) -> list[FloatArray]:
+            nudged = zip(*(self._observe(_NUDGING, runs, trace=each) for each in doubts.nudges(ways)), strict=True)
+            return [*map(doubts.magnified_rounding, self._scopes, plain, nudged)]
+
+        found = magnified([1])
+        strays = any((more > 1e3 * each.errors.max(axis=1)).any() for more, each in zip(found, plain, strict=True))
+        if runs < 16 and (strays or may_branch(self._instance)):
+            return [*map(np.maximum, found, magnified(range(2, 9 if strays else 4)))]
+        return found
+
+    def _observe(
+        self, first: int, runs: int, with_hull: bool = False, draws: type[Draws] = Draws, trace: TraceMaker = Trace
+    ) -> list[Observations]:
+        """The runs that have the numbers from `first` on."""
+        starts = range(first, first + runs, self._batch)
+        tasks = [
+            (at, min(self._batch, first + runs - start), (self._seed, 2 + at, start), with_hull, draws, trace)
+            for at in range(len(self._scopes))
+            for start in starts
+        ]
+        found = run_all(_observe, self._instance, tasks, self._workers, self._executor)
+        return [Observations.join(found[at : at + len(starts)]) for at in range(0, len(found), len(starts))]
+
+
+def _observe(
+    instance: Instance,
+    scope: int,
+    runs: int,
+    seed: tuple[int, ...],
+    with_hull: bool,
+    draws: type[Draws],
+    trace: TraceMaker,
+) -> Observations:
+    return observe(instance, instance.plan.scopes[scope], runs, seed, with_hull, draws, trace)
 
 
 def _minimiser_work(instance: Instance, scope: Scope) -> int:
@@ -79,45 +175,3 @@ def _minimiser_work(instance: Instance, scope: Scope) -> int:
 
 def _power_of_two(size: float) -> int:
     return 1 << max(int(math.log2(size)), 0)
-
-
-def judge(instance: Instance, observed: list[Observations]) -> Judgement:
-    with np.errstate(all="ignore"):
-        sides = Sides(instance, observed)
-        lhs, rhs = (Side(sides.value(side), *sides.interval(side, _HOLDS)) for side in (LHS, RHS))
-        low, high = sides.interval(GAP, _VIOLATED)[0], sides.interval(GAP, _HOLDS)[1]
-    runs = max((len(each.weights) for each in observed), default=1)
-    hull = tuple(end for each in observed if each.hull is not None for end in each.hull.tolist())
-    unsure = Judgement("inconclusive", lhs, rhs, runs, hull=hull)
-    if not all(np.isfinite(each.values).all() for each in observed):
-        return replace(unsure, reason="The runs diverged and overflowed, or the claim has no value on some of them.")
-    if not math.isfinite(unsure.gap):
-        return replace(unsure, reason="The bound overflows, or has no value.")
-    if low > 0:
-        if runs >= _RUNS_TO_REFUTE or all(each.kind == "worst" for each in sides.random):
-            return replace(unsure, verdict="violated")
-        reason = f"The runs break the claim, but it takes {_RUNS_TO_REFUTE} to refute one."
-        return replace(unsure, reason=reason, more_runs=_RUNS_TO_REFUTE - runs)
-    if high < 0 or (high == 0 and "=" in instance.theorem.claim.rel_op):
-        return replace(unsure, verdict="holds")
-    return _explained(unsure, sides, unsure.gap - low if unsure.gap > 0 else high - unsure.gap)
-
-
-def _explained(unsure: Judgement, sides: Sides, reach: float) -> Judgement:
-    """The judgement with the reason why the runs cannot tell. The gap's interval extends by `reach` towards 0."""
-    runs, gap = unsure.runs, unsure.gap
-    if any(each.kind == "worst" for each in sides.random):
-        reason = "A sampled worst case is only a lower bound, and it does not break the claim."
-        return replace(unsure, reason=reason, more_runs=3 * runs if gap > 0 else None)
-    if not sides.random or (math.isfinite(reach) and abs(gap) <= sides.rounding(GAP)):
-        return replace(unsure, reason="The two sides are equal within rounding.", tie=True)
-    if sides.blind:
-        more = max(3 * runs, sides.fewest_runs - runs)
-        reason = f"The runs show no spread, or are too few to have met a rare event. {more:,} more might tell."
-        return replace(unsure, reason=reason, more_runs=more, tie=runs >= sides.fewest_runs)
-    if sides.lopsided:
-        reason = f"A few runs carry the mean, and rarer ones may carry more. {15 * runs:,} more might tell."
-        return replace(unsure, reason=reason, more_runs=15 * runs)
-    more = max(math.ceil(runs * 1.5 * (reach / gap if abs(gap) > 1e-6 * reach else 1e6) ** 2) - runs, runs)
-    reason = f"The sides are too close for {runs:,} runs. About {more:.2g} more might tell."
-    return replace(unsure, reason=reason, more_runs=more)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import zip_longest
 
 import numpy as np
 import sympy as sp
@@ -14,31 +15,13 @@ from boundkit.arithmetic.floats import Allowances, Rounded
 from boundkit.arithmetic.intervals import NONNEGATIVE, Enclosure, Interval
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope, is_linear
-from boundkit.checking.statistics.intervals import Estimate, Tail
+from boundkit.checking.statistics.doubts import fewest_runs, is_clipped
+from boundkit.checking.statistics.intervals import Estimate, Runs, Scouted
+from boundkit.engines.sampled.nudging import may_branch
 from boundkit.engines.sampled.observing import Observations
-from boundkit.methods.draws import Chance, Example
+from boundkit.engines.sampled.rounding import is_nonnegative
 
 LHS, RHS, GAP = range(3)
-_FEWEST_RUNS = 8
-_MEETINGS = 5  # how often the runs should meet the rarest choice, on average
-
-
-@dataclass(frozen=True)
-class _Runs:
-    """One quantity in every run."""
-
-    values: FloatArray
-    errors: FloatArray
-    weights: FloatArray
-
-    def unmet(self, tail: float) -> float:
-        """The largest chance that an event may have which no run met."""
-        return float(-math.log(tail) * self.weights.max() / self.weights.sum())
-
-    @cached_property
-    def tails(self) -> list[Tail]:
-        """The lower and the upper."""
-        return [Tail.above(side * self.values, self.errors, self.weights) for side in (-1, 1)]
 
 
 class Sides:
@@ -48,19 +31,24 @@ class Sides:
     for a verdict.
     """
 
-    def __init__(self, instance: Instance, observed: list[Observations], trusting: bool = False) -> None:
+    def __init__(
+        self,
+        instance: Instance,
+        observed: Sequence[Observations],
+        scouts: Sequence[Observations] = (),
+        trusting: bool = False,
+    ) -> None:
         self._instance, self._plan, self._trusting = instance, instance.plan, trusting
-        self.fewest_runs = (
-            0 if trusting else max((_fewest_runs(instance, each) for each in self._plan.scopes), default=0)
-        )
-        self.random: dict[Quantity, _Runs] = {}
+        self.random: dict[Quantity, Runs] = {}
+        self.fewest_runs = 0  # that it takes to give every error
+        self._blind: set[Quantity] = set()
         self._estimates = {
-            quantity: self._estimate(quantity, scope, _Runs(found.values[at], found.errors[at], found.weights))
-            for scope, found in zip(self._plan.scopes, observed, strict=True)
+            quantity: self._estimate(quantity, scope, _runs(found, scouted, at), found.runs)
+            for scope, found, scouted in zip_longest(self._plan.scopes, observed, scouts)
             for at, quantity in enumerate(scope.quantities)
         }
         self._values = self._evaluate({})
-        self._paired = self._pair() if self._is_linear() else None
+        self._paired = self._pair() if self._is_linear() else [None] * 3
 
     def value(self, side: int) -> float:
         return _one(self._values[side].value)
@@ -71,63 +59,70 @@ class Sides:
     @property
     def blind(self) -> bool:
         """Whether the runs say nothing of some error."""
-        return any(each.error == math.inf for each in (*self._estimates.values(), *(self._paired or ())[GAP:]))
+        return bool(self._blind)
+
+    @property
+    def flat(self) -> bool:
+        """Whether some mean has no spread."""
+        return any(runs.flat for each, runs in self.random.items() if each.kind == "mean")
 
     @property
     def lopsided(self) -> bool:
-        return any(tail.index > 1 for runs in self.random.values() for tail in runs.tails)
+        return any(tail.index > 1 for runs in self.random.values() if not runs.flat for tail in runs.tails)
 
     def interval(self, side: int, tail: float) -> tuple[float, float]:
         """Each end is wrong with probability about `tail`."""
         # A side that dwarfs the other, or equals it in every run, leaves their difference with no spread.
-        if self._paired is None or self._paired[side].error == math.inf:
+        if (paired := self._paired[side]) is None or paired.flat:
             share = tail / max(len(self.random), 1)
             return self._enclose({each: self._range(each, share) for each in self._estimates}, side).ends
-        found = Interval(*self._paired[side].interval(tail))
         if self._trusting:
-            return found.ends
-        # Another quantity's noise can hide a heavy tail from the paired runs.
+            return paired.estimate.interval(tail)
+        found = Interval.around(paired.interval(tail))
+        # Another quantity's noise can hide a heavy tail, or a lack of spread, from the paired runs.
         for quantity in self.random:
             mean = self._estimates[quantity].mean
-            if (far := self._with_tails(quantity, Interval(mean, mean), tail)) != Interval(mean, mean):
+            if (far := self._with_unseen(quantity, Interval(mean, mean), tail)) != Interval(mean, mean):
                 shift = self._enclose({quantity: far}, side)
                 found += Interval(shift.low - self.value(side), shift.high - self.value(side))
         return (found & self._enclose({each: self._domain(each) for each in self.random}, side)).ends
 
-    def _estimate(self, quantity: Quantity, scope: Scope, runs: _Runs) -> Estimate:
+    def _estimate(self, quantity: Quantity, scope: Scope, runs: Runs, count: int) -> Estimate:
         values, errors = runs.values, runs.errors
         if self._instance.settled(quantity, scope):
             return Estimate(float(values[0]), float(errors[0] + np.ptp(values)))
-        if quantity.kind == "worst":
-            estimate = Estimate(float(values.max()), float(errors[values.argmax()]))
-        else:
-            estimate = Estimate.of(values, errors, runs.weights)
-            if self._trusting and estimate.error == math.inf:
-                return replace(estimate, error=0.0)
-            if len(values) < self.fewest_runs:
-                estimate = replace(estimate, error=math.inf)
         self.random[quantity] = runs
-        return estimate
+        if quantity.kind == "worst":
+            return Estimate(float(values.max()), float(errors[values.argmax()]))
+        if quantity.kind == "mean" and not self._trusting:
+            self.fewest_runs = max(self.fewest_runs, fewest := fewest_runs(self._instance, scope, runs.flat))
+            unbounded = runs.flat and (runs.scouts is None or (runs.scouts_agree and is_clipped(quantity.body)))
+            if count < fewest or unbounded:
+                self._blind.add(quantity)
+        return runs.estimate
 
     def _is_linear(self) -> bool:
         """Whether each run gives both sides, so that their difference can be judged run by run."""
         return (
             len({each.given_sample for each in self.random}) == 1
-            and all(each.kind == "mean" and self._estimates[each].error < math.inf for each in self.random)
+            and all(each.kind == "mean" for each in self.random)
+            and not self._blind
             and _linear_in(self._plan.lhs, self._plan.rhs, tuple(each.symbol for each in self.random))
         )
 
-    def _pair(self) -> list[Estimate]:
-        weights = next(iter(self.random.values())).weights
-        by_run = {
-            each: Rounded(runs.values[:, None, None], runs.errors[:, None, None]) for each, runs in self.random.items()
-        }
-        return [
-            Estimate.of(np.ravel(side.value), np.ravel(side.error), weights)
-            if np.size(side.value) > 1
-            else Estimate(_one(side.value), _one(side.error))
-            for side in self._evaluate(by_run)
-        ]
+    def _pair(self) -> list[Runs | None]:
+        """Each side and their difference in every run, or None for a side that is not random."""
+        some = next(iter(self.random.values()))
+        sides = [replace(some, values=value, errors=error) for value, error in self._run_by_run(self.random)]
+        if some.scouts:
+            scouted = self._run_by_run({each: runs.scouts for each, runs in self.random.items() if runs.scouts})
+            chances = some.scouts.chances
+            sides = [replace(runs, scouts=Scouted(*found, chances)) for runs, found in zip(sides, scouted, strict=True)]
+        return [each if len(each.values) > 1 else None for each in sides]
+
+    def _run_by_run(self, found: Mapping[Quantity, Runs | Scouted]) -> list[tuple[FloatArray, FloatArray]]:
+        given = {each: Rounded(at.values[:, None, None], at.errors[:, None, None]) for each, at in found.items()}
+        return [(np.ravel(side.value), np.ravel(side.error)) for side in self._evaluate(given)]
 
     def _evaluate(self, others: dict[Quantity, Rounded]) -> list[Rounded]:
         """With these values for some quantities, and their means for the rest."""
@@ -145,56 +140,36 @@ class Sides:
         return enclose(lhs) - enclose(rhs) if side == GAP else enclose((lhs, rhs)[side])
 
     def _range(self, quantity: Quantity, tail: float) -> Interval:
-        estimate = self._estimates[quantity]
-        found = Interval.around(estimate.interval(tail))
-        if quantity not in self.random or (self._trusting and quantity.kind != "probability"):
-            return found & self._domain(quantity)
-        if quantity.kind == "worst":
-            return Interval(found.low) & self._domain(quantity)
+        estimate, runs, domain = self._estimates[quantity], self.random.get(quantity), self._domain(quantity)
+        if quantity in self._blind:
+            return domain
+        if runs is None or (self._trusting and quantity.kind == "mean"):
+            return Interval.around(estimate.interval(tail)) & domain
         if quantity.kind == "mean":
-            return self._with_tails(quantity, found, tail)
-        runs = self.random[quantity]
+            return self._with_unseen(quantity, Interval.around(runs.interval(tail)), tail)
+        found = Interval.around(estimate.interval(tail))
+        if quantity.kind == "worst":
+            return (found if self._trusting else Interval(found.low)) & domain
         unseen = estimate.rounding + runs.unmet(tail)
-        ends = found.ends if np.ptp(runs.values) else ()
-        return Interval.around([estimate.mean - unseen, estimate.mean + unseen, *ends]) & self._domain(quantity)
+        return Interval.around([estimate.mean - unseen, estimate.mean + unseen, *found.ends]) & domain
 
-    def _with_tails(self, quantity: Quantity, found: Interval, tail: float) -> Interval:
+    def _with_unseen(self, quantity: Quantity, found: Interval, tail: float) -> Interval:
         runs, domain = self.random[quantity], self._domain(quantity)
-        below, above = (each.reach(tail) for each in runs.tails)
+        below, above = runs.unseen(tail, abrupt=is_clipped(quantity.body) or may_branch(self._instance))
         if domain == NONNEGATIVE:  # what no run met is at worst 0
-            below = min(below, runs.unmet(tail) * self._estimates[quantity].mean)
+            below = min(below, runs.unmet(tail) * runs.estimate.mean)
         return Interval(found.low - below, found.high + above) & domain
 
     def _domain(self, quantity: Quantity) -> Interval:
         if quantity.kind == "probability":
             return Interval(0.0, 1.0)
-        return NONNEGATIVE if quantity.is_nonnegative(self._instance.problem.constants.nonnegative) else Interval()
+        return NONNEGATIVE if quantity.is_nonnegative(is_nonnegative(self._instance.problem)) else Interval()
 
 
-def _fewest_runs(instance: Instance, scope: Scope) -> int:
-    """How many runs it takes to meet every coordinate and every row that could decide the result."""
-    odds = [0.0]
-    for draw in instance.procedure.first_draws:
-        if isinstance(draw, Example):
-            odds.append(_odds_of_rarest_row(instance, scope))
-        else:
-            odds.append(float(draw.one_in if isinstance(draw, Chance) else draw.size))
-    steps = instance.horizon(scope)
-    return max(int(_MEETINGS * max(filter(math.isfinite, odds)) / steps) if steps else 0, _FEWEST_RUNS)
-
-
-def _odds_of_rarest_row(instance: Instance, scope: Scope) -> float:
-    """One in how many draws meets it. The replaced example does not count, for half of the runs are made to draw it."""
-    if scope.given_sample:
-        if instance.sample is None or all(each.is_drift or not each.points for each in scope.quantities):
-            return 1
-        counts = np.bincount(instance.sample)
-        return float(instance.n / counts[counts > 0].min())
-    p = instance.problem.p[instance.problem.p > 0]
-    outsized = any(size.max() > 10 * (instance.problem.p @ size) for size in instance.problem.magnitudes)
-    if not outsized and p.min() * len(p) > 0.1:
-        return 1
-    return float(min(1 / p.min(), 6 * len(p) * instance.n))  # at least one run in 6·len(p) has it planted
+def _runs(found: Observations, scouts: Observations | None, at: int) -> Runs:
+    total = found.weights.sum()
+    scouted = Scouted(scouts.values[at], scouts.errors[at], scouts.weights) if scouts else None
+    return Runs(found.values[at], found.errors[at], found.weights / total, found.heaviest / total, scouted)
 
 
 @lru_cache(maxsize=1024)

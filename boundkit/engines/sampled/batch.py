@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import sympy as sp
@@ -13,8 +14,9 @@ from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, RunningRisk, Scope, moves, moving_parts
 from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.draws import Draws
+from boundkit.engines.sampled.rounding import Rounding, known, length, reach_of
 from boundkit.engines.sampled.stand_ins import can_draw_risks, can_reuse_step_loss
-from boundkit.engines.sampled.trace import Trace
+from boundkit.engines.sampled.trace import Trace, TraceMaker
 from boundkit.notation import operators as op
 from boundkit.notation.structure import hoisted
 from boundkit.notation.walker import rule
@@ -31,23 +33,20 @@ Recorded = dict[tuple[sp.Basic, int], list[Rounded]]  # by point and lane: a tab
 class Batch(Allowances):
     """Values have the axes (run, index, coordinate). What is the same along an axis has length 1 there."""
 
-    def __init__(self, instance: Instance, scope: Scope, runs: int, seed: tuple[int, ...]) -> None:
+    def __init__(self, instance: Instance, scope: Scope, draws: Draws, trace: TraceMaker = Trace) -> None:
         super().__init__(instance.values)
         self._instance, self._problem, self._scope = instance, instance.problem, scope
         self._horizon, self._lane = instance.horizon(scope), 0
-        self.draws = Draws(instance, scope, runs, seed)
-        self._trace = Trace(instance, self.draws, fastest_plan(instance, self._horizon), self._horizon)
+        self.draws, self._rounding, runs = draws, Rounding(instance.problem), draws.runs
+        self.trace = trace(instance, self.draws, fastest_plan(instance, self._horizon), self._horizon)
         self._recorded: Recorded | None = None  # the points of the current stretch
         self._quantity, self._test_points = scope.quantities[0], np.zeros((1, 1), dtype=np.int64)
         self._running, self._drawn = False, 0  # what stands in for a risk in the current stretch: see `stand_ins`
         self._singles: dict[tuple[sp.Basic, int], Rounded] = {}
         self._seen = np.array([self._problem.start] * 2)  # the hull of the points that are measured
-        curvatures, at_start = self._problem.magnitudes
-        self._curvature, self._force = curvatures.max(), np.sqrt(2 * curvatures * at_start).max()
-        self._start_size = abs(self._problem.start).max()
         parts = dict.fromkeys(part for each in scope.quantities for part, _ in moving_parts(each.body))
         self._places = {part: self._place(part) for part in parts if isinstance(part, op.Iterate)}
-        self._trace.pin((time, row + at) for part, (time, row) in self._places.items() for at in self._rows_of(part))
+        self.trace.pin((time, row + at) for part, (time, row) in self._places.items() for at in self._rows_of(part))
         self._positions, self._examples = range(1), self._test_points  # of a mean: some positions, and their rows
         tables = instance.n if any(each.body.has(op.entry) for each in scope.quantities) else 1
         self._records_at_once = max(_NUMBERS // (runs * scope.lanes * self._problem.d * tables), 1)
@@ -58,7 +57,7 @@ class Batch(Allowances):
             gap = self(quantity.body.gts) - self(quantity.body.lts)
             happened = gap.value >= 0 if "=" in quantity.body.rel_op else gap.value > 0
             return Rounded(
-                np.where(np.isfinite(gap.value), happened, np.nan), np.where(abs(gap.value) <= gap.error, 1.0, 0)
+                np.where(np.isfinite(gap.value), happened, np.nan), np.where(abs(gap.value) > gap.error, 0, 1.0)
             )
         if not quantity.on_test_point:
             return self(quantity.body)
@@ -77,7 +76,7 @@ class Batch(Allowances):
         low, high = self._seen
         for first in range(1, self._horizon + 1, self._records_at_once):
             times = np.arange(first, min(first + self._records_at_once, self._horizon + 1))
-            columns = self._trace.records(times, [0]).reshape(-1, self._problem.d).T.copy()
+            columns = self.trace.records(times, [0]).reshape(-1, self._problem.d).T.copy()
             low, high = np.minimum(low, columns.min(axis=1)), np.maximum(high, columns.max(axis=1))
         return np.array([low, high])
 
@@ -99,26 +98,23 @@ class Batch(Allowances):
         return range(self._instance.n if isinstance(point, op.Part) and point.is_table else 1)
 
     def _visited(self, points: FloatArray, sizes: FloatArray, count: int = 1) -> Rounded:
-        """Iterates, or sums of `count` of them. A step may round by a share of the largest number that it handles."""
-        handled = sizes[..., None] + count * (self._start_size + self._trace.largest_step * self._force)
-        return Rounded(points, EPSILON * (3 + count + self._horizon) * handled)
+        """Iterates, or sums of `count` of them."""
+        errors = self._rounding.of_iterates(sizes[..., None], count, self._horizon, self.trace.largest_step)
+        return Rounded(points, errors)
 
     @rule(op.Iterate)
     def _iterate(self, node: op.Iterate, offset: int = 0) -> Rounded:
         if node == START:
-            return _known(self._problem.start)
+            return known(self._problem.start)
         if self._recorded is not None:
             return self._recorded[node, self._lane][offset]
         time, row = self._places[node]
-        points = self._trace.pinned(time, row + offset)[self._lane]
+        points = self.trace.pinned(time, row + offset)[self._lane]
         return self._visited(points, abs(points).max(axis=-1))
 
     @rule(op.Part)
     def _part(self, node: op.Part, offset: int = 0) -> Rounded:
-        """It may hold gradients, which magnify the rounding of the iterates."""
-        part = self._iterate(node, offset)
-        rounding = EPSILON * (self._problem.size + self._horizon + 4) * self._force
-        return Rounded(part.value, part.error * (1 + self._curvature) + rounding)
+        return self._rounding.of_state(self._iterate(node, offset), self._horizon)
 
     @rule(op.number)
     def _state_number(self, node: op.number) -> Rounded:
@@ -128,7 +124,7 @@ class Batch(Allowances):
     @rule(op.Point)
     def _point(self, node: op.Point) -> Rounded:
         if node.name in self._instance.points:
-            return self._noted(_known(np.array(self._instance.points[node.name], dtype=float)))
+            return self._noted(known(np.array(self._instance.points[node.name], dtype=float)))
         lane = self._lane if node == op.w_S else 0
         if (node, lane) not in self._singles:
             shares = self._problem.p[None] if node == op.w_star else self._shares()
@@ -152,11 +148,7 @@ class Batch(Allowances):
     @rule(op.grad)
     def _grad(self, node: sp.Expr) -> Rounded:
         point = self._noted(self(node.args[0]))
-        return self._gradient(measures.gradients(self._problem.data, self._shares(), point.value), point)
-
-    def _gradient(self, value: FloatArray, point: Rounded) -> Rounded:
-        rounding = EPSILON * (self._problem.size + 4) * (self._force + abs(value).max(axis=-1, keepdims=True))
-        return Rounded(value, self._curvature * _reach(point) + rounding)
+        return self._rounding.gradient(partial(measures.gradients, self._problem.data, self._shares()), point)
 
     @rule(op.along)
     def _along(self, node: op.along) -> Rounded:
@@ -189,7 +181,7 @@ class Batch(Allowances):
         times, _ = _distinct(every)
         if len(times) < max(map(np.size, bound.values())):
             return None
-        points, sizes = self._trace.total(times, row, self._lane + 1)
+        points, sizes = self.trace.total(times, row, self._lane + 1)
         return self._visited(points[0, self._lane], sizes[0, self._lane], len(times))
 
     def _record(self, points: list[tuple[sp.Basic, int]], bound: dict[str, Whole]) -> Recorded:
@@ -200,7 +192,7 @@ class Batch(Allowances):
         rows = sorted(
             {row + at for (point, _), (_, row) in zip(points, places, strict=True) for at in self._rows_of(point)}
         )
-        records, found = self._trace.visit(times, rows, 1 + max(lane for _, lane in points)), {}
+        records, found = self.trace.visit(times, rows, 1 + max(lane for _, lane in points)), {}
         for (point, lane), (time, row) in zip(points, places, strict=True):
             own = order if len(points) == 1 else times.searchsorted(np.ravel(time))
             held = (rows.index(row) + at for at in self._rows_of(point))
@@ -209,17 +201,14 @@ class Batch(Allowances):
 
     # Measurements
 
-    def _risk(self, values: FloatArray, point: Rounded) -> Rounded:
-        reach = _reach(point)
-        carried = np.sqrt(2 * self._curvature * abs(values)) * reach + self._curvature * reach**2
-        return Rounded(values, carried + self._problem.cancellation + EPSILON * (self._problem.size + 8) * abs(values))
-
     def _risk_under(self, shares: FloatArray, node: sp.Expr) -> Rounded:
         point = self._noted(self(node.args[0]))
         if self._drawn and isinstance(node.args[0], op.Iterate) and node.args[0] != START:
             examples = self.draws.examples(shares, self._drawn)
-            return self._risk(measures.losses(self._problem.data, examples, point.value), point)
-        return self._risk(measures.risks(self._problem.data, shares, point.value), point)
+            return self._rounding.risk(measures.losses(self._problem.data, examples, point.value), point)
+        if (self._problem.kinked or self._problem.regulariser) and node in (op.L_S(op.w_S), op.L(op.w_star)):
+            return self._least_risk(shares)  # it is known even where the minimiser is not
+        return self._rounding.risk(measures.risks(self._problem.data, shares, point.value), point)
 
     @rule(op.L)
     def _population_risk(self, node: op.L) -> Rounded:
@@ -238,16 +227,20 @@ class Batch(Allowances):
         if not self._running:
             return self._sample_risk(node)
         times, places = _distinct(self._instance.locate(node.args[0], Floats(self.values))[0])
-        return Rounded(self._trace.losses(times)[:, places, None])  # its spread dwarfs any rounding
+        losses, sizes = self.trace.losses(times)[:, places, None], self.trace.sizes()
+        # The iterates were not recorded, so the last one stands for their size.
+        return self._rounding.risk(losses, self._visited(sizes[..., None] * np.ones(self._problem.d), sizes))
 
     @rule(op.loss)
     def _loss(self, node: op.loss) -> Rounded:
         point = self._noted(self(node.args[0]))
-        return self._risk(measures.losses(self._problem.data, self._test_points, point.value), point)
+        return self._rounding.risk(measures.losses(self._problem.data, self._test_points, point.value), point)
 
     @rule(op.infimum)
     def _infimum(self, node: op.infimum) -> Rounded:
-        shares = self._shares()
+        return self._least_risk(self._shares())
+
+    def _least_risk(self, shares: FloatArray) -> Rounded:
         found = [infimum(self._problem, each) for each in (shares[:1] if (shares == shares[0]).all() else shares)]
         low, high = np.array(found).T[..., None, None]
         value = np.where(np.isfinite(low), (low + high) / 2, high)
@@ -284,29 +277,29 @@ class Batch(Allowances):
     @rule(op.example_loss)
     def _example_loss(self, node: op.example_loss) -> Rounded:
         point = self._noted(self(node.args[0]))
-        return self._risk(measures.losses(self._problem.data, self._examples, point.value), point)
+        return self._rounding.risk(measures.losses(self._problem.data, self._examples, point.value), point)
 
     @rule(op.example_grad)
     def _example_grad(self, node: op.example_grad) -> Rounded:
         point = self._noted(self(node.args[0]))
-        return self._gradient(measures.example_gradients(self._problem.data, self._examples, point.value), point)
+        return self._rounding.gradient(partial(measures.example_gradients, self._problem.data, self._examples), point)
 
     @rule(op.dist)
     def _dist(self, node: op.dist) -> Rounded:
-        return _length(self(node.args[0]) - self(node.args[1]))
+        return length(self(node.args[0]) - self(node.args[1]))
 
     @rule(op.norm)
     def _norm(self, node: op.norm) -> Rounded:
-        return _length(self(node.args[0]))
+        return length(self(node.args[0]))
 
     @rule(op.grad_norm)
     def _grad_norm(self, node: op.grad_norm) -> Rounded:
-        return _length(self._grad(node))
+        return length(self._grad(node))
 
     @rule(op.max_norm)
     def _max_norm(self, node: op.max_norm) -> Rounded:
         point = self(node.args[0])
-        return Rounded(abs(point.value).max(axis=-1, keepdims=True), _reach(point))
+        return Rounded(abs(point.value).max(axis=-1, keepdims=True), reach_of(point))
 
     @rule(op.inner)
     def _inner(self, node: op.inner) -> Rounded:
@@ -319,18 +312,3 @@ def _distinct(times: Whole) -> tuple[IntArray, IntArray | slice]:
     """The times in increasing order, and the index that restores them."""
     times = np.ravel(times)
     return (times, slice(None)) if (times[1:] > times[:-1]).all() else np.unique(times, return_inverse=True)
-
-
-def _known(point: FloatArray) -> Rounded:
-    return Rounded(point[None, None], np.full((1, 1, 1), EPSILON * abs(point).max()))
-
-
-def _reach(point: Rounded) -> FloatArray:
-    """How far the true point may be."""
-    error = np.asarray(point.error)
-    return (error.max(axis=-1, keepdims=True) if error.shape[-1:] > (1,) else error) * np.sqrt(point.value.shape[-1])
-
-
-def _length(point: Rounded) -> Rounded:
-    value = np.sqrt(np.einsum("...d,...d->...", point.value, point.value))[..., None]
-    return Rounded(value, _reach(point) + EPSILON * point.value.shape[-1] * value)

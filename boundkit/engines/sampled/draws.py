@@ -1,23 +1,35 @@
 """The randomness of a batch of runs: the samples, the replaced example, and the algorithm's choices.
 
-Some events are rare and decide the result: a row of small probability or of huge size, one of few positions where S
-and S′ differ, a run that touches the replaced example when t is much less than n. Some runs are made to meet them,
-and every run carries the likelihood ratio of that mixture as its weight.
+Some events are rare and decide the result: a row of small probability or of huge size in the sample, or one of few
+positions where S and S′ differ. Some runs are made to meet them, and every run carries the likelihood ratio of that
+mixture as its weight. `planting` does the same for the steps.
 """
 
 from __future__ import annotations
+
+from typing import Protocol
 
 import numpy as np
 
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Scope
+from boundkit.engines.sampled.planting import Planting, drawn, rare_events
+from boundkit.engines.sampled.rarity import rare_rows
 from boundkit.methods.draws import Chance, Example
-from boundkit.problems.problem import Problem
 
-_RARE = 10  # a row is planted if that makes it this many times as likely
 _BLOCK = 1 << 18  # choices drawn at once
 _MANY = 100  # rows, from which it is quicker to draw examples than counts
+
+
+class Bias(Protocol):
+    """A change to the law of the steps' choices."""
+
+    def redraw(self, choices: IntArray, times: IntArray, random: np.random.Generator) -> FloatArray:
+        """Changes the choices of these steps in place, and gives their part of each run's evidence."""
+
+    def weights(self, evidence: FloatArray) -> FloatArray:
+        """What makes up for the change, given the sum of the evidence over all steps."""
 
 
 class Draws:
@@ -43,24 +55,18 @@ class Draws:
                 self.samples[every, 1, self._replaced] = new
         self.shares = counts / n
 
-        first_draws = instance.procedure.first_draws
-        self._slots = [at for at, draw in enumerate(first_draws) if isinstance(draw, Example)]
-        self.block_length = max(_BLOCK // (runs * max(len(first_draws), 1)), 16)
-        self._horizon, self._counted = instance.horizon(scope), 0
+        self.block_length = max(_BLOCK // (runs * max(len(instance.procedure.first_draws), 1)), 16)
+        self._horizon, self._counted, self._evidence = instance.horizon(scope), 0, np.zeros(runs)
         self._last: tuple[int, IntArray] = -1, np.zeros(0, dtype=np.int64)
-        self._touches: FloatArray | None = None
-        if scope.lanes == 2 and 0 < self._horizon * len(self._slots) < n:
-            self._touches = np.zeros(runs)
-            self._forced_time = np.where(every % 2, random.integers(self._horizon, size=runs), -1)
-            self._forced_slot = np.array(self._slots)[random.integers(len(self._slots), size=runs)]
+        self._bias = self._biased(scope)
 
     def weights(self) -> FloatArray:
         """How much each run counts."""
-        if self._touches is None:
+        if self._bias is None:
             return 1 / self._density
         while self._counted * self.block_length < self._horizon:
             self.choices(self._counted)
-        return 2 / (self._density * (1 + self._touches * self._instance.n / (self._horizon * len(self._slots))))
+        return self._bias.weights(self._evidence) / self._density
 
     def choices(self, block: int) -> IntArray:
         """The choices of one block of steps, by (run, step, draw). The same block is the same every time."""
@@ -78,13 +84,10 @@ class Draws:
             else:
                 size = self._instance.n if isinstance(draw, Example) else draw.size
                 choices[..., slot] = random.integers(size, size=choices.shape[:2])
-        if self._touches is not None:
-            forced = np.flatnonzero((self._forced_time >= first) & (self._forced_time <= times[-1]))
-            choices[forced, self._forced_time[forced] - first, self._forced_slot[forced]] = self._replaced[forced]
+        if self._bias is not None:
+            evidence = self._bias.redraw(choices, times, random)
             if block == self._counted:
-                drawn = choices[:, : self._horizon - first, self._slots]
-                self._touches += (drawn == self._replaced[:, None, None]).sum(axis=(1, 2))
-                self._counted += 1
+                self._evidence, self._counted = self._evidence + evidence, block + 1
         self._last = block, choices
         return choices
 
@@ -94,6 +97,10 @@ class Draws:
         totals /= totals[:, -1:]
         levels = self._random.random((self.runs, count))
         return np.array([totals[run % len(totals)].searchsorted(each, side="right") for run, each in enumerate(levels)])
+
+    def _biased(self, scope: Scope) -> Bias | None:
+        events = rare_events(self._instance, scope, self.samples[:, 0], self._replaced, self._random)
+        return Planting(self._instance, scope, events, self.runs, self._random) if events else None
 
     def _given(self, scope: Scope) -> tuple[IntArray, IntArray, IntArray]:
         instance, runs = self._instance, self.runs
@@ -109,19 +116,24 @@ class Draws:
         counts = np.tile(np.bincount(sample, minlength=instance.problem.size), (runs, 1))
         return counts, sample[self._replaced], ghost[self._replaced]
 
+    def _examples(self) -> tuple[IntArray, IntArray, IntArray]:
+        """The rows of z_i and z′_i, and how often each row occurs in the rest of S. One of three may be planted."""
+        random, runs, n, p = self._random, self.runs, self._instance.n, self._instance.problem.p
+        old, new, other = singles = drawn(random, p, (3, runs))
+        if rare := rare_rows(self._instance.problem, p):
+            which, tilt = random.integers(4, size=runs), rare.tilt
+            planted = np.flatnonzero(which < 3)
+            singles[which[planted], planted] = drawn(random, tilt * p, len(planted))
+        counts = _counts(random, p, max(n - 2, 0), runs)
+        counts[np.arange(runs), other] += n > 1
+        if rare:
+            self._density *= (1 + tilt[old] + tilt[new] + (counts @ tilt / (n - 1) if n > 1 else 1)) / 4
+        return old, new, counts
+
     def _fresh(self, scope: Scope) -> tuple[IntArray, IntArray, IntArray]:
-        """Three examples are drawn one by one: z_i, z′_i, and one more of S. The rest of S is drawn as counts."""
         instance, random, runs = self._instance, self._random, self.runs
         n, p, every = instance.n, instance.problem.p, np.arange(runs)
-        old, new, other = singles = _rows(random, p, (3, runs))
-        tilt = rare_rows(instance.problem)
-        if tilt is not None:
-            which = random.integers(4, size=runs)
-            singles[which[which < 3], every[which < 3]] = _rows(random, tilt * p, (which < 3).sum().item())
-        counts = _counts(random, p, max(n - 2, 0), runs)
-        counts[every, other] += n > 1
-        if tilt is not None:
-            self._density *= (1 + tilt[old] + tilt[new] + (counts @ tilt / (n - 1) if n > 1 else 1)) / 4
+        old, new, counts = self._examples()
         self._sample = np.zeros((runs, 0), dtype=np.int32)
         if instance.procedure.sees != "counts":
             rest = np.repeat(np.tile(np.arange(len(p), dtype=np.int32), runs), counts.ravel()).reshape(runs, n - 1)
@@ -138,10 +150,11 @@ class Draws:
         return counts, old, new
 
 
-def _rows(random: np.random.Generator, p: FloatArray, shape: int | tuple[int, int]) -> IntArray:
-    """`random.choice`, without its checks."""
-    totals = p.cumsum()
-    return (totals / totals[-1]).searchsorted(random.random(shape), side="right")
+class FairDraws(Draws):
+    """The steps draw as the method says, so that a single run needs no weight."""
+
+    def _biased(self, scope: Scope) -> None:
+        return None
 
 
 def _counts(random: np.random.Generator, p: FloatArray, n: int, runs: int) -> IntArray:
@@ -150,14 +163,3 @@ def _counts(random: np.random.Generator, p: FloatArray, n: int, runs: int) -> In
         return random.multinomial(n, p, size=runs)
     places = random.integers(len(p), size=(runs, n)) + len(p) * np.arange(runs)[:, None]
     return np.bincount(places.ravel(), minlength=runs * len(p)).reshape(runs, -1)
-
-
-def rare_rows(problem: Problem) -> FloatArray | None:
-    """How much likelier each row is when one is planted, or None if no row is rare."""
-    p = problem.p
-    if p.min() * _RARE >= 1:
-        return None
-    parts = [np.divide(1, p * np.count_nonzero(p), out=np.zeros(len(p)), where=p > 0)]
-    parts += [size / (p @ size) for size in problem.magnitudes if 0 < p @ size < np.inf]
-    tilt = sum(parts[1:], parts[0]) / len(parts)
-    return tilt if tilt.max() > _RARE else None

@@ -3,29 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import sympy as sp
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import FloatArray
+from boundkit.arithmetic.floats import EPSILON
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope, moving_parts
 from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.batch import Batch
+from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.stand_ins import can_draw_risks, can_reuse_step_loss, terms_in
+from boundkit.engines.sampled.trace import Trace, TraceMaker
 from boundkit.notation import operators as op
 
 
 @dataclass(frozen=True)
 class Observations:
-    """`values` and their rounding `errors` have the axes (quantity, run)."""
+    """`values` and their rounding `errors` have the axes (quantity, run). A pool of runs may stand as one."""
 
     values: FloatArray
     errors: FloatArray
     weights: FloatArray
     hull: FloatArray | None  # the lowest and the highest value of each coordinate
+    runs: int
+    heaviest: float  # the largest weight of a single run
+    largest_step: float
 
     @staticmethod
     def join(parts: Sequence[Observations]) -> Observations:
@@ -34,7 +40,25 @@ class Observations:
         values, errors, weights = (
             np.concatenate([getattr(part, name) for part in parts], axis=-1) for name in ("values", "errors", "weights")
         )
-        return Observations(values, errors, weights, hull)
+        heaviest, step = max(part.heaviest for part in parts), max(part.largest_step for part in parts)
+        return Observations(values, errors, weights, hull, sum(part.runs for part in parts), heaviest, step)
+
+    def pooled(self, size: int, scope: Scope) -> Observations:
+        """With every `size` runs as one: their weighted mean, or their largest value for a worst case."""
+        if size == 1:
+            return self
+        firsts = np.arange(0, len(self.weights), size)
+        weights = np.add.reduceat(self.weights, firsts)
+        shares = self.weights / np.repeat(weights, size)[: len(self.weights)]
+        worst = np.array([[each.kind == "worst"] for each in scope.quantities])
+        with np.errstate(all="ignore"):
+            values, errors = (
+                np.where(
+                    worst, np.maximum.reduceat(each, firsts, axis=1), np.add.reduceat(each * shares, firsts, axis=1)
+                )
+                for each in (self.values, self.errors + size * EPSILON * abs(self.values))
+            )
+        return replace(self, values=values, errors=errors, weights=weights)
 
 
 @dataclass(frozen=True)
@@ -75,14 +99,22 @@ def _range_work(instance: Instance, scope: Scope, quantity: Quantity, node: sp.E
 
 
 def observe(
-    instance: Instance, scope: Scope, runs: int, seed: tuple[int, ...], with_hull: bool = False
+    instance: Instance,
+    scope: Scope,
+    runs: int,
+    seed: tuple[int, ...],
+    with_hull: bool = False,
+    draws: type[Draws] = Draws,
+    trace: TraceMaker = Trace,
 ) -> Observations:
-    """The quantities in one batch of runs. Overflow shows as values that are not finite."""
+    """The quantities in one batch of runs. Overflow shows as values that are not finite, or as infinite errors."""
     values, errors = np.empty((2, len(scope.quantities), runs))
     with np.errstate(all="ignore"):
-        batch = Batch(instance, scope, runs, seed)
+        batch = Batch(instance, scope, draws(instance, scope, runs, seed), trace)
         # Ranges come first: they take the runs past the single points.
         for at, quantity in sorted(enumerate(scope.quantities), key=lambda each: not _ranges(each[1])):
             found = batch.measure(quantity)
             values[at], errors[at] = np.ravel(found.value), np.ravel(found.error)
-        return Observations(values, errors, batch.draws.weights(), batch.hull() if with_hull else None)
+        errors[np.isnan(errors)] = np.inf
+        weights, hull = batch.draws.weights(), batch.hull() if with_hull else None
+    return Observations(values, errors, weights, hull, runs, float(weights.max()), batch.trace.largest_step)

@@ -15,7 +15,7 @@ import sympy as sp
 from boundkit.arithmetic.floats import Floats
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, RunningRisk, Scope, is_linear, moves
-from boundkit.engines.sampled.draws import rare_rows
+from boundkit.engines.sampled.rarity import RARE, rare_rows, row_chances
 from boundkit.methods.draws import Example
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values
@@ -43,7 +43,10 @@ def can_draw_risks(
     """Whether each risk of an iterate in a sum of this body may be taken on one example that is drawn afresh."""
     if not _risks_of_iterates(body) or not _linear_in_risks(quantity):
         return False
-    return _pays(instance, scope, quantity, limits, values) and rare_rows(instance.problem) is None
+    if not _pays(instance, scope, quantity, limits, values):
+        return False
+    laws = (rare_rows(instance.problem, p) for p in (instance.problem.p, row_chances(instance, scope)))
+    return not any(rare.decisive_chance or rare.tilt.max() > RARE for rare in laws if rare)
 
 
 def terms_in(limits: Limits, values: Values) -> int:
@@ -56,9 +59,9 @@ def terms_in(limits: Limits, values: Values) -> int:
 
 
 def _pays(instance: Instance, scope: Scope, quantity: Quantity, limits: Limits, values: Values) -> bool:
-    """A quantity that is the same in every run is taken from one run, so it must be exact."""
+    """What is the same in every run is taken from one run, so it must be exact. No loss holds the regulariser."""
     many = instance.problem.size > _FEW_ROWS and terms_in(limits, values) >= _LONG_SUM
-    return many and not instance.settled(quantity, scope)
+    return many and instance.problem.regulariser is None and not instance.settled(quantity, scope)
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numba.core.errors import NumbaError
@@ -18,7 +18,9 @@ from boundkit.notation.evaluator import free_names
 from boundkit.parallel.executors import stop_if_asked
 
 _WORK_PER_CALL = 1 << 27  # multiplications between two looks at Ctrl-C
-_NEVER = np.zeros(0, dtype=np.int64)
+NEVER = np.zeros(0, dtype=np.int64)
+
+TraceMaker = Callable[[Instance, Draws, KernelPlan, int], "Trace"]
 
 
 class Trace:
@@ -29,6 +31,7 @@ class Trace:
 
     def __init__(self, instance: Instance, draws: Draws, plan: KernelPlan, horizon: int) -> None:
         self._instance, self._draws, self._plan, self._horizon = instance, draws, plan, horizon
+        self._data, self._start = instance.problem.data, instance.problem.start
         self._step = instance.algorithm.step_size
         self._due: set[int] = set()
         self._pinned: dict[int, FloatArray] = {}
@@ -74,11 +77,16 @@ class Trace:
             parts.append(losses if len(places) == losses.shape[1] else losses.take(places - first, axis=1))
         return np.concatenate(parts, axis=1) if parts[1:] else parts[0]
 
+    def sizes(self) -> FloatArray:
+        """The largest coordinate of each run's iterate where the runs now are, by (run, 1)."""
+        assert self._runs is not None
+        return abs(self._runs.states[:, 0, :1]).max(axis=-1)
+
     def _cover(
         self,
         first: int,
         last: int,
-        times: IntArray = _NEVER,
+        times: IntArray = NEVER,
         rows: Sequence[int] = (),
         lanes: int = 0,
         summed: bool = False,
@@ -124,7 +132,7 @@ class Trace:
         draws, plan, problem = self._draws, self._plan, self._instance.problem
         runs, lanes = draws.shares.shape[:2]
         states = np.zeros((runs, lanes, plan.rows, problem.d))
-        states[:, :, 0] = problem.start
+        states[:, :, 0] = self._start
         room = np.zeros(4 * (runs * plan.cells + 1))
         skip = -room.ctypes.data % 32 // 8  # so that no column's cells lie across two cache lines
         cells = room[skip : skip - 4].reshape(runs, plan.cells, 4)
@@ -138,9 +146,9 @@ class Trace:
         number, offset = divmod(time, self._draws.block_length)
         sizes, inputs = self._step_sizes(until), self._plan.inputs
         block = Block(time, self._draws.choices(number), inputs(np.arange(time, until)) if inputs else sizes, losses)
-        advance, data = driver(self._plan.kernel), instance.problem.data
+        advance = driver(self._plan.kernel)
         try:
-            advance(data, runs, self._plan.shared, self._fresh, block, offset, marks, rows, records)
+            advance(self._data, runs, self._plan.shared, self._fresh, block, offset, marks, rows, records)
         except (NumbaError, IndexError, OverflowError, ValueError, ZeroDivisionError) as error:
             name = type(instance.algorithm).__name__
             if inputs and isinstance(error, IndexError):
@@ -156,5 +164,5 @@ class Trace:
                 # The step after the last is taken only for the loss that it sees.
                 values = {**values, "j": np.minimum(np.arange(self._time + 1, until + 1), max(self._horizon, 1))}
             steps[:] = Floats(values)(self._step)
-            self.largest_step = max(self.largest_step, steps.max())
+            self.largest_step = max(self.largest_step, abs(steps).max())
         return steps

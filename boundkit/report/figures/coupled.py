@@ -11,7 +11,7 @@ import numpy as np
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.binding.instance import Instance
 from boundkit.engines.compiled.selection import fastest_plan
-from boundkit.engines.sampled.draws import Draws
+from boundkit.engines.sampled.draws import FairDraws
 from boundkit.engines.sampled.trace import Trace
 from boundkit.methods.optimizer import Optimizer
 from boundkit.notation import E_A, dist, i, m, neighbour, t, w, x
@@ -32,10 +32,7 @@ class Repetition:
 
 @dataclass(frozen=True)
 class Coupling:
-    """A curve on samples of n rows, looked at after each of `steps`.
-
-    The last of them is at least n: in a shorter run, `Draws` favours the replaced example and weights the result.
-    """
+    """A curve on samples of n rows, looked at after each of `steps`."""
 
     problem: Problem
     curve: Curve
@@ -58,7 +55,7 @@ class Coupling:
         values = {**self.parameters(self.steps[-1]), "i": 1}
         instance = Instance(_distance_of(self.curve.algorithm), self.problem, values, sample, ghost)
         (scope,) = instance.plan.scopes
-        draws, horizon = Draws(instance, scope, 1, (seed, 1, number)), instance.horizon(scope)
+        draws, horizon = FairDraws(instance, scope, 1, (seed, 1, number)), instance.horizon(scope)
         trace = Trace(instance, draws, fastest_plan(instance, horizon), horizon)
 
         distances, losses = [], []

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from boundkit.binding.instance import Instance
-from boundkit.checking.statistics.sampling import Sides
+from boundkit.checking.statistics.sides import Sides
 from boundkit.engines.sampled.observing import Observations, effort, observe
 from boundkit.errors import ConditionError, LimitError, StepError
 from boundkit.notation.evaluator import free_names

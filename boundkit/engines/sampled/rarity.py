@@ -1,0 +1,103 @@
+"""Which rows and coordinates are rare or outsized, as far as the problem tells before any run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from boundkit.arithmetic.arrays import FloatArray
+from boundkit.binding.instance import Instance
+from boundkit.binding.plan import Scope
+from boundkit.problems.measures import bends
+from boundkit.problems.problem import Problem
+
+RARE = 10  # an outcome is planted if that makes it this many times as likely
+
+
+class Sizes(NamedTuple):
+    """Rough measures of what each can do to a run, by (measure, row) and by (measure, coordinate)."""
+
+    rows: FloatArray
+    coordinates: FloatArray
+
+
+@dataclass(frozen=True)
+class Rarity:
+    """Outcomes with the chances `p`. Each of `ratios` is a measure of their size, over its mean."""
+
+    p: FloatArray
+    ratios: FloatArray
+
+    @staticmethod
+    def of(p: FloatArray, sizes: FloatArray) -> Rarity:
+        scarcity = np.divide(1, p * np.count_nonzero(p), out=np.zeros(len(p)), where=p > 0)
+        return Rarity(
+            p, np.array([scarcity, *(size * (p > 0) / (p @ size) for size in sizes if 0 < p @ size < np.inf)])
+        )
+
+    @property
+    def tilt(self) -> FloatArray:
+        """How much likelier each outcome is when one is planted."""
+        return self.ratios.mean(axis=0)
+
+    @property
+    def decisive_chance(self) -> float | None:
+        """The chance of the outsized outcome that matters most, if such outcomes outweigh all the others."""
+        shares = self.p * self.ratios * (self.ratios > RARE / 2)
+        return float(self.p[shares.max(axis=0).argmax()]) if shares.sum(axis=1).max() > 0.5 else None
+
+
+def row_chances(instance: Instance, scope: Scope) -> FloatArray:
+    """The chance of each row when a step draws an example."""
+    if not scope.given_sample or instance.sample is None:
+        return instance.problem.p
+    return np.bincount(instance.sample, minlength=instance.problem.size) / len(instance.sample)
+
+
+def rare_rows(problem: Problem, p: FloatArray) -> Rarity | None:
+    """The rows under these chances, unless none is rare."""
+    return None if p[p > 0].min() * RARE >= 1 else _if_rare(Rarity.of(p, sizes_of(problem).rows))
+
+
+def rare_coordinates(problem: Problem) -> Rarity | None:
+    """The coordinates, unless none is outsized."""
+    d = problem.d
+    return None if d <= RARE else _if_rare(Rarity.of(np.full(d, 1 / d), sizes_of(problem).coordinates))
+
+
+def _if_rare(rarity: Rarity) -> Rarity | None:
+    return rarity if rarity.ratios.max() > RARE else None
+
+
+def slopes_at_start(problem: Problem) -> FloatArray:
+    """The weighted slope of each term's loss."""
+    return bends(problem.data, np.arange(len(problem.y)), problem.rows @ problem.start)[0] * problem.data.scales
+
+
+_sizes: WeakKeyDictionary[Problem, Sizes] = WeakKeyDictionary()
+
+
+def sizes_of(problem: Problem) -> Sizes:
+    """Curvatures, losses and gradients at the start. An example whose gradient stands apart is outsized too."""
+    if (known := _sizes.get(problem)) is not None:
+        return known
+    data, d = problem.data, problem.d
+    terms = np.repeat(np.arange(len(problem.y)), np.diff(data.indptr))
+    rows = np.repeat(np.arange(problem.size), np.diff(data.first))[terms]
+    with np.errstate(all="ignore"):
+        entries, p = _scaled(data.entries), problem.p[rows]
+        gradients = entries * _scaled(slopes_at_start(problem))[terms]
+        mean = np.bincount(data.columns, p * gradients, d)
+        apart = np.bincount(rows, gradients * (gradients - 2 * mean[data.columns]), problem.size) + mean @ mean
+        by_row = [*problem.magnitudes, abs(apart) + 1e-12 * (mean @ mean)]
+        by_column = [np.bincount(data.columns, p * each**2, d) for each in (entries, gradients)]
+    _sizes[problem] = found = Sizes(np.array(by_row), np.array([*by_column, _scaled(problem.start) ** 2]))
+    return found
+
+
+def _scaled(numbers: FloatArray) -> FloatArray:
+    """At most 1 in size, so that their squares stay in range."""
+    return numbers / (abs(numbers).max(initial=0) or 1)
