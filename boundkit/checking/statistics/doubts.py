@@ -21,7 +21,7 @@ from boundkit.methods.draws import Chance, Uniform
 from boundkit.methods.method import is_built_in
 from boundkit.notation.operators import Measurement
 
-_FEWEST_RUNS = 8
+FEWEST_RUNS = 8
 _MEETINGS = 8  # how often the runs should meet the rarest choice, on average
 _MARGIN = 4  # rounding may move a number by this many times what a nudge does
 
@@ -31,7 +31,7 @@ def fewest_runs(instance: Instance, scope: Scope, flat: bool = False) -> int:
     steps, draws = instance.horizon(scope), instance.procedure.first_draws
     sizes = {slot: float(draw.size) for slot, draw in enumerate(draws) if isinstance(draw, Uniform) and steps}
     if not sizes:
-        return _FEWEST_RUNS
+        return FEWEST_RUNS
     odds = [size / steps for size in sizes.values()]
     # Nothing is known of what the other draws mean. They may pick examples, as a permutation does.
     if others := sizes.keys() - coordinate_slots(instance, instance.procedure.draws(np.arange(2))):
@@ -39,7 +39,7 @@ def fewest_runs(instance: Instance, scope: Scope, flat: bool = False) -> int:
         if rows and rows.decisive_chance:
             odds.append(min(1 / rows.decisive_chance, 6 * instance.n))  # about one sample in 6 has it planted
         odds += [sizes[slot] for slot in others if flat]
-    return max(int(_MEETINGS * max(odds)), _FEWEST_RUNS)
+    return max(int(_MEETINGS * max(odds)), FEWEST_RUNS)
 
 
 def rare_events_decide(instance: Instance, scope: Scope) -> bool:

@@ -29,7 +29,8 @@ class Judgement:
     reason: str = ""
     more_runs: int | None = None
     tie: bool = False  # no number of runs would help
-    irregular: bool = False  # some mean has no spread, or a few runs carry it
+    flat: bool = False  # some mean has no spread
+    lopsided: bool = False  # a few runs carry some mean
 
     @property
     def gap(self) -> float:
@@ -43,7 +44,7 @@ def judge(instance: Instance, observed: Sequence[Observations], scouts: Sequence
         sides = Sides(instance, observed, scouts)
         lhs, rhs = (Side(sides.value(side), *sides.interval(side, _HOLDS)) for side in (LHS, RHS))
         low, high = sides.interval(GAP, _VIOLATED)[0], sides.interval(GAP, _HOLDS)[1]
-        unsure = Judgement("inconclusive", lhs, rhs, runs, irregular=sides.flat or sides.lopsided)
+        unsure = Judgement("inconclusive", lhs, rhs, runs, flat=sides.flat, lopsided=sides.lopsided)
     if not all(np.isfinite(each.values).all() for each in observed):
         return replace(unsure, reason="The runs diverged and overflowed, or the claim has no value on some of them.")
     if not math.isfinite(unsure.gap):

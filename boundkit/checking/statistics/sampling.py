@@ -86,21 +86,23 @@ class _Sampler:
         self.observed, self._runs = [each for (each,) in parts], total
 
     def judgement(self) -> Judgement:
-        """Scouts go out where they cost little, or where the runs alone cannot be trusted."""
+        """Scouts go out where they cost little, or where the verdict needs them."""
         affordable = int(min(max(_SLIGHT_WORK / self._work, self._runs / 16), _MOST_SCOUTS))
-        if affordable >= _FEWEST_SCOUTS or any(
-            doubts.rare_events_decide(self._instance, each) for each in self._scopes
-        ):
+        rare = (doubts.rare_events_decide(self._instance, each) for each in self._scopes)
+        if affordable >= _FEWEST_SCOUTS or any(rare):
             self._scout(affordable)
         plain = judge(self._instance, self.observed, self._scouts)
-        if (plain.irregular or plain.verdict == "violated") and self._scout(4 * affordable):
+        # More runs mend a heavy tail too, and scouts are not worth many times the runs.
+        worthwhile = self._runs >= 4 * _FEWEST_SCOUTS or _FEWEST_SCOUTS * self._work < _FIRST_WORK / 4
+        stuck = plain.lopsided and plain.verdict == "inconclusive" and worthwhile
+        if (stuck or plain.flat or plain.verdict == "violated") and self._scout(4 * affordable):
             plain = judge(self._instance, self.observed, self._scouts)
         return self._rechecked_for_rounding(plain)
 
     def _scout(self, count: int) -> bool:
         """Whether it took more scouts to have about this many."""
         count, sent = min(max(count, _FEWEST_SCOUTS), _MOST_SCOUTS), self._scouts[0].runs if self._scouts else 0
-        if self._settled or count < 2 * sent:
+        if self._runs < doubts.FEWEST_RUNS or count < 2 * sent:
             return False
         found = self._observe(_SCOUTING + sent, count - sent, draws=Scouts)
         self._scouts = [*map(Observations.join, zip(self._scouts, found, strict=True))] if sent else found
@@ -120,7 +122,7 @@ class _Sampler:
             for each, more in zip(self.observed, self._magnified, strict=True)
         ]
         judged = judge(instance, widened, self._scouts)
-        if judged.irregular and self._scout(_FEWEST_SCOUTS):
+        if judged.flat and self._scout(_FEWEST_SCOUTS):
             judged = judge(instance, widened, self._scouts)
         if judged.verdict == "inconclusive" and not plain.tie and (judged.tie or plain.verdict != "inconclusive"):
             reason = "The runs magnify rounding: a change in the last digits of the numbers moves the sides."

@@ -89,7 +89,7 @@ class _Coin:
 class Planting:
     def __init__(self, instance: Instance, scope: Scope, events: list[Event], runs: int, random: np.random.Generator):
         self._procedure, self._events = instance.procedure, events
-        window = int(min(2 * max(each.odds for each in events), _LONGEST))
+        window = int(min(max(each.odds for each in events), _LONGEST))
         self._steps, self._chances = _steps_that_matter(read_times(instance, scope), window)
         self._event = random.integers(2 * len(events), size=runs)  # past the last, nothing is planted
         self._step = self._steps[drawn(random, self._chances, runs)]
