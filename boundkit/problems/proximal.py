@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from boundkit.arithmetic.arrays import FloatArray
+from boundkit.problems.losses.table import of_spline
 
 NONE = np.zeros((0, 0))
 _PENALTY, _LOWER, _UPPER, _RADIUS = range(4)  # the rows; the first is a spline's
@@ -24,13 +25,10 @@ def value(table: FloatArray, w: FloatArray) -> float:
     """The regulariser at w."""
     if len(table) == 0:
         return 0.0
-    total, knots, length = 0.0, int(table[_PENALTY, 2]), _length(w)
+    total, length = 0.0, _length(w)
     for column in range(len(w)):
-        at, entry = 3 + knots, w[column]
-        for knot in range(knots):
-            at += 4 * (entry > table[_PENALTY, 3 + knot])
-        s = entry - table[_PENALTY, at]
-        total += (s * table[_PENALTY, at + 1] / 2 + table[_PENALTY, at + 2]) * s + table[_PENALTY, at + 3]
+        entry = w[column]
+        total += of_spline(table, _PENALTY, entry)[0]
         if max(table[_LOWER, column] - entry, entry - table[_UPPER, column]) > _SLACK * length:
             return math.inf
     return math.inf if length > table[_RADIUS, 0] * (1 + _SLACK) else total

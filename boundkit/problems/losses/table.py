@@ -59,31 +59,41 @@ def derivatives(table: FloatArray, shape: int, z: float, y: float, wanted: int) 
         # This is log1p(small), in a third of the time.
         value = math.log(total) + (small - (total - 1)) / total + (0.0 if r > 0 else -r) if wanted & HEIGHT else 0.0
         tilt, bend = -(small if r > 0 else 1.0) / total, small / (total * total)
+    elif kind == SPLINE:
+        value, tilt, bend = of_spline(table, shape, r)
     elif kind == GEMAN_MCCLURE:
         share = 1 / (1 + r * r)
         value = 0.5 if share == 0 else r * r * share / 2
         tilt, bend = r * share * share, (4 * share - 3) * share * share
     else:
+        value, tilt, bend = _of_program(table, shape, r, wanted) if kind == PROGRAM else of_spline(table, shape, r)
         knots = int(table[shape, 2])
-        at = 3 + knots
-        for knot in range(knots):
-            at += 4 * (r > table[shape, 3 + knot])
-        if kind == PROGRAM:
-            value, tilt, bend = _of_program(table[shape], at, r, wanted)
-        else:
-            s, bend = r - table[shape, at], table[shape, at + 1]
-            value = (s * bend / 2 + table[shape, at + 2]) * s + table[shape, at + 3]
-            tilt = s * bend + table[shape, at + 2]
-        if kind != SPLINE and not wanted & FROM_THE_LEFT:
-            for knot in range(knots):
-                place, on_it = table[shape, 3 + knot], table[shape, 7 + 5 * knots + knot]
-                if on_it == on_it and abs(r - place) < _ON_KINK * (abs(z) + abs(place)) + 5e-324:
-                    tilt = on_it
+        for knot in range(0 if wanted & FROM_THE_LEFT else knots):
+            place, on_it = table[shape, 3 + knot], table[shape, 7 + 5 * knots + knot]
+            if on_it == on_it and abs(r - place) <= _ON_KINK * (abs(z) + abs(place)) < math.inf:
+                tilt = on_it
     return value, tilt * y if binary else tilt, bend
 
 
-def _of_program(row: FloatArray, at: int, r: float, wanted: int) -> tuple[float, float, float]:
+def _piece_at(table: FloatArray, shape: int, r: float) -> int:
+    """Where in the row the four numbers of the piece at r start."""
+    knots = int(table[shape, 2])
+    at = 3 + knots
+    for knot in range(knots):
+        at += 4 * (r > table[shape, 3 + knot])
+    return at
+
+
+def of_spline(table: FloatArray, shape: int, r: float) -> tuple[float, float, float]:
+    """The value, the slope and the curvature of the piece at r."""
+    at = _piece_at(table, shape, r)
+    s, bend = r - table[shape, at], table[shape, at + 1]
+    return (s * bend / 2 + table[shape, at + 2]) * s + table[shape, at + 3], s * bend + table[shape, at + 2], bend
+
+
+def _of_program(table: FloatArray, shape: int, r: float, wanted: int) -> tuple[float, float, float]:
     """A value or a slope is NaN where its error may be more than the row declares."""
+    row, at = table[shape], _piece_at(table, shape, r)
     value = tilt = bend = 0.0
     for order in range(3):
         if wanted >> order & 1:
