@@ -1,3 +1,4 @@
+import errno
 import os
 import re
 from pathlib import Path
@@ -71,3 +72,15 @@ def test_a_bad_stored_file(tmp_path, monkeypatch, content, words):
     monkeypatch.setattr(limits, "STORED_BYTES", 150_000)
     with pytest.raises(bk.InputError, match=f"a.json.*{words}"):
         read_versioned(write_whole(tmp_path / "a.json", content), "kind", 1)
+
+
+def test_a_full_disk_is_named_and_leaves_the_old_file(tmp_path, monkeypatch):
+    def fill(draft, content):
+        draft.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    target = write_whole(tmp_path / "kept.json", "old")
+    monkeypatch.setattr(type(target), "write_bytes", fill)
+    with pytest.raises(bk.InputError, match="No space left"):
+        write_whole(target, "new")
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("kept.json", "old")]

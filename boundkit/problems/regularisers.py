@@ -25,7 +25,7 @@ End = Fraction | list[Fraction] | None  # of every coordinate or of each; None l
 Limits = list[tuple[Fraction | None, Fraction | None]]
 
 # Balls around a point on the boundary cannot show that it is not outside. So such points are known by identity.
-_inside: dict[tuple[int, ...], tuple[Regulariser, list[Number]]] = {}
+_inside: dict[tuple[Regulariser | int, ...], list[Number]] = {}
 _MOST_INSIDE = 50_000
 
 
@@ -57,7 +57,7 @@ class Regulariser(Frozen):
 
     def contains(self, point: Sequence[Number] | ExactArray) -> bool:
         """Whether it is finite at this exact point. On balls this may raise `Undecided`."""
-        if (id(self), *map(id, point)) in _inside:
+        if (self, *map(id, point)) in _inside:
             return True
         if self.radius is not None:
             return compare(_square(point), rational(self.radius) ** 2) <= 0
@@ -93,7 +93,7 @@ class Regulariser(Frozen):
         if any(isinstance(entry, arb) for entry in point):
             if len(_inside) > _MOST_INSIDE:
                 _inside.clear()
-            _inside[id(self), *map(id, point)] = self, [*point]  # which keeps those identities from being reused
+            _inside[self, *map(id, point)] = [*point]  # which keeps those identities from being reused
         return point
 
     def table(self, d: int) -> FloatArray:

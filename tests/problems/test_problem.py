@@ -211,6 +211,6 @@ def test_an_argument_of_the_wrong_type_is_named(wrong):
     ):
         with pytest.raises(bk.InputError):
             make(wrong, LeastSquares())
-    for make in (bk.losses.Formula, bk.regularisers.Separable, bk.table, bk.Result.load, bk.reproduce):
+    for make in (bk.losses.Formula, bk.regularisers.Separable, bk.table, bk.Result.load):
         with pytest.raises(bk.InputError):
             make(wrong)

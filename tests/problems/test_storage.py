@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 
 import boundkit as bk
 from boundkit.losses import Formula, GemanMcClure, Huber, LeastSquares, Logistic, SmoothedHinge, Spline
+from boundkit.notation import L_S, eta, t, w
 from boundkit.problems.storage import problem_from_json, problem_to_json, summary
 
 LOSSES = [
@@ -70,3 +72,19 @@ def test_damaged_content_is_refused_or_is_a_whole_problem(content):
         return
     assert problem_from_json(problem_to_json(problem)).terms(0) == problem.terms(0)
     assert problem.constants.smoothness is None or problem.constants.smoothness >= problem.ridge
+
+
+def test_a_version_2_witness_with_a_kink_and_a_regulariser_replays():
+    # The risk is |w − 3| + |w|/2. One proximal step of length 1 from 0 leads to 1/2.
+    claim = L_S(w(t + 1)) <= L_S(w(1)) / 2
+    theorem = bk.Theorem(
+        "halving", algorithm=bk.methods.ProximalGradient(step=eta), assumes=[bk.Composite()], claim=claim
+    )
+    witness = bk.Witness.load(Path(__file__).parents[1] / "stored" / "witness-2.json", theorem)
+    assert (witness.result.verdict, witness.result.lhs.fraction, witness.to_json()["version"]) == (
+        "violated",
+        "11/4",
+        2,
+    )
+    assert "for each coordinate r of w, -r/2 for r <= 0" in str(witness)
+    assert "infinite unless w is at least -1" in str(witness)

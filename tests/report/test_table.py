@@ -133,3 +133,9 @@ def test_a_damaged_file(tmp_path, content, cause):
     (tmp_path / "saved.json").write_text(content)
     with pytest.raises(bk.InputError, match=cause):
         bk.table(tmp_path / "saved.json")
+
+
+def test_a_file_of_results_may_end_in_capitals(tmp_path):
+    problem = bk.Problem([[1]], [0], bk.losses.LeastSquares(), start=[1])
+    bk.check("vr-6.1", problem, {"n": 2, "t": 2, "eta": 0.25}).save(tmp_path / "RUN.Json")
+    assert "holds" in bk.table(str(tmp_path / "RUN.Json"), format="csv")
