@@ -10,15 +10,20 @@ from boundkit.notation import (
     E_A,
     G2,
     L_S,
+    R,
     along,
     alpha,
     dist,
     eta,
     grad,
+    grad_norm,
     i,
     j,
+    k,
+    least,
     mu,
     neighbour,
+    noise,
     t,
     u,
     v,
@@ -89,6 +94,22 @@ STRONG = theorem(
 )
 NESTEROV = theorem("nesterov", Accelerated(1 / alpha))
 HEAVY_BALL = theorem("heavy-ball", HeavyBall(eta, beta))
+PROXIMAL = theorem("proximal", Accelerated(1 / alpha, 0), assumes=[*SMOOTH, bk.Composite()])
+FISTA = PROXIMAL.replace(id="fista", algorithm=Accelerated(1 / alpha))
+SUBGRADIENT = theorem(
+    "subgradient",
+    bk.GD(step=eta),
+    least(L_S(w(k)) - L_S(w_S), (k, 1, t + 1)) <= 1,
+    [bk.Convex(), bk.Lipschitz(G2)],
+    [dist(w(1), w_S) <= R],
+)
+NONCONVEX = theorem(
+    "nonconvex",
+    bk.GD(step=1 / alpha),
+    least(grad_norm(w(k)) ** 2, (k, 1, t + 1)) <= L_S(w(1)) - L_S(w(t + 1)),
+    [bk.Smooth(alpha)],
+)
+SGD = theorem("sgd", bk.SGD(step=eta), E_A(GAP) <= START + noise(w_S))
 APART = dist(w(t + 1), neighbour(w(t + 1), i))
 STABILITY = theorem("stability", bk.SGD(step=eta), E_A(APART**2) <= 1, [*SMOOTH, bk.Lipschitz(G2)], [sp.Eq(i, 1)])
 STABILITY_IN_NORM = STABILITY.replace(id="stability-in-norm", claim=E_A(APART) <= 1)
@@ -123,6 +144,15 @@ CASES = [
     ),
     *cases(NESTEROV, "t", [(2, 0.100000001, "1/10"), (5, 0.0357142859, "1/28"), (10, 0.0128205132, "1/78")]),
     *cases(HEAVY_BALL, "t eta beta", [(4, "1/2", "1/2", 0.0701754398), (5, 1, "3/4", 0.216447429)]),
+    *cases(PROXIMAL, "t", [(1, 0.250000009, "1/4"), (5, 0.0500000018, "1/20")]),
+    *cases(FISTA, "t", [(3, 0.0769230786, "1/13"), (5, 0.0384615401, "1/26")]),
+    *cases(
+        SUBGRADIENT,
+        "t eta R",
+        [(3, "1/2", 1, 0.500000002, "1/2"), (8, "1/3", 1, 0.333333334, "1/3"), (4, "1/10", 1, 0.601328447)],
+    ),
+    *cases(NONCONVEX, "t", [(1, 1.33333333, "4/3"), (4, 0.333333335, "1/3")]),
+    *cases(SGD, "n t eta", [(2, 1, "1/2", 0.25), (2, 2, "1/2", 0.184713841), (3, 2, "1/2", 0.196035397)]),
     *cases(
         STABILITY,
         "n t eta",

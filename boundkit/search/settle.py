@@ -12,7 +12,7 @@ from boundkit.errors import ConditionError, InputError, LimitError
 from boundkit.notation.parameters import d, j
 from boundkit.proving.effort import Effort, Progress
 from boundkit.proving.proof import Proof, plainly
-from boundkit.proving.sized.certifying import NotImplied
+from boundkit.proving.sized.certifying import NotImplied, NotRounded
 from boundkit.proving.sized.deciding import proof_at, witness_within
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
@@ -34,7 +34,7 @@ def prove(
     statement, effort = catalogue.theorem(theorem), Effort(seconds, progress)
     if statement.claim is None:
         raise InputError(f"{statement.id} is for display only: it has no explicit constants to prove.")
-    values, reasons = read_at(statement, at), []
+    values, reasons, doubtful = read_at(statement, at), [], True
     try:
         return proof_at(statement, values, effort.share(0.7))
     except ConditionError as error:
@@ -43,16 +43,19 @@ def prove(
         if witness := witness_within(statement, values, effort.share(0.5)):
             return Proof(statement, "refuted", plainly(values), witness=witness)
         reasons.append(str(error))
+    except NotRounded as error:
+        reasons, doubtful = [str(error)], error.is_tight
     except Unspecified:
         pass
     except (Unproved, OutOfReach, LimitError) as error:
         reasons.append(str(error))
     if (general := _in_general(statement, values, sketch, effort.share(0.7))).verdict != "open":
         return general
-    witness = witness_within(statement, values, effort.share(0.3)) or _searched(statement, values, effort)
-    if witness is not None:
-        return Proof(statement, "refuted", plainly(values), witness=witness)
-    reasons += [general.reason, "No counterexample was found."]
+    reasons.append(general.reason)
+    if doubtful:
+        if witness := witness_within(statement, values, effort.share(0.3)) or _searched(statement, values, effort):
+            return Proof(statement, "refuted", plainly(values), witness=witness)
+        reasons.append("No counterexample was found.")
     return Proof(statement, "open", plainly(values), " ".join(dict.fromkeys(reasons)))
 
 

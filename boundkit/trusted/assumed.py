@@ -14,8 +14,9 @@ from boundkit.statements.assumptions import Assumption, Constant
 from boundkit.statements.theorem import Theorem
 
 _KNOWN = (
-    *(own.Nonnegative, own.Convex, own.Smooth, own.StronglyConvex, own.Lipschitz, own.LipschitzL1),
+    *(own.Nonnegative, own.Convex, own.Smooth, own.StronglyConvex, own.Quadratic, own.Lipschitz, own.LipschitzL1),
     *(own.CoordinateSmooth, own.CoordinateStronglyConvex, own.CoordinateLipschitz, own.Bounded, own.CoordinateBounded),
+    *(own.PolyakLojasiewicz, own.BoundedVariance, own.Interpolating, own.Composite),
 )
 
 
@@ -29,13 +30,14 @@ class Assumed:
         known = tuple(each for each in theorem.assumes if type(each) in _KNOWN)
         return cls(known, tuple(each for each in theorem.assumes if type(each) not in _KNOWN))
 
+    @property
+    def composite(self) -> bool:
+        """Whether a problem may have a regulariser. This widens the class, so a subclass counts too."""
+        return any(isinstance(each, own.Composite) or each.of == "regulariser" for each in self.known + self.set_aside)
+
     def of_type(self, kind: type[Assumption], of: str | None = None) -> list[Assumption]:
-        """Those of exactly this type; with `of`, only those about each "example", or only those about the "risk"."""
-        return [each for each in self.known if type(each) is kind and of in (None, _subject(each))]
+        """Those of exactly this type; with `of`, only those about that: each "example", say, or the "risk"."""
+        return [each for each in self.known if type(each) is kind and of in (None, each.of)]
 
     def constants(self, kind: type[Constant], of: str | None = None) -> list[Parameter]:
         return [each.symbol for each in self.of_type(kind, of) if isinstance(each, Constant)]
-
-
-def _subject(assumption: Assumption) -> str:
-    return "risk" if getattr(assumption, "of", None) == "risk" else "example"

@@ -29,6 +29,16 @@ class NotImplied(Unproved):
     """The facts allow a case in which the goal is negative."""
 
 
+class NotRounded(Unproved):
+    """The solver's answer could not be made exact."""
+
+    def __init__(self, is_tight: bool, is_rational: bool) -> None:
+        seen = "is tight to some eight digits" if is_tight else "holds"
+        cause = "" if is_rational else " It has irrational numbers here; fractions near them are easier."
+        super().__init__(f"In floats the claim {seen}, but no exact multipliers were found.{cause}")
+        self.is_tight = is_tight
+
+
 def proposals(
     relaxation: Relaxation, goal: Form, strict: bool, effort: Effort, grow: bool = True
 ) -> Iterator[list[Multiplier]]:
@@ -53,9 +63,7 @@ def proposals(
                 break
     if bound is None or bound > _TIGHT:
         raise NotImplied("The inequalities of the assumptions do not imply the claim at this size.")
-    seen = "holds" if bound < -_TIGHT else "is tight to some eight digits"
-    cause = "" if chart.is_rational else " It has irrational numbers here; fractions near them are easier."
-    raise Unproved(f"In floats the claim {seen}, but no exact multipliers were found.{cause}")
+    raise NotRounded(bound > -_TIGHT, chart.is_rational)
 
 
 def _is_decided(accuracy: float, at: Iterate) -> bool:

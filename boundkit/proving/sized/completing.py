@@ -11,6 +11,7 @@ from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Parameter
 from boundkit.notation.parsing import read_value
+from boundkit.notation.structure import outermost
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.sized.setting import Setting, measures
 from boundkit.trusted.values import Value
@@ -50,7 +51,7 @@ def _choices(theorem: Theorem, parameter: Parameter) -> list[sp.Expr]:
 def at_measurement(theorem: Theorem, parameter: Parameter, value: int) -> sp.Expr:
     """The parameter's definition, where each measurement in it has this value."""
     formula = theorem.definitions[parameter]
-    return formula.replace(lambda node: isinstance(node, op.Measurement), lambda _: sp.Integer(value))
+    return formula.xreplace(dict.fromkeys(outermost(formula, op.Measurement), sp.Integer(value)))
 
 
 def _is_allowed(theorem: Theorem, at: Mapping[str, Value]) -> bool:

@@ -12,11 +12,12 @@ from threadpoolctl import ThreadpoolController
 
 from boundkit.arithmetic.exact import precision
 from boundkit.errors import ConditionError, InputError, LimitError
+from boundkit.notation.parameters import parameters_of
 from boundkit.proving.sized.chart import Chart
 from boundkit.proving.sized.completing import at_measurement
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.sized.question import Question, pose
-from boundkit.trusted.sized.setting import BITS, Setting, Unspecified
+from boundkit.trusted.sized.setting import BITS, Setting, Unspecified, measures
 from boundkit.trusted.values import Value
 
 _thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small proof
@@ -61,24 +62,23 @@ def _largest_size(theorem: Theorem, at: Mapping[str, Value]) -> str:
 def with_scales(theorem: Theorem, at: Mapping[str, Value]) -> tuple[dict[str, Value], Question]:
     """`at`, and 1 for each real parameter that it leaves out and that only sets a scale. Raises for any other."""
     known = Setting(theorem, at).values
-    filled = {
-        each.name: sp.S.One for each in theorem.constants if each.name not in known and each not in theorem.definitions
-    }
+    # The checker would leave out an assumption or a condition that lacks a value, and so bound another question.
+    needed = {*theorem.constants, *parameters_of(*filter(measures, theorem.where))}
+    lacking = sorted(each.name for each in needed if each.name not in known and each.name in theorem.parameters)
 
     def chosen(name: str, value: int) -> sp.Expr:
-        parameter = theorem.parameters[name]
+        if (parameter := theorem.parameters.get(name)) is None or parameter.is_integer:
+            raise Unspecified(name)
         return at_measurement(theorem, parameter, value) if parameter in theorem.definitions else sp.Integer(value)
 
+    defined = {each.name for each, formula in theorem.definitions.items() if not measures(formula)}
+    filled = {name: chosen(name, 1) for name in lacking if name not in defined and name not in at}
     while True:
         try:
             question = posed(theorem, {**at, **filled})
             break
         except Unspecified as error:
-            if (
-                error.name in filled
-                or error.name not in theorem.parameters
-                or theorem.parameters[error.name].is_integer
-            ):
+            if error.name in filled:
                 raise
             filled[error.name] = chosen(error.name, 1)
         except ConditionError:

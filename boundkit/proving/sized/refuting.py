@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+import sympy as sp
 from flint import fmpq
 
 from boundkit.arithmetic.exact import ends, rational
@@ -21,7 +22,9 @@ from boundkit.proving.sized.points import Placement
 from boundkit.proving.sized.quadratics import quadratics
 from boundkit.proving.sized.relaxation import Relaxation
 from boundkit.proving.sized.rounding import pairing
+from boundkit.statements.assumptions import BoundedVariance
 from boundkit.statements.theorem import Theorem
+from boundkit.trusted.assumed import Assumed
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.sized.claim import Scene
 from boundkit.trusted.sized.forms import ZERO, Vector
@@ -65,12 +68,18 @@ class Stage:
 
     def __init__(self, theorem: Theorem, at: Mapping[str, Value], members: int, given: Scene | None) -> None:
         self._theorem, self._at, self._given = theorem, at, given
-        self._setting, program = Setting(theorem, at), program_of(theorem)
+        # What the method measures at the start must be a number. For a counterexample, any will do.
+        fields = theorem.algorithm.arguments.values() if theorem.algorithm else ()
+        free = [part for part in theorem.measurements if any(each.has(part) for each in fields)]
+        fixed = [sp.Eq(part, 1) for part in free if not any(each.has(part) for each in theorem.where)]
+        self._setting, program = Setting(theorem.replace(where=[*theorem.where, *fixed]), at), program_of(theorem)
         kind, examples = sufficient_class(self._setting), tuple(range(members))
         scene, drawn = scenes(self._setting, program, members, given)
-        hypotheses = hypotheses_of(self._setting, kind, kind, tuple(each.sample for each in drawn or [scene]))
+        hypotheses = hypotheses_of(self._setting, kind, kind, (examples, *(each.sample for each in drawn or [scene])))
         hypotheses = replace(hypotheses, polyak_lojasiewicz=None)  # the class is strongly convex instead
         self._model = _Realisable(hypotheses, examples, examples, coordinates_of(self._setting, program))
+        if hypotheses.interpolating:
+            self._model.minimiser(examples)
         self.question: Question = ask(self._setting, program, self._model, scene, drawn)
         functions = filter(None, (*self._model.losses.values(), self._model.regulariser))
         visited = (entry.x for function in functions for entry in function.entries)
@@ -140,6 +149,8 @@ def stages(theorem: Theorem, at: Mapping[str, Value]) -> Iterator[Stage]:
     elif not sees_only_the_risk(theorem, program_of(theorem)):
         designs += [_distinct(setting)]
     for members, given in designs:
+        if members > 1 and Assumed.by(theorem).of_type(BoundedVariance):
+            return
         with suppress(LimitError):
             yield Stage(theorem, at, members, given)
 

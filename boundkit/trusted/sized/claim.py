@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import sympy as sp
-from flint import fmpq
+from flint import arb, fmpq
 
 from boundkit.arithmetic.exact import Number, power
 from boundkit.errors import ConditionError
@@ -18,7 +18,7 @@ from boundkit.notation.parameters import d
 from boundkit.notation.printing import text
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.sized.forms import ZERO, Form, Quantity, Vector, dot, total
-from boundkit.trusted.sized.runs import Outcome, Runs, Undrawn, mean_gradient
+from boundkit.trusted.sized.runs import Outcome, Part, Runs, Undrawn, mean_gradient
 from boundkit.trusted.sized.setting import Setting, measures
 from boundkit.trusted.sized.world import Sample, World
 
@@ -40,6 +40,7 @@ class Frame:
     sample: Sample  # S, or within `neighbour` S^(i)
     replaced: int | None = None  # i − 1, where an expectation averages over it
     inside: bool = False  # an expectation
+    position: int = 0  # of the example, within `mean`
 
     def within(self, bound: Mapping[str, int]) -> Frame:
         return replace(self, bound=bound)
@@ -54,12 +55,11 @@ class Reader:
         self.setting, self.world, self._drawn = setting, world, drawn
         self.runs = None if program is None else Runs(program, setting, world)
         self.top = Frame({}, given, Outcome(), given.sample)
-        self.known: dict[sp.Basic, Number] = {}  # measurements that a condition fixes
 
     def sides(self, small: sp.Expr, large: sp.Expr) -> tuple[Quantity, Quantity, int]:
         """Both sides to the power 1; or to the power 2 if they are sums of lengths, for these are not negative."""
         squarable = all(self._is_length(side, {}) and not side.has(op.E) for side in (small, large))
-        if squarable and any(measures(side.xreplace(dict.fromkeys(self.known, sp.S.One))) for side in (small, large)):
+        if squarable and (measures(small) or measures(large)):
             return self._square(small, self.top), self._square(large, self.top), 2
         return self.number(small, self.top), self.number(large, self.top), 1
 
@@ -77,10 +77,8 @@ class Reader:
     def number(self, node: sp.Basic, frame: Frame) -> Quantity:
         if not measures(node):
             return self.setting.number(node, frame.bound)
-        if node in self.known:
-            return self.known[node]
         self.setting.spend(1)
-        world, first = self.world, node.args[0]
+        world, first = self.world, next(iter(node.args), None)
         match type(node):
             case op.Named:
                 return self.number(node.args[1], frame)
@@ -100,6 +98,10 @@ class Reader:
                     return power(base, exponent)
             case sp.Min:
                 return world.least([self.number(each, frame) for each in node.args])
+            case op.least:
+                if terms := [self.number(first, each) for each in self._frames(node, frame)]:
+                    return world.least(terms)
+                raise ConditionError(f"{text(node)} is the least of no numbers.")
             case sp.Max:
                 return world.least([self.number(each, frame) * -1 for each in node.args]) * -1
             case sp.Abs:
@@ -110,11 +112,24 @@ class Reader:
             case op.E | op.E_A:
                 return self._expectation(node, frame)
             case op.L_S:
-                return world.risk(frame.sample, self.point(first, frame))
+                return world.risk(frame.sample, self._queried(first, frame))
             case op.L_ghost:
-                return world.risk(frame.scene.ghost, self.point(first, frame))
+                return world.risk(frame.scene.ghost, self._queried(first, frame))
             case op.L:
-                return world.population_risk(self.point(first, frame))
+                return world.population_risk(self._queried(first, frame))
+            case op.infimum:
+                return world.infimum(frame.sample)
+            case op.noise:
+                return self.number(node.definition, frame)
+            case op.mean:
+                positions = range(len(frame.sample))
+                return total(self.number(first, replace(frame, position=at)) for at in positions) * fmpq(
+                    1, len(positions)
+                )
+            case op.example_loss:
+                return world.loss(frame.sample[frame.position], self._queried(first, frame))
+            case op.number if isinstance(number := self._state(first, frame), fmpq | arb):
+                return number
             case op.inner:
                 return world.inner(self.point(first, frame), self.point(node.args[1], frame))
             case op.dist | op.norm | op.grad_norm:
@@ -124,14 +139,19 @@ class Reader:
     def point(self, node: sp.Basic, frame: Frame) -> Vector:
         self.setting.spend(1)
         match type(node):
-            case op.Point if node == op.w_S:
-                return self.world.minimiser(frame.sample)
-            case op.Point if node == op.w_star:
-                return self.world.population_minimiser()
+            case op.Point if node in (op.w_S, op.w_star):
+                best = self.world.minimiser(frame.sample) if node == op.w_S else self.world.population_minimiser()
+                self.world.visit(best)
+                return best
             case op.Point if node in op.FREE_POINTS:
                 return self.world.free_point(node.name, frame.scene.sample if node == op.w_ref else ())
-            case op.w | op.x:
-                return self._iterate(node, frame)
+            case _ if isinstance(node, op.Iterate) and isinstance(part := self._state(node, frame), Vector):
+                return part
+            case op.entry if isinstance(table := self._state(node.args[0], frame), tuple):
+                if isinstance(row := table[frame.position], Vector):
+                    return row
+            case op.example_grad:
+                return self.world.gradient(frame.sample[frame.position], self._queried(node.args[0], frame))
             case op.neighbour:
                 (sample, ghost), given = frame.scene, node.args[1:]
                 i = self.setting.whole(given[0], frame.bound) - 1 if given else frame.replaced
@@ -139,7 +159,7 @@ class Reader:
                     raise ConditionError(f"{text(node)} replaces no example of the sample.")
                 return self.point(node.args[0], replace(frame, sample=(*sample[:i], ghost[i], *sample[i + 1 :])))
             case op.grad:
-                return mean_gradient(self.world, frame.sample, self.point(node.args[0], frame))
+                return mean_gradient(self.world, frame.sample, self._queried(node.args[0], frame))
             case op.along:
                 coordinate = self.setting.whole(node.args[1], frame.bound)
                 if not 1 <= coordinate <= self.setting.whole(d):
@@ -158,7 +178,13 @@ class Reader:
                 return reduce(Vector.__mul__, factors, self.point(vector, frame))
         raise _beyond(node)
 
-    def _iterate(self, node: sp.Expr, frame: Frame) -> Vector:
+    def _queried(self, node: sp.Basic, frame: Frame) -> Vector:
+        """A point at which the claim asks about the losses."""
+        self.world.visit(x := self.point(node, frame))
+        return x
+
+    def _state(self, node: sp.Expr, frame: Frame) -> Part:
+        """An iterate, or another part of the method's state."""
         indices = [self.setting.whole(each, frame.bound) for each in node.args]
         if type(node) is op.w and indices == [1]:
             return self.world.start
@@ -167,16 +193,15 @@ class Reader:
             raise OutOfReach(
                 f"{type(algorithm).__name__} is a bk.Algorithm, whose `update` cannot be read. Write it as a bk.Method."
             )
-        part, steps = self.runs.locate(type(node), indices)
+        part, steps = self.runs.locate(node, indices)
         try:
             found = self.runs.state(frame.outcome, frame.sample, steps)[part]
         except Undrawn:
             if frame.inside:
                 raise
             raise OutOfReach(f"{text(node)} is random, and stands outside any expectation.") from None
-        if not isinstance(found, Vector):
+        if found is None:
             raise ConditionError(f"{text(node)} has no value here: the method divides by 0.")
-        self.world.visit(found)
         return found
 
     def _expectation(self, node: sp.Expr, frame: Frame) -> Quantity:
@@ -199,7 +224,7 @@ class Reader:
         return total(terms)
 
     def _square(self, node: sp.Expr, frame: Frame) -> Quantity:
-        if node not in self.known and measures(node):
+        if measures(node):
             if type(node) in _LENGTHS:
                 vector = self._measured(node, frame)
                 return self.world.inner(vector, vector)
@@ -222,9 +247,9 @@ class Reader:
 
     def _measured(self, length: sp.Expr, frame: Frame) -> Vector:
         """The vector whose length this is."""
-        first, *others = (self.point(each, frame) for each in length.args)
         if type(length) is op.grad_norm:
-            return mean_gradient(self.world, frame.sample, first)
+            return self.point(op.grad(*length.args), frame)
+        first, *others = (self.point(each, frame) for each in length.args)
         return first - others[0] if others else first
 
     def _case(self, node: sp.Piecewise, frame: Frame) -> sp.Expr:

@@ -62,6 +62,7 @@ class FunctionClass:
             mu,
             alpha,
             nonnegative=bool(assumed.of_type(own.Nonnegative, subject)),
+            quadratic=bool(assumed.of_type(own.Quadratic, subject)),
             lipschitz=_extreme(smaller, constants(own.Lipschitz, own.LipschitzL1)),  # as ‖g‖₂ ≤ ‖g‖₁
             coordinate_mu=_extreme(larger, constants(own.CoordinateStronglyConvex)),
             coordinate_alpha=_extreme(smaller, [each for each in constants(own.CoordinateSmooth) if each > 0]),

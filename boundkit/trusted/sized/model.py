@@ -55,7 +55,7 @@ class Model(Unknowns):
 
     def is_differentiable(self, sample: Sample) -> bool:
         kind = self._class(shares(sample))
-        return kind.alpha is not None or kind.coordinate_alpha is not None
+        return kind.alpha is not None or kind.coordinate_alpha is not None or kind.quadratic
 
     def interpolates(self, sample: Sample) -> bool:
         return self.hypotheses.interpolating and self.regulariser is None and shares(sample) in self._assumed
@@ -64,7 +64,7 @@ class Model(Unknowns):
         return self.minimiser_assumed or self._class(shares(sample)).strongly_convex
 
     def is_in_box(self, x: Vector) -> bool:
-        """Lipschitz constants may be taken on a box, which holds the run, and need not hold a minimiser."""
+        """A Lipschitz constant may hold on a box alone."""
         return x.key in self.visited
 
     def conclude(self) -> None:
@@ -92,7 +92,7 @@ class Model(Unknowns):
         for at, entry in enumerate(entries):
             if kind.nonnegative:
                 self._note(f"{name}: nonnegative at {at}", kind.above(Form(), entry, self.coordinates))
-            if self.is_in_box(entry.x):
+            if self.is_in_box(entry.x) and self.losses[example].taken.get(entry.x.key) is entry:
                 self._note(f"{name}: Lipschitz at {at}", kind.slopes(entry, self.coordinates))
 
     def _about_risk(self, weights: Shares) -> None:

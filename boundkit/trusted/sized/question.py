@@ -16,11 +16,13 @@ from boundkit.methods.program import Program
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import d, n
 from boundkit.notation.printing import text
-from boundkit.notation.structure import on_sample
+from boundkit.notation.structure import on_sample, outermost
+from boundkit.statements import assumptions as own
 from boundkit.statements.theorem import Theorem
+from boundkit.trusted.assumed import Assumed
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.sized.claim import Reader, Scene
-from boundkit.trusted.sized.classes import FunctionClass
+from boundkit.trusted.sized.classes import FunctionClass, known_constants
 from boundkit.trusted.sized.forms import Form, as_form
 from boundkit.trusted.sized.model import Fact, Hypotheses, Model
 from boundkit.trusted.sized.setting import Setting, measures
@@ -65,16 +67,16 @@ def ask(setting: Setting, program: Program | None, model: Model, given: Scene, d
     theorem = setting.theorem
     model.minimiser_assumed = theorem.claim.has(op.w_S)
     reader = Reader(setting, program, model, given, drawn)
-    known_before = [each for each in theorem.where if measures(each) and not each.has(op.Statistic)]
-    conditions = [each for each in known_before if not (theorem.claim.has(op.E) and _on_sample(each))]
-    pinned = dict(filter(None, (_pinned(setting, each) for each in conditions)))
-    for number, condition in enumerate(theorem.where, 1):
-        if condition in conditions and not isinstance(condition, sp.Ne):
+    conditions = {number: each for number, each in enumerate(theorem.where, 1) if measures(each)}
+    for number, condition in conditions.items():
+        if not isinstance(condition, sp.Ne):
             with suppress(OutOfReach):  # to leave a condition out only makes the proof cover more
                 small, large, _ = reader.sides(*condition.args[:: -1 if ">" in condition.rel_op else 1])
                 model.facts[f"condition {number}"] = Fact(as_form(large) - small, isinstance(condition, sp.Eq))
-    reader.known = pinned
-    lhs, rhs, power = reader.sides(theorem.lhs, theorem.rhs)
+    model.visited.clear()  # what a condition measures need not lie in the box
+    for measurement, value in dict(filter(None, (_pinned(setting, each) for each in conditions.values()))).items():
+        setting.pin(measurement, value)
+    lhs, rhs, power = reader.sides(setting.with_pins(theorem.lhs), setting.with_pins(theorem.rhs))
     setting.require_conditions(reader.runs.last if reader.runs else 1)
     model.conclude()
     return Question(model, as_form(lhs), as_form(rhs), power)
@@ -83,7 +85,11 @@ def ask(setting: Setting, program: Program | None, model: Model, given: Scene, d
 def hypotheses_of(
     setting: Setting, each: FunctionClass, risk: FunctionClass, samples: tuple[Sample, ...]
 ) -> Hypotheses:
-    return Hypotheses(each, risk, samples)
+    assumed = Assumed.by(setting.theorem)
+    rate, deviation = (
+        next(iter(known_constants(setting, kind)), None) for kind in (own.PolyakLojasiewicz, own.BoundedVariance)
+    )
+    return Hypotheses(each, risk, samples, assumed.composite, bool(assumed.of_type(own.Interpolating)), rate, deviation)
 
 
 def program_of(theorem: Theorem) -> Program | None:
@@ -93,14 +99,15 @@ def program_of(theorem: Theorem) -> Program | None:
 def is_averaged(theorem: Theorem) -> bool:
     """Whether the claim is about the mean over all samples. One that is about a given sample too is refused."""
     claim = theorem.claim
-    if claim.has(op.E) and _on_sample(claim.replace(op.E, lambda _: sp.Dummy())):
+    outside = claim.replace(op.E, lambda _: sp.Dummy())
+    if claim.has(op.E) and (outside.has(op.E_A) or on_sample(outside)):
         raise OutOfReach(f"The claim mixes E with a given sample, which is out of reach: {text(claim):.200}")
     return bool(claim.has(op.E))
 
 
 def sees_only_the_risk(theorem: Theorem, program: Program | None) -> bool:
     """If so, one function stands for L_S, whatever n is."""
-    if any(each.has(op.neighbour, op.L_ghost) for each in (theorem.claim, *theorem.where)):
+    if any(each.has(op.neighbour, op.L_ghost, op.noise, op.mean) for each in (theorem.claim, *theorem.measurements)):
         return False
     return program is None or analysis_of(program).sees == "counts"
 
@@ -132,13 +139,9 @@ def _orderings(size: int, fixed_index: bool) -> list[Scene]:
     return scenes
 
 
-def _on_sample(formula: sp.Basic) -> bool:
-    return bool(formula.has(op.E_A) or on_sample(formula))
-
-
 def _pinned(setting: Setting, condition: sp.Rel) -> tuple[sp.Basic, Number] | None:
     """The measurement that an equation is linear in, such as the distance in η = D/(G√t), and its value."""
-    found = condition.atoms(op.Measurement)
+    found = set(outermost(condition, op.Measurement))
     if not isinstance(condition, sp.Eq) or len(found) != 1:
         return None
     (measurement,), unknown = found, sp.Dummy()

@@ -84,17 +84,19 @@ class Runs(Interpreter[Part]):
         if sum(each.name == "reshuffled" for each in program.operations) > 1:
             raise OutOfReach("The method draws from more than one permutation.")
 
-    def locate(self, point: type, indices: Sequence[int]) -> tuple[str, int]:
-        """The part of the state that `w(t)` or `x(l, k)` is, and after how many steps."""
+    def locate(self, point: op.Iterate, indices: Sequence[int]) -> tuple[str, int]:
+        """The part of the state that `w(t)`, `x(l, k)` or `state(name)(t)` is, and after how many steps."""
         epoch = self._setting.whole(self._fields["inner"]) + 1 if self._has_epochs else 1
         if self._has_epochs and epoch < 2:
             raise ConditionError(f"An epoch takes at least one inner step, not {epoch - 1}.")
-        if point is op.x:
+        if type(point) is op.x:
             part, steps = "x", (indices[0] - 2) * epoch + 1 + indices[1] if 0 <= indices[1] < epoch else -1
+        elif type(point) is op.w or isinstance(point, op.Part):
+            part, steps = point.part if isinstance(point, op.Part) else "w", (indices[0] - 1) * epoch
         else:
-            part, steps = "w", (indices[0] - 1) * epoch
+            raise OutOfReach(f"{point} is no point that the checker knows.")
         if steps < 0:
-            raise ConditionError(f"There is no point {point.__name__}({', '.join(map(str, indices))}).")
+            raise ConditionError(f"There is no point {type(point).__name__}({', '.join(map(str, indices))}).")
         return part, steps
 
     def state(self, outcome: Outcome, sample: Sample, steps: int) -> dict[str, Part]:

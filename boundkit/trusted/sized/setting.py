@@ -19,7 +19,7 @@ from boundkit.statements.theorem import Theorem
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.values import Value
 
-BITS = 512  # of a ball. At this precision two numbers that cannot be told apart never count as equal.
+BITS = 512  # of a ball.
 
 
 class Unspecified(OutOfReach):
@@ -36,6 +36,7 @@ class Setting:
     def __init__(self, theorem: Theorem, at: Mapping[str, Value]) -> None:
         self.theorem, self._work = theorem, 0.0
         defined = {name.name: each for name, each in theorem.definitions.items() if not measures(each)}
+        self._pinned: dict[sp.Basic, sp.Symbol] = {}
         self._given = {**defined, **at}
         self.values: dict[str, Number | sp.Expr | list[Number]] = {}
         for name in self._given:
@@ -70,9 +71,12 @@ class Setting:
         with suppress(Unspecified):
             self.values[name] = self.number(value)
 
-    @property
-    def is_composite(self) -> bool:
-        return False
+    def pin(self, measurement: sp.Basic, value: Number) -> None:
+        """From now on, a measurement at the start counts as a parameter with this value."""
+        self.values[str(measurement)], self._pinned[measurement] = value, sp.Symbol(str(measurement))
+
+    def with_pins(self, formula: sp.Basic) -> sp.Basic:
+        return op.unnamed(formula).xreplace(self._pinned) if self._pinned else formula
 
     def spend(self, work: float) -> None:
         self._work += work
@@ -80,8 +84,8 @@ class Setting:
 
     def number(self, formula: sp.Basic, bound: Mapping[str, int] | None = None) -> Number:
         """The value of a formula in the parameters, and in the indices that are bound."""
-        if measures(formula):
-            remedy = "Make it a parameter with a condition Eq(eta, ...), and give that a value."
+        if measures(formula) and measures(formula := self.with_pins(formula)):
+            remedy = "Fix it by a condition, such as Eq(dist(w(1), w_S), R)."
             raise OutOfReach(
                 f"At one size a method needs numbers, and {text(formula)} depends on the problem. {remedy}"
             )
@@ -135,7 +139,7 @@ class Setting:
         for name, parameter in self.theorem.parameters.items():
             if parameter.is_integer and name in self.values:
                 self.whole(parameter)
-        with precision():  # as in `check`, irrational numbers that agree to 200 digits meet a condition `<=`
+        with precision():  # at which equal irrational numbers can be proved equal
             precise = Setting(self.theorem, self._given)
             for condition in (each for each in self.theorem.conditions if not measures(each)):
                 with suppress(Unspecified):

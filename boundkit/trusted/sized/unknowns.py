@@ -51,7 +51,7 @@ class Unknowns:
         self.start = self._fresh("point")  # other points are offsets from it, so it too drops out of differences
         self.losses: dict[int, Function] = {}
         self.regulariser = self._function() if composite else None
-        self.visited: dict[Hashable, Vector] = {self.start.key: self.start}
+        self.visited: set[Hashable] = set()
         self.free_points: dict[tuple[str, Sample], Vector] = {}
         self.optima: dict[Shares, Entry] = {}  # of the mean loss, at the minimiser of the risk
         self.infima: dict[Shares, Form] = {}
@@ -76,12 +76,10 @@ class Unknowns:
     def free_point(self, name: str, sample: Sample = ()) -> Vector:
         if (name, sample) not in self.free_points:
             self.free_points[name, sample] = self.start + self._fresh("point", frozenset(sample))
-            if name != "w_ref":
-                self.visit(self.free_points[name, sample])
         return self.free_points[name, sample]
 
     def visit(self, x: Vector) -> None:
-        self.visited.setdefault(x.key, x)
+        self.visited.add(x.key)
 
     def gradient(self, example: int, x: Vector) -> Vector:
         return self.entry(example, x).g

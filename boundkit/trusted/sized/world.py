@@ -19,7 +19,7 @@ class World(Protocol):
         """u, v or w_ref. The last may depend on the sample."""
 
     def visit(self, x: Vector) -> None:
-        """Notes that x is in the problem's box, if it has one."""
+        """Notes that the run or the claim looks at x, which is then in the problem's box if it has one."""
 
     def gradient(self, example: int, x: Vector) -> Vector: ...
 

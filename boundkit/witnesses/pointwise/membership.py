@@ -29,16 +29,17 @@ _NORMS: dict[type[own.Constant], tuple[Callable[[Coordinates], fmpq], int]] = {
     own.LipschitzL1: (lambda g: sum(map(abs, g)), 1),
     own.CoordinateLipschitz: (lambda g: max(map(abs, g)), 1),
 }
-_FLOORS = (own.StronglyConvex, own.CoordinateStronglyConvex)
+_FLOORS = (own.StronglyConvex, own.CoordinateStronglyConvex, own.PolyakLojasiewicz)
 _CEILINGS = (own.Smooth, own.CoordinateSmooth)
 _CONFIRMED = (own.Nonnegative, own.Convex, *_FLOORS, *_CEILINGS, *_NORMS)
+_OF_THE_POPULATION = (own.Composite, own.BoundedVariance, own.Interpolating)  # `replaying` tests these
 
 
 def sufficient_class(setting: Setting) -> FunctionClass:
     """A class whose members meet every assumption, as examples. Raises `OutOfReach` if tables cannot show that."""
     assumed = Assumed.by(setting.theorem)
     for assumption in setting.theorem.assumes:
-        if type(assumption) not in _CONFIRMED:
+        if type(assumption) not in _CONFIRMED + _OF_THE_POPULATION:
             raise OutOfReach(f"Values and gradients at points cannot show that a loss is {assumption.describe()}.")
     alpha = min_of([each for kind in _CEILINGS for each in known_constants(setting, kind)])
     floors = [each for kind in _FLOORS for each in known_constants(setting, kind)]

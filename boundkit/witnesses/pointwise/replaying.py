@@ -17,7 +17,9 @@ from boundkit.methods.program import Program
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import RELATIONS
 from boundkit.notation.parameters import d
+from boundkit.statements import assumptions as own
 from boundkit.statements.theorem import Theorem
+from boundkit.trusted.assumed import Assumed
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.sized.claim import Reader, Scene
 from boundkit.trusted.sized.classes import FunctionClass
@@ -51,6 +53,8 @@ def replayed(theorem: Theorem, at: Mapping[str, Value], tables: Tables, given: S
         setting.require_conditions(1)
         world = Tabulated(tables, setting)
         reader = Reader(setting, program, world, *scenes(setting, program, len(tables.losses), given))
+        for measurement in theorem.measurements:  # for the method's fields
+            setting.pin(measurement, reader.number(measurement, reader.top))
         lhs, rhs = (reader.number(side, reader.top) for side in (theorem.lhs, theorem.rhs))
         last = reader.runs.last if reader.runs else 1
         setting.require_conditions(last)
@@ -59,10 +63,9 @@ def replayed(theorem: Theorem, at: Mapping[str, Value], tables: Tables, given: S
             sign = compare(lhs, rhs)
         except Undecided:
             raise OutOfReach("Two irrational numbers cannot be told apart.") from None
-        certain = sign != 0 or lhs == rhs
         run = reader.top.outcome.states.get(reader.top.sample, [])
         path = [world.coordinates(state["w"]) for state in run if isinstance(state["w"], Vector)]
-        return Replayed(lhs, rhs, certain and sign >= ("=" in theorem.claim.rel_op), world.minimisers, path)
+        return Replayed(lhs, rhs, sign >= ("=" in theorem.claim.rel_op), world.minimisers, path)
 
 
 def scenes(setting: Setting, program: Program | None, members: int, given: Scene | None) -> tuple[Scene, list[Scene]]:
@@ -97,16 +100,24 @@ class Tabulated:
     """A `World` that looks its answers up. Coordinate c of a vector is its axis (c, 0)."""
 
     def __init__(self, tables: Tables, setting: Setting) -> None:
-        kind, self._tables = sufficient_class(setting), tables
+        kind, assumed, self._tables = sufficient_class(setting), Assumed.by(setting.theorem), tables
         self._losses = [Member(f"Loss {at}", each, kind, setting) for at, each in enumerate(tables.losses, 1)]
         self._regulariser = Member("R", tables.regulariser, FunctionClass(fmpq(0))) if tables.regulariser else None
-        if self._regulariser and not setting.is_composite:
+        if self._regulariser and not assumed.composite:
             raise ConditionError("The tables have a regulariser, and the theorem does not assume bk.Composite().")
         for member in filter(None, (*self._losses, self._regulariser)):
             member.require_class()
         self._knots = [{str(knot.x): knot for knot in table} for table in (*tables.losses, tables.regulariser or ())]
         self.start = _vector(tables.start)
         self.minimisers: dict[Sample, Coordinates] = {}
+        if assumed.of_type(own.BoundedVariance) and tables.losses[1:]:
+            raise OutOfReach("Tables of several losses cannot show that the variance is bounded everywhere.")
+        if assumed.of_type(own.Interpolating):
+            lowest = (
+                {knot.x for knot in each.table if not any(knot.g) and each.is_least_at(knot)} for each in self._losses
+            )
+            if not set.intersection(*lowest):
+                raise OutOfReach("The tables hold no point that minimises every loss.")
 
     def coordinates(self, x: Vector) -> Coordinates:
         return tuple(x.parts.get((c, 0), fmpq(0)) for c in range(self._tables.d))
