@@ -153,6 +153,9 @@ class Chart:
             keys += [(name, pair) for pair in family.near() if family.entries is not self.model.roots]
         return keys
 
+    def has_pair(self, key: Key) -> bool:
+        return key[0] in self._families and max(key[1]) < len(self._families[key[0]].entries)
+
     def every_key(self) -> list[Key]:
         pairs = ((name, len(each.entries)) for name, each in self._families.items())
         every = [(name, (a, b)) for name, count in pairs for a in range(count) for b in range(count) if a != b]

@@ -21,7 +21,7 @@ from boundkit.proving.sized.sdp import SDP, Iterate, Reduction, Unbounded
 from boundkit.trusted.sized.forms import LENGTHS, ZERO, Form, Vector
 from boundkit.trusted.sized.model import POSITIVE
 
-_LOCAL_FACTS, _LOCAL_UNKNOWNS = 700, 100  # up to which a local search in few dimensions is quick
+_LOCAL_FACTS, _LOCAL_UNKNOWNS = 350, 100  # up to which a local search in few dimensions is quick
 _PLACES = (1, 2, 3, 4, 6, 8, 11, 15)
 
 
@@ -82,7 +82,9 @@ def inside(relaxation: Relaxation, objective: Row, effort: Effort) -> Iterator[P
 
 def _local(chart: Chart, objective: Row, best: Solution, effort: Effort) -> Iterator[tuple[FloatArray, FloatArray]]:
     """In one, two and three dimensions, where the least of the facts and the objective is locally largest."""
-    if sum(len(each.entries) ** 2 for each in chart.model.families.values()) > _LOCAL_FACTS:
+    if sum(len(each.entries) ** 2 for each in chart.model.families.values()) > _LOCAL_FACTS * (
+        chart.model.coordinates or 1
+    ):
         return
     keys = [key for key in chart.every_key() if not key[0].startswith("roots")]
     reduction, rng = Reduction(chart, keys, objective, None, 0, for_proof=False), np.random.default_rng(0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -18,6 +18,7 @@ from boundkit.notation.parameters import d
 from boundkit.proving.effort import Effort
 from boundkit.proving.proof import plainly
 from boundkit.proving.sized import points
+from boundkit.proving.sized.chart import Key
 from boundkit.proving.sized.points import Placement
 from boundkit.proving.sized.quadratics import quadratics
 from boundkit.proving.sized.relaxation import Relaxation
@@ -66,7 +67,9 @@ class _Realisable(Model):
 class Stage:
     """A population of so many examples, with a given sample of it if the claim needs one."""
 
-    def __init__(self, theorem: Theorem, at: Mapping[str, Value], members: int, given: Scene | None) -> None:
+    def __init__(
+        self, theorem: Theorem, at: Mapping[str, Value], members: int, given: Scene | None, hints: Sequence[Key]
+    ) -> None:
         self._theorem, self._at, self._given = theorem, at, given
         # What the method measures at the start must be a number. For a counterexample, any will do.
         fields = theorem.algorithm.arguments.values() if theorem.algorithm else ()
@@ -85,7 +88,7 @@ class Stage:
         visited = (entry.x for function in functions for entry in function.entries)
         if not all(isinstance(c, fmpq) for x in visited for c in x.parts.values()):
             raise OutOfReach("The run visits irrational points, which no table can hold.")
-        self._relaxation = Relaxation(self.question)
+        self._relaxation = Relaxation(self.question, hints)
         self.aim = math.inf  # the ratio that the latest witness was made for
 
     def witnesses(self, effort: Effort, to_refute: bool) -> Iterator[PointwiseWitness]:
@@ -139,7 +142,7 @@ class Stage:
         return PointwiseWitness(self._theorem, tables, plainly(self._at), self._given and self._given.sample, ghost)
 
 
-def stages(theorem: Theorem, at: Mapping[str, Value]) -> Iterator[Stage]:
+def stages(theorem: Theorem, at: Mapping[str, Value], hints: Sequence[Key] = ()) -> Iterator[Stage]:
     """From one example upwards. `at` gives every parameter. Raises `OutOfReach` if no table could be confirmed."""
     setting, claim = Setting(theorem, at), theorem.claim
     sufficient_class(setting)
@@ -152,7 +155,7 @@ def stages(theorem: Theorem, at: Mapping[str, Value]) -> Iterator[Stage]:
         if members > 1 and Assumed.by(theorem).of_type(BoundedVariance):
             return
         with suppress(LimitError):
-            yield Stage(theorem, at, members, given)
+            yield Stage(theorem, at, members, given, hints)
 
 
 def _distinct(setting: Setting) -> tuple[int, Scene]:

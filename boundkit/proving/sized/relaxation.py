@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.proving.effort import Effort
-from boundkit.proving.sized.chart import Chart, Row
+from boundkit.proving.sized.chart import Chart, Key, Row
 from boundkit.proving.sized.sdp import Iterate, Reduction, Unbounded
 from boundkit.proving.sized.solvers import solve
 from boundkit.trusted.sized.question import Question
@@ -32,9 +32,10 @@ def error_of(at: Iterate) -> float:
 
 
 class Relaxation:
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, hints: Sequence[Key] = ()) -> None:
+        """`hints` are facts that mattered to a question like this."""
         self.question, self.chart = question, Chart(question)
-        self.keys = self.chart.first_keys()
+        self.keys = list(dict.fromkeys([*self.chart.first_keys(), *filter(self.chart.has_pair, hints)]))
 
     def ratios(self, effort: Effort) -> Iterator[tuple[float, Solution]]:
         """The largest lhs/rhs on each working set, which is NaN where the solver does not converge."""
@@ -71,4 +72,7 @@ class Relaxation:
             broken = [key for key in self.chart.below(floor, solution.gram, solution.values) if key not in present]
             if not broken or len(self.keys) >= _MOST_FACTS:
                 return
-            self.keys = self.keys + broken[: max(4 * len(self.chart.vectors), len(self.keys) // 2)]
+            # Those that are all but broken would be next.
+            count = len(self.chart.vectors)
+            close = [key for key in self.chart.below(size / 1e3, solution.gram, solution.values) if key not in present]
+            self.keys = self.keys + close[: min(len(broken) + count, max(4 * count, len(self.keys) // 2))]

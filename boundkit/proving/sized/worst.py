@@ -20,7 +20,7 @@ from boundkit.notation.printing.escape import markdown_text, printable
 from boundkit.proving.effort import Effort, OutOfTime, Progress
 from boundkit.proving.proof import Plain, plainly, spelled
 from boundkit.proving.sized.certifying import certificate_of, shown
-from boundkit.proving.sized.chart import decimal, simplest
+from boundkit.proving.sized.chart import Key, decimal, simplest
 from boundkit.proving.sized.completing import completions
 from boundkit.proving.sized.posing import with_scales, working
 from boundkit.proving.sized.quadratics import quadratics, value_of
@@ -95,7 +95,7 @@ def worst_case(
     with working():
         relaxation = Relaxation(question)
         high, certificate, proves, above = _from_above(statement, values, relaxation, effort.share(0.7))
-        low, witness, below = _from_below(statement, values, high, effort)
+        low, witness, below = _from_below(statement, values, high, relaxation.keys, effort)
     reason = "" if low >= high * (1 - _CLOSE) else above or below
     return WorstCase(statement, plainly(values), low, high, certificate, witness, reason, proves)
 
@@ -159,13 +159,13 @@ def _factors(relaxation: Relaxation, estimate: float) -> Iterator[fmpq]:
 
 
 def _from_below(
-    theorem: Theorem, at: Mapping[str, Value], high: Fraction | float, effort: Effort
+    theorem: Theorem, at: Mapping[str, Value], high: Fraction | float, hints: list[Key], effort: Effort
 ) -> tuple[Fraction, PointwiseWitness | None, str]:
     """`low`, its witness, and what stood in the way."""
     low, best, reason = Fraction(0), None, "No loss was found that comes nearer to the upper end."
     try:
         for values in islice(completions(theorem, at), 1):
-            for stage in stages(theorem, values):
+            for stage in stages(theorem, values, hints):
                 for witness in stage.witnesses(effort, to_refute=False):
                     ratio = ratio_of(witness)
                     if (ratio is not None and ratio > low) or (
