@@ -9,10 +9,11 @@ import sympy as sp
 
 from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
-from boundkit.notation.parameters import Parameter
+from boundkit.notation.parameters import Parameter, d
 from boundkit.notation.parsing import read_value
 from boundkit.notation.structure import outermost
 from boundkit.statements.theorem import Theorem
+from boundkit.trusted.sized.question import picks_coordinates, program_of
 from boundkit.trusted.sized.setting import Setting, measures
 from boundkit.trusted.values import Value
 
@@ -25,7 +26,8 @@ _BARREN = 5  # sizes at which none is allowed, before giving up
 def completions(theorem: Theorem, at: Mapping[str, Value]) -> Iterator[dict[str, Value]]:
     """Each meets the conditions on the parameters. The sizes grow; at each, the steps are first the longest allowed."""
     defined = {symbol.name for symbol, formula in theorem.definitions.items() if not measures(formula)}
-    missing = [each for name, each in theorem.parameters.items() if name not in at and name not in defined]
+    needed = {"d": d} if picks_coordinates(theorem, program_of(theorem)) else {}
+    missing = [each for name, each in (needed | theorem.parameters).items() if name not in at and name not in defined]
     counts, reals = ([each for each in missing if bool(each.is_integer) == kind] for kind in (True, False))
     sizes = sorted(islice(product(_COUNTS, repeat=len(counts)), 1_000), key=lambda each: (sp.prod(each), each))
     barren = 0
@@ -42,7 +44,7 @@ def completions(theorem: Theorem, at: Mapping[str, Value]) -> Iterator[dict[str,
 
 def _choices(theorem: Theorem, parameter: Parameter) -> list[sp.Expr]:
     if parameter in theorem.constants:
-        return [*map(read_value, ("1",) if theorem.constants[parameter].larger_is_valid else ("1/4", "1/100"))]
+        return [*map(read_value, ("1",) if theorem.constants[parameter].larger_is_valid else ("1/4", "1/100", "3/4"))]
     if parameter in theorem.definitions:  # by a measurement, which may as well be 1
         return [at_measurement(theorem, parameter, 1)]
     return [*map(read_value, _REALS)]

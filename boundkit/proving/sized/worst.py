@@ -13,7 +13,7 @@ from itertools import islice
 from flint import fmpq
 
 from boundkit.arithmetic.exact import ends, power
-from boundkit.errors import InputError
+from boundkit.errors import ConditionError, InputError, LimitError
 from boundkit.files import JSON
 from boundkit.notation.parsing import write_value
 from boundkit.notation.printing.escape import markdown_text, printable
@@ -176,7 +176,7 @@ def _from_below(
                         return low, best, ""
                     if ratio is not None and ratio >= stage.aim:
                         break
-    except (OutOfReach, OutOfTime) as error:
+    except (OutOfReach, OutOfTime, ConditionError, LimitError) as error:
         reason = str(error)
     return low, best, reason
 

@@ -118,10 +118,15 @@ def sample_size(setting: Setting) -> int:
     return size
 
 
+def picks_coordinates(theorem: Theorem, program: Program | None) -> bool:
+    if program is not None and any(each.kind == "coordinate" for each in program.operations):
+        return True
+    return any(each.has(op.along) for each in (theorem.claim, *theorem.measurements))
+
+
 def coordinates_of(setting: Setting, program: Program | None) -> int:
     """d if the claim or the method picks coordinates, and else 0."""
-    picks = program is not None and any(each.kind == "coordinate" for each in program.operations)
-    if not picks and not any(each.has(op.along) for each in (setting.theorem.claim, *setting.theorem.where)):
+    if not picks_coordinates(setting.theorem, program):
         return 0
     if (count := setting.whole(d)) < 1:
         raise ConditionError(f"d must be at least 1, and is {count}.")
