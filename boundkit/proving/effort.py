@@ -24,6 +24,7 @@ class Effort:
     progress: Progress | None = None
     started: float = field(default_factory=time.monotonic)
     cutoff: float = math.inf  # where a share ends, in seconds from the start
+    _reported: set[tuple[str, int]] = field(default_factory=set)  # each thing once a second
 
     def __post_init__(self) -> None:
         if isinstance(self.seconds, bool) or not isinstance(self.seconds, numbers.Real) or not 0 < self.seconds < 1e18:
@@ -48,5 +49,6 @@ class Effort:
         self.report(doing)
 
     def report(self, doing: str) -> None:
-        if self.progress is not None:
+        if self.progress is not None and (doing, int(self.spent)) not in self._reported:
+            self._reported.add((doing, int(self.spent)))
             self.progress(min(self.spent, self.seconds), float(self.seconds), doing)

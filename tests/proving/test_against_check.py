@@ -17,11 +17,15 @@ from boundkit.notation import (
     average,
     dist,
     eta,
+    grad,
     grad_norm,
     i,
     k,
     l,
+    mean,
     neighbour,
+    noise,
+    state,
     t,
     w,
     w_S,
@@ -40,6 +44,9 @@ THEOREMS = {
         SMOOTH,
         E_A(L_S(average(x(l + 1, k), (k, 0, 1), (l, 1, 1))) + GAP - L_S(w_S)) <= START,
     ),
+    "Lyapunov": (bk.SAGA(eta), SMOOTH, E_A(mean(dist(state("table")(t + 1)[i], grad(w_S, i)) ** 2)) <= START),
+    "reshuffling": (bk.methods.ReshuffledSGD(eta), SMOOTH, E_A(dist(w(t + 1), w_S) ** 2) <= START + noise(w_S)),
+    "lasso": (bk.methods.FISTA(eta), [*SMOOTH, bk.Composite()], GAP <= START),
     "RCD": (bk.RCD(eta), SMOOTH, E_A(GAP) <= START),
     "stability": (bk.SGD(eta), [*SMOOTH, bk.Lipschitz(G2)], E_A(APART) <= G2),
     "ghost": (bk.GD(eta), NONNEGATIVE, E_A(APART**2) <= L_S(w(1)) + L_ghost(w(1))),
@@ -48,10 +55,12 @@ THEOREMS = {
 }
 
 
-def problem(rng, loss):
+def problem(rng, regulariser):
     rows = [rng.choice([(1, 0), (0, 1), (0.6, 0.8), (0.8, -0.6), (0.5, 0), (0.1, 0.1)]) for _ in range(2)]
     numbers = [rng.randint(-6, 6) / 2 for _ in range(4)]
-    return bk.Problem(rows, numbers[:2], loss=loss, start=numbers[2:])
+    return bk.Problem(
+        rows, numbers[:2], loss=bk.losses.Huber(rng.choice([0.25, 1])), start=numbers[2:], regulariser=regulariser
+    )
 
 
 @pytest.mark.parametrize("name", THEOREMS)
@@ -71,10 +80,8 @@ def test_no_random_problem_exceeds_the_proved_worst_case(name):
     found = bk.worst_case(theorem, at, seconds=120)
     proved = theorem.replace(claim=theorem.lhs <= found.high * theorem.rhs)
     assert bk.verify(found.certificate, proved).verdict == "proved"
-    results = [
-        bk.check(proved, problem(rng, bk.losses.Huber(rng.choice([0.25, 1]))), at, exact=True, seed=seed)
-        for seed in range(10)
-    ]
+    regulariser = bk.regularisers.L1(0.1) if bk.Composite() in assumes else None
+    results = [bk.check(proved, problem(rng, regulariser), at, exact=True, seed=seed) for seed in range(10)]
     assert {each.verdict for each in results} == {"holds"}
     assert max(each.ratio or 0 for each in results) > 0.05
     assert 0 < found.low <= found.high

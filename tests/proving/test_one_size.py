@@ -15,15 +15,22 @@ from boundkit.notation import (
     L_S,
     E,
     L,
+    L_inf,
+    Sum,
     alpha,
     dist,
     eta,
     grad,
     grad_norm,
+    i,
     inner,
     j,
+    k,
+    least,
+    mean,
     mu,
-    norm,
+    sigma,
+    sqrt,
     t,
     u,
     w,
@@ -81,6 +88,21 @@ def test_small_sizes_are_tried_for_what_is_left_open():
     assert witness_within(barely, {}, Effort(120)).result.verdict == "violated"
 
 
+def test_falsify_ends_with_a_table_if_no_problem_refutes(monkeypatch):
+    monkeypatch.setattr("boundkit.search.falsify.hunt.in_order", lambda *_, **__: (report for report in ()))
+    monkeypatch.setattr("boundkit.search.falsify.hunt.Effort", lambda seconds: Effort(120))
+    found = bk.falsify(GD.replace(claim=alpha * START / (5 * t + 2) >= GAP), seconds=60, workers=1)
+    assert (found.verdict, found.to_json()["witness"]["version"]) == ("refuted", 3)
+
+
+@pytest.mark.parametrize("name", ["rcd-6b", "rcd-7", "rcd-A.1", "rcd-A.1b"])
+def test_a_false_statement_is_not_proved_where_its_witness_refutes_it(name):
+    witness = bk.Witness.load(bk.theorem(name).witness)
+    at = {key: value for key, value in witness.result.at.items() if key in witness.theorem.parameters}
+    with pytest.raises((Unproved, bk.LimitError)):
+        proof_at(witness.theorem, read_at(witness.theorem, {**at, "d": witness.problem.d}), Effort(120))
+
+
 def test_a_strict_claim_needs_a_constant_to_spare():
     assert verdict(GD.replace(claim=GAP < START), AT) == "refuted"  # at a start that is the minimiser
     assert verdict(GD.replace(claim=GAP < START + 1), AT) == "proved"
@@ -136,9 +158,71 @@ def test_at_a_kink_the_gradient_of_a_minimiser_need_not_vanish():
     assert verdict(vanishes.replace(assumes=SMOOTH), {"alpha": 1}) == "proved"
 
 
-def test_a_lipschitz_constant_says_nothing_outside_the_run():
-    slope = bk.Theorem("box", assumes=[bk.Convex(), bk.Lipschitz(G2)], claim=norm(grad(3 * u)) ** 2 <= G2**2)
-    assert verdict(slope, {"G2": 1}) == "open"
+def test_a_lipschitz_constant_says_nothing_where_only_a_condition_looks():
+    # The box holds what the claim looks at. Outside it the slope may be 2, so the condition is no contradiction.
+    steep = [grad_norm(3 * w(1)) ** 2 >= 4]
+    absurd = bk.Theorem("box", assumes=[*SMOOTH, bk.Lipschitz(G2)], where=steep, claim=grad_norm(w(1)) ** 2 <= -1)
+    assert verdict(absurd, {"G2": 1, "alpha": 1}) == "open"
+
+
+PROXIMAL = GD.replace(algorithm=bk.methods.ProximalGradient(eta), claim=START / (4 * t + 2) >= GAP)
+
+
+class AnyRegulariser(bk.Composite):
+    pass
+
+
+def test_a_regulariser_costs_something_whichever_class_allows_it():
+    # The worst case is 1/(4t + 2) without one, and 1/(4t) with one.
+    assert verdict(PROXIMAL, AT) == "proved"
+    assert verdict(PROXIMAL.replace(assumes=[*SMOOTH, bk.Composite()]), AT) == "refuted"
+    assert verdict(PROXIMAL.replace(assumes=[*SMOOTH, AnyRegulariser()]), AT) == "open"
+
+
+def test_an_assumption_about_the_risk_says_nothing_of_one_example():
+    lipschitz = bk.Theorem(
+        "each", assumes=SMOOTH, claim=mean(dist(grad(u, i), grad(w(1), i)) ** 2) <= dist(u, w(1)) ** 2
+    )
+    on_risk, at = [bk.Convex(of="risk"), bk.Smooth(alpha, of="risk")], {"n": 2, "alpha": 1}
+    assert verdict(lipschitz, at) == "proved"
+    assert verdict(lipschitz.replace(assumes=on_risk), at) == "open"
+    assert (
+        verdict(
+            GD.replace(assumes=on_risk, algorithm=bk.SGD(eta), claim=E_A(L_S(w_S) - L_S(w(2))) <= 0), {**at, "eta": 1}
+        )
+        == "proved"
+    )
+
+
+def test_polyak_lojasiewicz_proves_its_rate_and_refutes_only_by_a_strongly_convex_loss():
+    def rate(factor):
+        claim = L_S(w(2)) - L_inf <= factor * (L_S(w(1)) - L_inf)
+        return verdict(GD.replace(assumes=[bk.Smooth(alpha), bk.PolyakLojasiewicz(mu)], claim=claim), at)
+
+    at = {"alpha": 1, "mu": "1/2", "eta": 1}  # a strongly convex loss has at most (1 − μ/α)² = 1/4
+    assert [rate(Fraction(1, each)) for each in (2, 3, 5)] == ["proved", "open", "refuted"]
+
+
+def test_bounded_variance_gives_the_usual_bound_for_nonconvex_sgd():
+    slopes = Sum(E_A(grad_norm(w(k)) ** 2), (k, 1, t))
+    descent = 2 * (L_S(w(1)) - L_inf) / eta
+    assumes, at = [bk.Smooth(alpha, of="risk"), bk.BoundedVariance(sigma)], {**AT, "n": 2, "sigma": 1}
+    theorem = bk.Theorem("sgd", algorithm=bk.SGD(eta), assumes=assumes, claim=slopes <= descent + t * eta * sigma**2)
+    assert verdict(theorem, at) == "proved"
+    assert verdict(theorem.replace(claim=slopes <= descent), at) == "open"  # false, but one example has no noise
+
+
+def test_a_step_that_is_tuned_to_the_start():
+    start = dist(w(1), w_S)
+    claim = least(L_S(w(k)), (k, 1, t)) - L_S(w_S) <= G2 * start / sqrt(t)
+    tuned = bk.Theorem(
+        "tuned", algorithm=bk.GD(start / (G2 * sqrt(t))), assumes=[bk.Convex(), bk.Lipschitz(G2)], claim=claim
+    )
+    at = {"t": 4, "G2": 2}
+    assert verdict(tuned.replace(where=[sp.Eq(start, 3)]), at) == "proved"
+    with pytest.raises(bk.InputError, match="Fix it by a condition"):
+        bk.worst_case(tuned, at)
+    assert witness_within(tuned.replace(claim=tuned.lhs <= tuned.rhs * 0.99), read_at(tuned, at), Effort(120))
 
 
 def test_the_sample_is_not_independent_of_what_was_made_from_it():

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import sympy as sp
 from threadpoolctl import ThreadpoolController
 
+from boundkit import limits
 from boundkit.arithmetic.exact import precision
 from boundkit.errors import ConditionError, InputError, LimitError
-from boundkit.notation.parameters import parameters_of
+from boundkit.notation.parameters import d, parameters_of
 from boundkit.proving.sized.chart import Chart
 from boundkit.proving.sized.completing import at_measurement
 from boundkit.statements.theorem import Theorem
@@ -39,24 +42,30 @@ def posed(theorem: Theorem, at: Mapping[str, Value]) -> Question:
 
 
 def _largest_size(theorem: Theorem, at: Mapping[str, Value]) -> str:
-    def fits(name: str, size: int) -> bool:
-        try:
-            with suppress(ConditionError):
-                pose(theorem, {**at, name: sp.Integer(size)})
-        except LimitError:
-            return False
-        return True
-
-    whole = {name for name, each in theorem.parameters.items() if each.is_integer}
+    whole = {name for name, each in {"d": d, **theorem.parameters}.items() if each.is_integer}
     counts = {name: int(value) for name, value in at.items() if name in whole and isinstance(value, sp.Integer)}
     for name in sorted(counts, key=lambda name: name != "t"):
-        low, high = 0, counts[name]
-        while high - low > 1:
-            middle = min(2 * low + 1, (low + high) // 2)
-            low, high = (middle, high) if fits(name, middle) else (low, middle)
-        if low > (name == "t"):
-            return f"With the other values as they are, the largest size that would do is {name} = {low}."
+        if (largest := _largest(theorem, at, name, counts[name])) > (name == "t"):
+            return f"With the other values as they are, the largest size that would do is {name} = {largest}."
     return f"Make {' and '.join(counts)} smaller." if counts else ""
+
+
+def _largest(theorem: Theorem, at: Mapping[str, Value], name: str, high: int) -> int:
+    """By doubling and halving, or at once if the unknowns grow evenly. `high` is too large."""
+    low, unknowns = 0, list[tuple[int, int]]()
+    while high - low > 1:
+        middle = min(2 * low + 1, (low + high) // 2)
+        slopes = {Fraction(b - a, y - x) for (x, a), (y, b) in pairwise(unknowns)}
+        if len(unknowns) > 2 and len(slopes) == 1 and (slope := slopes.pop()):
+            guess = max(low + (limits.UNKNOWN_VECTORS - unknowns[-1][1]) // slope, low + 1)
+            middle = guess if guess < high else middle
+        try:
+            with suppress(ConditionError):
+                unknowns.append((middle, pose(theorem, {**at, name: sp.Integer(middle)}).model.size))
+            low = middle
+        except LimitError:
+            high = middle
+    return low
 
 
 def with_scales(theorem: Theorem, at: Mapping[str, Value]) -> tuple[dict[str, Value], Question]:

@@ -62,7 +62,9 @@ class Relaxation:
         """
         while True:
             doing = f"solving for {len(self.chart.vectors)} vectors and {len(self.keys)} inequalities"
-            effort.tick(doing)
+            for key in self.keys:
+                self.chart.row(key)
+                effort.tick(doing)
             reduction = Reduction(self.chart, self.keys, objective, normal, margin or 0, for_proof=margin is None)
             found = solve(reduction.sdp, settled, lambda: effort.tick(doing))  # noqa: B023
             solution = Solution(reduction, found, *reduction.lift(found))

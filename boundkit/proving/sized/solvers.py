@@ -18,17 +18,16 @@ _CHUNK = 400  # rows of the Newton matrix that are formed together
 
 
 def solve(sdp: SDP, settled: Callable[[Iterate], bool], tick: Callable[[], None]) -> Iterate:
-    """The first iterate that is `settled`, or else the most accurate. `tick` is called between iterations."""
+    """The first iterate that is `settled`, or else the most accurate. `tick` is called now and then."""
     if 0 < len(sdp.C) <= _SMALL and len(sdp.floor) <= _FEW and settled(found := with_clarabel(sdp)):
         return found
     best, least, stalled = None, np.inf, 0
-    for found, error in interior_point(sdp):
+    for found, error in interior_point(sdp, tick):
         if settled(found):
             return found
         best, least, stalled = (found, error, 0) if best is None or error < least else (best, least, stalled + 1)
         if least < 1e-13 or stalled > (3 if least < 1e-6 else 15):
             break
-        tick()
     assert best is not None
     return best if least < 1e-4 else found  # one that diverges points along a ray, which shows the facts that it needs
 
@@ -59,7 +58,7 @@ def with_clarabel(sdp: SDP) -> Iterate:
         return Iterate.of(sdp, unpacked(found.z), np.array(found.z[: len(sdp.c)]), np.array(found.x), unpacked(found.s))
 
 
-def interior_point(sdp: SDP) -> Iterator[tuple[Iterate, float]]:
+def interior_point(sdp: SDP, tick: Callable[[], None] = lambda: None) -> Iterator[tuple[Iterate, float]]:
     """Mehrotra's predictor and corrector with Nesterov–Todd scaling, each iterate with its error.
 
     Every term of a row has rank one, so the Newton matrix has the order of the rows, not of the entries of G.
@@ -73,7 +72,7 @@ def interior_point(sdp: SDP) -> Iterator[tuple[Iterate, float]]:
         yield found, max(found.primal_error, found.dual_error, gap)
         try:
             with np.errstate(all="raise", under="ignore"):
-                newton = _Newton(sdp, found, remainder, slack)
+                newton = _Newton(sdp, found, remainder, slack, tick)
                 gram, values, slack, remainder, weights = newton.step(gap, size + bounded.sum())
         except (la.LinAlgError, FloatingPointError, ValueError):
             return
@@ -84,7 +83,9 @@ def interior_point(sdp: SDP) -> Iterator[tuple[Iterate, float]]:
 class _Newton:
     """One step. In the basis `turn`, G and the remainder S are both the diagonal matrix of `spectrum`."""
 
-    def __init__(self, sdp: SDP, at: Iterate, remainder: FloatArray, slack: FloatArray) -> None:
+    def __init__(
+        self, sdp: SDP, at: Iterate, remainder: FloatArray, slack: FloatArray, tick: Callable[[], None]
+    ) -> None:
         self._sdp, self._at, self._remainder, self._slack = sdp, at, remainder, slack
         self._bounded = ~sdp.equality
         factor = la.cholesky(at.gram, lower=True)
@@ -95,7 +96,7 @@ class _Newton:
         self._turned_stray = self._turn.T @ self._stray @ self._turn
         self._short = sdp.floor + slack - sdp.apply(at.gram) - sdp.B @ at.values
         self._ratio = self._over_weights(slack)
-        self._factor = _cholesky(_schur(self._turned), self._ratio)
+        self._factor = _cholesky(_schur(self._turned, tick), self._ratio)
         self._span, self._triangle = la.qr(self._down(sdp.B), mode="economic", check_finite=False)
 
     def step(self, gap: float, order: float) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray, FloatArray]:
@@ -150,11 +151,12 @@ def _substitute(triangle: FloatArray, sides: FloatArray, trans: int = 0, lower: 
     return np.asarray(la.solve_triangular(triangle, sides, trans=trans, lower=lower, check_finite=False))
 
 
-def _schur(sdp: SDP) -> FloatArray:
+def _schur(sdp: SDP, tick: Callable[[], None]) -> FloatArray:
     """The lower triangle of the matrix of inner products between the rows."""
     count, ends = len(sdp.floor), sdp.owner.indptr
     matrix = np.zeros((count, count))
     for first in range(0, count, _CHUNK):
+        tick()
         last = min(first + _CHUNK, count)
         (u, v), terms = (sdp.left[: ends[last]], sdp.right[: ends[last]]), slice(ends[first], ends[last])
         products = (u @ u[terms].T) * (v @ v[terms].T) + (u @ v[terms].T) * (v @ u[terms].T)

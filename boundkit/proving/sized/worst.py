@@ -19,7 +19,7 @@ from boundkit.notation.parsing import write_value
 from boundkit.notation.printing.escape import markdown_text, printable
 from boundkit.proving.effort import Effort, OutOfTime, Progress
 from boundkit.proving.proof import Plain, plainly, spelled
-from boundkit.proving.sized.certifying import certificate_of, shown
+from boundkit.proving.sized.certifying import NotRounded, certificate_of, shown
 from boundkit.proving.sized.chart import Key, decimal, simplest
 from boundkit.proving.sized.completing import completions
 from boundkit.proving.sized.posing import with_scales, working
@@ -119,19 +119,21 @@ def _from_above(
             continue
     except OutOfTime as error:
         reason = str(error)
+    failure = "The solver found no multiple of the bound that follows from the assumptions' inequalities."
     for factor in _factors(relaxation, estimate):
         try:
             multipliers, bound = shown(relaxation, question.goal(factor), effort, grow=math.isnan(estimate)), None
         except OutOfTime as error:
             return math.inf, None, False, str(error)
-        except Unproved:
+        except Unproved as error:
+            failure = str(error) if isinstance(error, NotRounded) else failure
             continue
         if factor < 1:
             with suppress(Unproved):
                 bound = shown(relaxation, question.rhs, effort)
         proves = not strict and (factor == 1 or bound is not None)
         return ends(factor)[0], certificate_of(theorem, at, multipliers, factor, bound), proves, reason
-    return math.inf, None, False, "No multiple of the bound follows from the inequalities of the assumptions."
+    return math.inf, None, False, reason or failure
 
 
 def _factors(relaxation: Relaxation, estimate: float) -> Iterator[fmpq]:

@@ -47,7 +47,7 @@ class Unknowns:
     def __init__(self, examples: Sample, population: Sample | None, coordinates: int, composite: bool) -> None:
         self.examples, self.population, self.coordinates = examples, population, coordinates
         self.axes: dict[Axis, Unknown] = {(LENGTHS, 0): Unknown("root", frozenset())}
-        self._size = 0
+        self.size = 0  # how many are vectors
         self.start = self._fresh("point")  # other points are offsets from it, so it too drops out of differences
         self.losses: dict[int, Function] = {}
         self.regulariser = self._function() if composite else None
@@ -182,8 +182,8 @@ class Unknowns:
     def _fresh(self, role: Role, depends: frozenset[int] = frozenset()) -> Vector:
         scalar = {"value": [VALUES], "least": [VALUES], "root": [LENGTHS]}
         blocks, number = scalar.get(role) or range(self.coordinates or 1), len(self.axes)
-        self._size += 0 if blocks == [VALUES] else len(blocks)
-        limits.require("The number of unknown vectors at this size", self._size, limits.UNKNOWN_VECTORS)
+        self.size += 0 if blocks == [VALUES] else len(blocks)
+        limits.require("The number of unknown vectors at this size", self.size, limits.UNKNOWN_VECTORS)
         self.axes |= {(block, number): Unknown(role, depends) for block in blocks}
         return Vector({(block, number): fmpq(1) for block in blocks})
 
