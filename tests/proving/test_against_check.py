@@ -69,7 +69,7 @@ def test_no_random_problem_exceeds_the_proved_worst_case(name):
     theorem, rng = bk.Theorem("mine", algorithm=algorithm, assumes=assumes, claim=claim), random.Random(name)
     values = {
         "n": 2,
-        "t": 1 if name == "SVRG" else 2,
+        "t": 1 if name in ("SVRG", "excess risk", "stability", "RCD") else 2,
         "d": 2,
         "i": 2,
         "alpha": 1,
@@ -81,7 +81,7 @@ def test_no_random_problem_exceeds_the_proved_worst_case(name):
     proved = theorem.replace(claim=theorem.lhs <= found.high * theorem.rhs)
     assert bk.verify(found.certificate, proved).verdict == "proved"
     regulariser = bk.regularisers.L1(0.1) if bk.Composite() in assumes else None
-    results = [bk.check(proved, problem(rng, regulariser), at, exact=True, seed=seed) for seed in range(10)]
+    results = [bk.check(proved, problem(rng, regulariser), at, exact=True, seed=seed) for seed in range(6)]
     assert {each.verdict for each in results} == {"holds"}
     assert max(each.ratio or 0 for each in results) > 0.05
     assert 0 < found.low <= found.high

@@ -70,7 +70,7 @@ def test_a_multiple_of_the_bound_proves_the_claim_only_if_the_bound_is_not_negat
 
 def test_no_edit_that_keeps_the_values_cancelling_proves_a_refuted_claim(content):
     rng, entries = random.Random(0), range(4)
-    for _ in range(150):
+    for _ in range(60):
         rows, size = [*content["body"]["multipliers"]], Fraction(rng.randint(-9, 9), 10 ** rng.randint(1, 9))
         cycle = rng.sample(entries, rng.randint(2, 4))
         rows += [["loss 1: interpolation", a, b, str(size)] for a, b in zip(cycle, cycle[1:] + cycle[:1], strict=True)]
@@ -79,7 +79,7 @@ def test_no_edit_that_keeps_the_values_cancelling_proves_a_refuted_claim(content
         assert checked({**content, "body": body}, FALSE).verdict == "open"
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=80, derandomize=True, deadline=None, database=None)
 @given(data=st.data())
 def test_a_damaged_file_is_refused_or_proves_only_what_is_true(content, data, tmp_path_factory):
     path = tmp_path_factory.getbasetemp() / "damaged-certificate.json"

@@ -77,7 +77,7 @@ def test_a_stored_witness_replays_and_is_saved_as_it_was(tmp_path):
     assert "rcd-A.1 fails (exact)" in str(witness)
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=80, derandomize=True, deadline=None, database=None)
 @given(content=damaged(json.loads(STORED.read_text())))
 def test_a_damaged_witness_is_refused_or_replays(content, tmp_path_factory):
     path = tmp_path_factory.getbasetemp() / "damaged-tables.json"

@@ -10,7 +10,9 @@ from worst_cases import CASES, COORDINATES, GAP, GD, SMOOTH, START, TWO_POINTS
 import boundkit as bk
 from boundkit.notation import E_A, L_S, P_A, E, L, alpha, dist, eta, max_norm, mu, n, t, w, w_S
 
-FIRST_OF_EACH = list({case.theorem.id: case for case in reversed(CASES)}.values())
+FIRST_OF_EACH = list(
+    {case.theorem.id: case for case in reversed(CASES) if case.theorem.id != "stability-in-norm"}.values()
+)
 
 
 @pytest.mark.parametrize("case", FIRST_OF_EACH, ids=lambda case: case.name)

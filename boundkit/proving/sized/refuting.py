@@ -49,6 +49,7 @@ from boundkit.witnesses.pointwise.tables import Coordinates, Knot, Table, Tables
 from boundkit.witnesses.pointwise.witness import PointwiseWitness
 
 _SHORTFALLS = (2e-5, 8e-5, 1e-3, 0.03, 0.2, 0.5, 0.9)  # of a witness's ratio from the worst case, tried in turn
+_THIRD_EXAMPLE = 50  # vectors, up to which a population of three is tried under E
 
 
 class _Realisable(Model):
@@ -155,7 +156,9 @@ def stages(theorem: Theorem, at: Mapping[str, Value], hints: Sequence[Key] = ())
         if members > 1 and Assumed.by(theorem).of_type(BoundedVariance):
             return
         with suppress(LimitError):
-            yield Stage(theorem, at, members, given, hints)
+            stage = Stage(theorem, at, members, given, hints)
+            if given is not None or members < 3 or stage.question.model.size <= _THIRD_EXAMPLE:
+                yield stage
 
 
 def _distinct(setting: Setting) -> tuple[int, Scene]:
