@@ -173,7 +173,9 @@ class Setting:
                 self.notes.append(f"No choice of {', '.join(names)} was found that meets the conditions.")
         for name, turn in (("u", 0), ("v", 1)):
             if name in self._free_points and name not in self.points:
-                self.points[name] = _some_point(self.problem, turn, self._attempt)
+                usual = not (self._attempt or self.problem.box or self.theorem.claim.has(op.Iterate))
+                shifted = [each + turn for each in self.problem.exact_start]
+                self.points[name] = shifted if usual else _some_point(self.problem, turn, self._attempt)
                 self.chosen.append(name)
         self.is_open |= bool(self.chosen)
 
@@ -200,7 +202,7 @@ def _some_point(problem: Problem, turn: int, attempt: int) -> list[Fraction]:
     """A point in the box that is not the start, and on no axis or diagonal. Later attempts come nearer to the start."""
     point = []
     for at, start in enumerate(problem.exact_start):
-        shift = Fraction((-1) ** (at + turn) * (2 + (3 * at + turn) % 7), 10 * 10**attempt)
+        shift = Fraction((-1) ** (at + turn) * (2 + (3 * at + turn) % 7), 10 ** max(attempt, 1))
         low, high = (start - 1, start + 1) if problem.box is None else (corner[at] for corner in problem.box)
         forward, backward = (high - start, start - low) if shift > 0 else (start - low, high - start)
         point.append(start + shift * (forward if forward > 0 else -backward))

@@ -84,12 +84,14 @@ def _outcome(setting: Setting, policy: Policy) -> Outcome:
 
 
 def _emptiness(theorem: Theorem, result: Result) -> int:
-    """How little a result says: 2 if it is inapplicable, 1 if it holds with 0 on every side that measures, else 0."""
+    """How little a result says: 2 if it is inapplicable, 1 if it holds with 0 on every side that measures, else 0.
+
+    Where a free point was chosen, one such side is enough.
+    """
     sides = ((theorem.lhs, result.lhs), (theorem.rhs, result.rhs))
     measuring = [side for formula, side in sides if formula.has(Measurement) and not formula.has(P, P_A)]
-    idle = result.verdict == "holds" and all(
-        _is_zero(side, result.exact) for side in measuring or (result.lhs, result.rhs)
-    )
+    zeros = [_is_zero(side, result.exact) for side in measuring or (result.lhs, result.rhs)]
+    idle = result.verdict == "holds" and (any if {"u", "v"} & set(result.chosen) else all)(zeros)
     return 2 if result.verdict == "inapplicable" else int(idle)
 
 

@@ -134,7 +134,11 @@ class TestChoices:
         result = check(L(u) - L(v) <= G2 * dist(u, v), problem, assumes=[bk.Lipschitz(G2)])
         assert result.verdict == "holds"
         assert result.lhs.value != 0
-        assert bk.check("vr-3.3", problem).lhs.value > 0
+
+    @pytest.mark.parametrize("targets", [[0, 0], [1, -1]])
+    def test_a_free_point_is_moved_off_a_start_where_the_gradient_is_zero(self, targets):
+        problem = bk.Problem([[1, 2], [1, 2]], targets, LeastSquares())
+        assert bk.check("vr-3.3", problem, sample=[0, 1]).lhs.value > 0
 
     def test_an_index_is_moved_off_the_start(self):
         assert check(dist(w(j), w(1)) <= (j - 1) * eta, method=bk.GD(eta)).rhs.value > 0

@@ -42,6 +42,9 @@ class Prices:
         in_fractions = all(isinstance(each, Spline) for each in problem.losses)
         terms, entries = len(problem.y) / problem.size, problem.rows.nnz / problem.size
         self._example = (1 + entries / 8) * terms * (1 if in_fractions else 3)
+        # Each unit row has a long denominator of its own, and all of them meet in the minimiser.
+        longer = max(problem.size * problem.d / 10, 1) if problem.normalized and in_fractions else 1
+        self._minimiser = 10 + problem.d**2 * problem.size / 10 * longer
         self.reading = problem.rows.nnz * (4 if problem.normalized else 1) + problem.d + problem.size
 
     def least(self, scope: Scope) -> float:
@@ -67,7 +70,7 @@ class Prices:
         problem = self._problem
         population, on_sample, single, minimisers = _looks_at(job.factors[-1][0])
         examples = population * problem.size + on_sample * min(self._instance.n, problem.size) + single
-        return 2 + problem.d / 4 + examples * self._example + minimisers * (10 + problem.d**2 * problem.size / 10)
+        return 2 + problem.d / 4 + examples * self._example + minimisers * self._minimiser
 
 
 def still_to_come(work: float, counts: list[int], steps: int) -> float:
