@@ -36,15 +36,16 @@ def test_intervals_cover_skewed_values_with_few_runs(draw, mean):
     assert ((intervals[:, 0] <= mean) & (mean <= intervals[:, 1])).mean() >= 0.996
 
 
+@pytest.mark.slow
 def test_the_intervals_of_a_check_cover_and_are_not_much_too_wide():
     case = next(each for each in CASES if each["theorem"] == "vr-6.1")
     arguments = arguments_of(case)
-    results = [bk.check(**arguments, exact=False, runs=256, seed=seed, workers=1) for seed in range(100)]
+    results = [bk.check(**arguments, exact=False, runs=256, seed=seed, workers=1) for seed in range(200)]
     for name in ("lhs", "rhs"):
         values, lows, highs = np.array(
             [[getattr(getattr(each, name), end) for end in ("value", "low", "high")] for each in results]
         ).T
-        assert ((lows <= float(case[name])) & (float(case[name]) <= highs)).sum() >= 99
+        assert ((lows <= float(case[name])) & (float(case[name]) <= highs)).sum() >= 199
         assert 2 * 2.58 < (highs - lows).mean() / values.std() < 2 * 4
 
 
@@ -72,6 +73,7 @@ def test_a_rare_row_is_planted():
     assert (result.verdict, near(result.lhs, AFTER_ONE_STEP)) == ("violated", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mean", [E, E_A])
 def test_a_rare_row_is_drawn_from_a_large_sample(mean):
     given = {"sample": [0, 1] * 9_999 + [0, 2]} if mean is E_A else {}
