@@ -39,7 +39,7 @@ STORED_BYTES = 100_000_000  # in a witness or a result file
 CERTIFICATE_DIGITS = 20_000  # characters in one number of a certificate
 MULTIPLIERS = 20_000  # in a certificate at one size
 UNKNOWN_VECTORS = 600  # starts, minimisers and gradients in the tree of draws
-SIZED_WORK = 200_000  # steps, outcomes and terms in writing that tree out
+SIZED_WORK = 100_000  # outcomes, terms, and n for each step, in writing that tree out
 
 
 def require(what: str, size: float, limit: int) -> None:

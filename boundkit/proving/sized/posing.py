@@ -23,6 +23,7 @@ from boundkit.trusted.sized.question import Question, pose
 from boundkit.trusted.sized.setting import BITS, Setting, Unspecified, measures
 from boundkit.trusted.values import Value
 
+_ONE_BY_ONE = 12  # sizes: a tree of draws passes the limit within these, and each failure takes a while
 _thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small proof
 
 
@@ -51,10 +52,10 @@ def _largest_size(theorem: Theorem, at: Mapping[str, Value]) -> str:
 
 
 def _largest(theorem: Theorem, at: Mapping[str, Value], name: str, high: int) -> int:
-    """By doubling and halving, or at once if the unknowns grow evenly. `high` is too large."""
+    """One by one, then by doubling and halving; or at once if the unknowns grow evenly. `high` is too large."""
     low, unknowns = 0, list[tuple[int, int]]()
     while high - low > 1:
-        middle = min(2 * low + 1, (low + high) // 2)
+        middle = low + 1 if low < _ONE_BY_ONE else min(2 * low, (low + high) // 2)
         slopes = {Fraction(b - a, y - x) for (x, a), (y, b) in pairwise(unknowns)}
         if len(unknowns) > 2 and len(slopes) == 1 and (slope := slopes.pop()):
             guess = max(low + (limits.UNKNOWN_VECTORS - unknowns[-1][1]) // slope, low + 1)

@@ -104,7 +104,7 @@ class Runs(Interpreter[Part]):
         run = outcome.states.setdefault(sample, [])
         self._outcome, self._sample, self.last = outcome, sample, max(self.last, steps)
         while len(run) <= steps:
-            self._setting.spend(1)
+            self._setting.spend(len(sample))  # a step may touch every example
             self._step, self._state = max(len(run), 1), run[-1] if run else {}
             parts = self.values(self.program.advance if run else self.program.start, {})
             run.append(dict(zip(self.program.names, parts, strict=True)))

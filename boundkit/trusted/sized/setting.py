@@ -80,7 +80,7 @@ class Setting:
 
     def spend(self, work: float) -> None:
         self._work += work
-        limits.require("The number of steps, outcomes and terms at this size", self._work, limits.SIZED_WORK)
+        limits.require("The work of writing out the draws at this size", self._work, limits.SIZED_WORK)
 
     def number(self, formula: sp.Basic, bound: Mapping[str, int] | None = None) -> Number:
         """The value of a formula in the parameters, and in the indices that are bound."""
