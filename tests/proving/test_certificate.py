@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -107,3 +108,10 @@ def test_a_malformed_or_outsized_file_is_an_error(content, change, message, tmp_
     (tmp_path / "c.json").write_text(json.dumps({**content, **change}))
     with pytest.raises(bk.InputError, match=message):
         bk.verify(tmp_path / "c.json", None if "theorem" in change else TIGHT)
+
+
+def test_the_checker_imports_only_what_it_must_trust():
+    allowed = {"errors", "limits", "files", "notation", "arithmetic.exact", "methods", "statements", "trusted"}
+    sources = (path.read_text(encoding="utf-8") for path in (Path(bk.__file__).parent / "trusted").rglob("*.py"))
+    used = {name for each in sources for name in re.findall(r"^ *from boundkit\.([\w.]+) import", each, re.MULTILINE)}
+    assert {name for name in used if name not in allowed and name.partition(".")[0] not in allowed} == set()

@@ -75,6 +75,13 @@ def test_a_ratio_with_no_bound_has_an_infinite_upper_end():
     assert found.low > 100
 
 
+def test_steps_may_be_a_formula_in_j_and_the_witness_keeps_it(tmp_path):
+    # For steps of at most 1/α the worst case is 1/(2 + 4·Σ steps), and 1 + 1/2 + 1/3 = 11/6.
+    found = bk.worst_case(GD, {"t": 3, "alpha": 1, "eta": "1/j"})
+    assert found.low == found.high == Fraction(3, 28)
+    assert "eta = 1/j" in str(bk.Witness.load(found.witness.save(tmp_path / "witness.json"), GD))
+
+
 def test_silver_steps_are_bounded_from_above():
     # Altschuler and Parrilo's schedule of length 3 has the worst case 1/(2 + 4·Σ steps).
     found = bk.worst_case(GD, {"t": 3, "alpha": 1, "eta": "sqrt(2),2,sqrt(2)"})
@@ -138,6 +145,9 @@ def test_it_reports_progress_and_stops_when_the_time_is_up():
     [
         ({"t": "3/2"}, "whole number"),
         ({"eta": -1}, "eta > 0 fails"),
+        ({"d": 0}, "at least 1"),
+        ({"eta": "1e400"}, "too large or too small"),
+        ({"mu": "1e400"}, "No loss has"),
         ({"tt": 1}, "Did you mean 't'"),
         ({"t": [1, 2]}, "one number"),
         ({"eta": [1]}, r"eta\[2\] is needed"),

@@ -35,7 +35,7 @@ def proof_at(theorem: Theorem, at: Mapping[str, Value], effort: Effort) -> Proof
 
 def witness_within(theorem: Theorem, at: Mapping[str, Value], effort: Effort) -> Witness | None:
     """A counterexample at these values, and at small ones for the others."""
-    with working(), suppress(OutOfTime, OutOfReach, LimitError):
+    with suppress(OutOfTime, OutOfReach, LimitError), working():
         for _, values in zip(range(_SIZES), completions(theorem, at), strict=False):
             effort.tick("looking for a counterexample")
             with suppress(ConditionError, LimitError):

@@ -82,18 +82,17 @@ def inside(relaxation: Relaxation, objective: Row, effort: Effort) -> Iterator[P
 
 def _local(chart: Chart, objective: Row, best: Solution, effort: Effort) -> Iterator[tuple[FloatArray, FloatArray]]:
     """In one, two and three dimensions, where the least of the facts and the objective is locally largest."""
-    if sum(len(each.entries) ** 2 for each in chart.model.families.values()) > _LOCAL_FACTS * (
-        chart.model.coordinates or 1
-    ):
+    coordinates, families = chart.model.coordinates, chart.model.families.values()
+    if sum(len(each.entries) ** 2 for each in families) > _LOCAL_FACTS * (coordinates or 1):
         return
     keys = [key for key in chart.every_key() if not key[0].startswith("roots")]
     reduction, rng = Reduction(chart, keys, objective, None, 0, for_proof=False), np.random.default_rng(0)
-    for rank, noise in (
-        [(1, 0.01), (1, 0.3), (1, 1), (1, 1)] if chart.model.coordinates else [(1, 0.01), (2, 0.01), (3, 0.01)]
-    ):
+    # A coordinate is one number, so there the rank is 1, and other starts take the place of other ranks.
+    starts = [(1, 0.01), (1, 0.3), (1, 1), (1, 1)] if coordinates else [(1, 0.01), (2, 0.01), (3, 0.01)]
+    for rank, noise in starts:
         if len(reduction.kept) * rank + len(reduction.sdp.c) > _LOCAL_UNKNOWNS:
             return
-        effort.tick(f"looking for a counterexample in {chart.model.coordinates or rank} dimensions")
+        effort.tick(f"looking for a counterexample in {coordinates or rank} dimensions")
         start = _factor(chart, best.gram, rank)[reduction.kept]
         part, values = _climb(reduction.sdp, start + noise * rng.normal(size=start.shape) / np.sqrt(start.size))
         factor = np.zeros((len(chart.vectors), rank))
@@ -108,10 +107,8 @@ def _climb(sdp: SDP, start: FloatArray) -> tuple[FloatArray, FloatArray]:
     def rows(z: FloatArray) -> FloatArray:
         factor, values = z[:size].reshape(start.shape), z[size:-1]
         gram = factor @ factor.T
-        return (
-            np.append(sdp.apply(gram) + sdp.B @ values - sdp.floor, (sdp.C * gram).sum() + sdp.c @ values)
-            - bounded * z[-1]
-        )
+        facts, objective = sdp.apply(gram) + sdp.B @ values - sdp.floor, (sdp.C * gram).sum() + sdp.c @ values
+        return np.append(facts, objective) - bounded * z[-1]
 
     def slopes(z: FloatArray) -> FloatArray:
         factor = z[:size].reshape(start.shape)

@@ -19,6 +19,7 @@ from boundkit.notation.parameters import d, parameters_of
 from boundkit.proving.sized.chart import Chart
 from boundkit.proving.sized.completing import at_measurement
 from boundkit.statements.theorem import Theorem
+from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.sized.question import Question, pose
 from boundkit.trusted.sized.setting import BITS, Setting, Unspecified, measures
 from boundkit.trusted.values import Value
@@ -30,8 +31,11 @@ _thread_pools = cache(ThreadpoolController)  # finding them takes longer than a 
 @contextmanager
 def working() -> Iterator[None]:
     """The checker's precision, and one thread: these matrices are too small to gain from more."""
-    with precision(BITS), _thread_pools().limit(limits=1):
-        yield
+    try:
+        with precision(BITS), _thread_pools().limit(limits=1), np.errstate(all="raise", under="ignore"):
+            yield
+    except (ArithmeticError, np.linalg.LinAlgError):
+        raise OutOfReach("The numbers at this size are too large or too small for a solver's floats.") from None
 
 
 def posed(theorem: Theorem, at: Mapping[str, Value]) -> Question:

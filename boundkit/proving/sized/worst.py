@@ -8,7 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
+from typing import Literal
 
 from flint import fmpq
 
@@ -26,6 +28,7 @@ from boundkit.proving.sized.posing import with_scales, working
 from boundkit.proving.sized.quadratics import quadratics, value_of
 from boundkit.proving.sized.refuting import ratio_of, stages
 from boundkit.proving.sized.relaxation import Relaxation
+from boundkit.proving.verify import verify
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Certificate
@@ -48,21 +51,22 @@ class WorstCase:
     certificate: Certificate | None = field(default=None, repr=False)  # proves `high`
     witness: PointwiseWitness | None = field(default=None, repr=False)  # attains `low`; without one, that is 0
     reason: str = ""  # why the two are apart, if they are
-    _proves: bool = field(default=False, repr=False)
 
-    @property
-    def verdict(self) -> str:
+    @cached_property
+    def verdict(self) -> Literal["proved", "refuted", "open"]:
         """Of the claim at this size: "proved", "refuted" or "open"."""
         if self.witness is not None and self.witness.result.verdict == "violated":
             return "refuted"
-        return "proved" if self.certificate is not None and self._proves else "open"
+        return verify(self.certificate, self.theorem).verdict if self.certificate and self.high <= 1 else "open"
 
     def to_json(self) -> dict[str, JSON]:
         return {
             "theorem": self.theorem.id,
             "verdict": self.verdict,
             "at": {name: write_value(value) for name, value in self.at.items()},
-            **{"low": str(self.low), "high": str(self.high), "reason": self.reason},
+            "low": str(self.low),
+            "high": str(self.high),
+            "reason": self.reason,
             "certificate": None if self.certificate is None else self.certificate.to_json(),
             "witness": None if self.witness is None else self.witness.to_json(),
         }
@@ -94,10 +98,10 @@ def worst_case(
     values, question = require_reach(statement, at)
     with working():
         relaxation = Relaxation(question)
-        high, certificate, proves, above = _from_above(statement, values, relaxation, effort.share(0.7))
-        low, witness, below = _from_below(statement, values, high, relaxation.keys, effort)
+        high, certificate, above = _from_above(statement, values, relaxation, effort.share(0.7))
+    low, witness, below = _from_below(statement, values, high, relaxation.keys, effort)
     reason = "" if low >= high * (1 - _CLOSE) else above or below
-    return WorstCase(statement, plainly(values), low, high, certificate, witness, reason, proves)
+    return WorstCase(statement, plainly(values), low, high, certificate, witness, reason)
 
 
 def require_reach(theorem: Theorem, at: Mapping[str, object] | None) -> tuple[dict[str, Value], Question]:
@@ -110,10 +114,9 @@ def require_reach(theorem: Theorem, at: Mapping[str, object] | None) -> tuple[di
 
 def _from_above(
     theorem: Theorem, at: Mapping[str, Value], relaxation: Relaxation, effort: Effort
-) -> tuple[Fraction | float, Certificate | None, bool, str]:
-    """`high`, its certificate, whether that proves the claim, and what stood in the way."""
+) -> tuple[Fraction | float, Certificate | None, str]:
+    """`high`, its certificate, and what stood in the way."""
     question, estimate, reason = relaxation.question, math.nan, ""
-    strict = "=" not in theorem.claim.rel_op
     try:
         for estimate, _ in relaxation.ratios(effort.share(0.6)):  # noqa: B007
             continue
@@ -124,16 +127,15 @@ def _from_above(
         try:
             multipliers, bound = shown(relaxation, question.goal(factor), effort, grow=math.isnan(estimate)), None
         except OutOfTime as error:
-            return math.inf, None, False, str(error)
+            return math.inf, None, str(error)
         except Unproved as error:
             failure = str(error) if isinstance(error, NotRounded) else failure
             continue
         if factor < 1:
             with suppress(Unproved):
                 bound = shown(relaxation, question.rhs, effort)
-        proves = not strict and (factor == 1 or bound is not None)
-        return ends(factor)[0], certificate_of(theorem, at, multipliers, factor, bound), proves, reason
-    return math.inf, None, False, reason or failure
+        return ends(factor)[0], certificate_of(theorem, at, multipliers, factor, bound), reason
+    return math.inf, None, reason or failure
 
 
 def _factors(relaxation: Relaxation, estimate: float) -> Iterator[fmpq]:
@@ -141,20 +143,16 @@ def _factors(relaxation: Relaxation, estimate: float) -> Iterator[fmpq]:
     if math.isnan(estimate):
         yield from map(fmpq, (0, 1))
         return
-    question, guesses = relaxation.question, []
+    question, chart, guesses = relaxation.question, relaxation.chart, []
     for case in quadratics(question.model):
         lhs, rhs = value_of(question.lhs, case), value_of(question.rhs, case)
-        if (
-            isinstance(lhs * rhs, fmpq)
-            and rhs > 0
-            and isinstance(ratio := power(abs(lhs) / rhs, fmpq(1, question.power)), fmpq)
-        ):
-            guesses += [ratio] * bool(abs(float(ratio) - estimate) <= 1e-6 * estimate + 1e-10)
-    short = simplest(estimate, 1e-7 * estimate + 1e-10)
-    yield from dict.fromkeys([*guesses, *([short] if short.p * short.q < 10**5 else [])])
-    unit = (float(relaxation.chart.size(question.lhs) / (relaxation.chart.size(question.rhs) or 1)) or 1) ** (
-        1 / question.power
-    )
+        ratio = power(abs(lhs) / rhs, fmpq(1, question.power)) if rhs > 0 else None
+        if isinstance(ratio, fmpq) and abs(float(ratio) - estimate) <= 1e-6 * estimate + 1e-10:
+            guesses.append(ratio)
+    if (short := simplest(estimate, 1e-7 * estimate + 1e-10)).p * short.q < 10**5:
+        guesses.append(short)
+    yield from dict.fromkeys(guesses)
+    unit = float((chart.size(question.lhs) or 1) / (chart.size(question.rhs) or 1)) ** (1 / question.power)
     for slack in (2e-7, 1e-5, 1e-3, 0.1):
         value = max(estimate * (1 + slack), 1e-3 * slack * unit)
         yield decimal(value, 2 - math.floor(math.log10(value * slack)))
@@ -166,13 +164,14 @@ def _from_below(
     """`low`, its witness, and what stood in the way."""
     low, best, reason = Fraction(0), None, "No loss was found that comes nearer to the upper end."
     try:
-        for values in islice(completions(theorem, at), 1):
-            for stage in stages(theorem, values, hints):
+        with working():
+            for stage in (
+                each for values in islice(completions(theorem, at), 1) for each in stages(theorem, values, hints)
+            ):
                 for witness in stage.witnesses(effort, to_refute=False):
                     ratio = ratio_of(witness)
-                    if (ratio is not None and ratio > low) or (
-                        ratio is None and witness.exactly.lhs > 0 and best is None
-                    ):
+                    # Where the bound is not positive there is no ratio, and a violation is still worth keeping.
+                    if (best is None and witness.exactly.violated) if ratio is None else ratio > low:
                         low, best = ratio or low, witness
                     if low >= high * (1 - _CLOSE):
                         return low, best, ""
@@ -188,4 +187,5 @@ def outward(value: Fraction | float, side: int) -> str:
     if not isinstance(value, Fraction):
         return "infinity"
     rounding = ROUND_FLOOR if side < 0 else ROUND_CEILING
-    return f"{float(Context(8, rounding).divide(value.numerator, value.denominator)):.8g}"
+    rounded = Context(8, rounding).divide(value.numerator, value.denominator)
+    return f"{float(rounded):.8g}" if abs(rounded.adjusted()) < 300 else f"{rounded:g}"

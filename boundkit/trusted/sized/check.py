@@ -6,13 +6,14 @@ semidefinite form in the unknown vectors. Then the goal is a sum of terms that a
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from flint import arb_mat, fmpq
 
 from boundkit import limits
-from boundkit.arithmetic.exact import Number, precision
+from boundkit.arithmetic.exact import Number, precision, to_float
 from boundkit.errors import InputError, unknown
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Json, read_fraction
@@ -56,7 +57,7 @@ def steps_of(question: Question, body: Body, strict: bool) -> list[tuple[Form, l
         steps = [(question.goal(body.factor), body.multipliers), (question.rhs, body.bound or [])]
         show(question.model, *steps[0], strict)
         if not 0 <= body.factor <= 1 or body.bound is None:
-            raise Unproved(f"It shows only that lhs ≤ {float(body.factor):.10g}·rhs.") from None
+            raise Unproved(f"It shows only that lhs ≤ {to_float(body.factor):.10g}·rhs.") from None
         show(question.model, *steps[1], strict=False)
     return steps
 
@@ -67,9 +68,8 @@ def show(model: Model, goal: Form, multipliers: Sequence[Multiplier], strict: bo
     for (name, pair, _), (fact, weight) in zip(multipliers, weighted, strict=True):
         if not (fact.equality or weight >= 0):
             raise Unproved(f"The multiplier of {name!r}{f' at {pair}' if pair else ''} is negative.")
-    if strict and not any(
-        each.fact == POSITIVE and each.weight is not None and each.weight > 0 for each in multipliers
-    ):
+    spare = [weight for name, _, weight in multipliers if name == POSITIVE]
+    if strict and not any(spare):
         raise Unproved("The claim is strict, and the certificate leaves no constant to spare.")
     remainder = as_form(total([goal, *(fact.form * -weight for fact, weight in weighted)]))
     if not all(is_semidefinite(matrix) for _, matrix in matrices(remainder)):
@@ -109,9 +109,8 @@ def read_body(content: Mapping[str, Json]) -> Body:
     if strange := content.keys() - set(Body._fields):
         raise unknown("key", min(strange), Body._fields)
     bound = None if content.get("bound") is None else _read_multipliers(content["bound"])
-    return Body(
-        _read_multipliers(content.get("multipliers")), read_fraction("The factor", content.get("factor", 1)), bound
-    )
+    factor = read_fraction("The factor", content.get("factor", 1))
+    return Body(_read_multipliers(content.get("multipliers")), factor, bound)
 
 
 def _read_multipliers(rows: Json) -> list[Multiplier]:
@@ -131,9 +130,6 @@ def _read_multipliers(rows: Json) -> list[Multiplier]:
     denominator = fmpq(1).q
     for weight in (each.weight for each in found if each.weight is not None):
         denominator = denominator.lcm(weight.q)
-        limits.require(
-            "The number of digits in the multipliers' common denominator",
-            denominator.bit_length() * 0.3,
-            limits.CERTIFICATE_DIGITS,
-        )
+        digits = denominator.bit_length() * math.log10(2)
+        limits.require("The number of digits in the multipliers' common denominator", digits, limits.CERTIFICATE_DIGITS)
     return found

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from boundkit.arithmetic.exact import Number, larger, smaller
+from boundkit.arithmetic.exact import Number, larger, smaller, to_float
 from boundkit.errors import ConditionError
 from boundkit.statements import assumptions as own
 from boundkit.statements.assumptions import Constant
@@ -57,7 +57,9 @@ class FunctionClass:
         floors = constants(own.StronglyConvex) + [fmpq(0)] * len(assumed.of_type(own.Convex, subject))
         mu = _extreme(larger, floors + ([] if alpha is None else [-alpha]))
         if alpha is not None and mu is not None and not mu <= alpha:
-            raise ConditionError(f"No loss has a curvature of at least {float(mu):g} and at most {float(alpha):g}.")
+            raise ConditionError(
+                f"No loss has a curvature of at least {to_float(mu):g} and at most {to_float(alpha):g}."
+            )
         return cls(
             mu,
             alpha,

@@ -10,7 +10,6 @@ import sympy as sp
 
 from boundkit import limits
 from boundkit.arithmetic.exact import Number
-from boundkit.errors import ConditionError
 from boundkit.methods.analysis import analysis_of
 from boundkit.methods.program import Program
 from boundkit.notation import operators as op
@@ -128,10 +127,8 @@ def coordinates_of(setting: Setting, program: Program | None) -> int:
     """d if the claim or the method picks coordinates, and else 0."""
     if not picks_coordinates(setting.theorem, program):
         return 0
-    if (count := setting.whole(d)) < 1:
-        raise ConditionError(f"d must be at least 1, and is {count}.")
-    limits.require("d at one size", count, limits.UNKNOWN_VECTORS)
-    return count
+    limits.require("d at one size", setting.whole(d), limits.UNKNOWN_VECTORS)
+    return setting.whole(d)
 
 
 def _orderings(size: int, fixed_index: bool) -> list[Scene]:

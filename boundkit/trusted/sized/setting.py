@@ -10,10 +10,10 @@ import sympy as sp
 from flint import fmpq
 
 from boundkit import limits
-from boundkit.arithmetic.exact import Exact, Number, Undecided, precision
+from boundkit.arithmetic.exact import Exact, Number, Undecided, precision, to_float
 from boundkit.errors import ConditionError, InputError
 from boundkit.notation import operators as op
-from boundkit.notation.parameters import Indexed, j
+from boundkit.notation.parameters import Indexed, d, j
 from boundkit.notation.printing import text
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.refusals import OutOfReach
@@ -139,6 +139,8 @@ class Setting:
         for name, parameter in self.theorem.parameters.items():
             if parameter.is_integer and name in self.values:
                 self.whole(parameter)
+        if "d" in self.values and self.whole(d) < 1:
+            raise ConditionError(f"d must be at least 1, and is {self.whole(d)}.")
         with precision():  # at which equal irrational numbers can be proved equal
             precise = Setting(self.theorem, self._given)
             for condition in (each for each in self.theorem.conditions if not measures(each)):
@@ -150,7 +152,7 @@ class Setting:
 
 
 def failed(condition: sp.Rel, left: Number, right: Number, bound: Mapping[str, int]) -> ConditionError:
-    comparison = f"{float(left):.10g} {condition.rel_op} {float(right):.10g}"
+    comparison = f"{to_float(left):.10g} {condition.rel_op} {to_float(right):.10g}"
     step = "".join(f", with j = {each}" for each in bound.values())
     return ConditionError(f"The condition {text(condition)} fails: {comparison} is false{step}.")
 

@@ -11,7 +11,7 @@ from itertools import product
 from flint import fmpq
 
 from boundkit import limits
-from boundkit.arithmetic.exact import Number, Undecided, compare, power, precision, rational, smaller
+from boundkit.arithmetic.exact import Number, Undecided, compare, power, precision, rational, smaller, to_float
 from boundkit.errors import ConditionError, InputError
 from boundkit.methods.program import Program
 from boundkit.notation import operators as op
@@ -76,8 +76,8 @@ def scenes(setting: Setting, program: Program | None, members: int, given: Scene
         raise InputError("The claim is about a given sample, and the witness has none.")
     if given is None or members == 1:
         given = Scene((0,) * size, (0,) * size)
-    if any(len(rows) != size or not all(type(row) is int and 0 <= row < members for row in rows) for rows in given):
-        raise InputError(f"A sample is a list of {size} example numbers from 0 to {members - 1}.")
+    if any(len(rows) != size for rows in given):
+        raise InputError(f"A sample has n = {size} examples.")
     if not claim.has(op.E):
         return given, []
     # Without L_ghost, one draw of S′ matters at a time.
@@ -124,7 +124,7 @@ class Tabulated:
 
     def _knot(self, table: int, x: Vector) -> Knot:
         if (knot := self._knots[table].get(str(self.coordinates(x)))) is None:
-            where = ", ".join(f"{float(each):.6g}" for each in self.coordinates(x)[:8])
+            where = ", ".join(f"{to_float(each):.6g}" for each in self.coordinates(x)[:8])
             raise OutOfReach(f"The table of {f'loss {table + 1}' if table >= 0 else 'R'} lacks the point ({where}).")
         return knot
 

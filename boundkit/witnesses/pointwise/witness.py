@@ -12,8 +12,8 @@ from flint import fmpq
 
 from boundkit.arithmetic.exact import precision, to_float
 from boundkit.checking.exactly import exact_side
-from boundkit.checking.result import Result, Verdict
-from boundkit.errors import ConditionError
+from boundkit.checking.result import Result, Verdict, plain
+from boundkit.errors import ConditionError, InputError
 from boundkit.files import JSON
 from boundkit.notation import operators as op
 from boundkit.notation.printing.prose import Formula, Line, Piece, Typeset, listed
@@ -34,6 +34,11 @@ _LISTED = 400  # numbers; of more, the paragraph refers to the file
 class PointwiseWitness(Witness):
     problem: Tables  # type: ignore[assignment]
 
+    def __post_init__(self) -> None:
+        count = len(self.problem.losses)
+        if not all(type(row) is int and 0 <= row < count for row in (*(self.sample or ()), *(self.ghost or ()))):
+            raise InputError(f"A sample is a list of example numbers from 0 to {count - 1}.")
+
     @cached_property
     def exactly(self) -> Replayed:
         """Both sides as exact numbers. Raises `ConditionError` or `OutOfReach` if there are none."""
@@ -41,9 +46,8 @@ class PointwiseWitness(Witness):
         return replayed(self.theorem, read_at(self.theorem, self.at), self.problem, given)
 
     def replay(self, workers: int | None = None, executor: Executor | None = None) -> Result:
-        result = Result(
-            self.theorem.id, str(self.problem), "holds", at={**self.at}, sample=self.sample, ghost=self.ghost
-        )
+        at = {name: plain(value) for name, value in read_at(self.theorem, self.at).items()}
+        result = Result(self.theorem.id, str(self.problem), "holds", at=at, sample=self.sample, ghost=self.ghost)
         try:
             found = self.exactly
         except ConditionError as error:
