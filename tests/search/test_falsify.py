@@ -13,7 +13,7 @@ from known import FALSE
 
 import boundkit as bk
 from boundkit import limits
-from boundkit.notation import L_S, Eq, alpha, d, dist, eta, grad_norm, n, t, u, w, w_S
+from boundkit.notation import G2, L_S, Eq, L, alpha, d, dist, eta, grad_norm, n, t, u, w, w_S, w_star
 from boundkit.search.falsify.confirming import confirm
 from boundkit.search.falsify.scoring import BLANK, Scorer
 from boundkit.search.falsify.tasks import pick
@@ -119,6 +119,15 @@ def test_a_violation_that_only_floats_show_is_kept_and_is_no_survival(monkeypatc
     assert "Unconfirmed violation" in str(found)
     monkeypatch.undo()
     assert bk.check(theorem, found.unconfirmed.problem, found.unconfirmed.at, found.unconfirmed.sample).ratio > 1
+
+
+def test_a_box_is_fitted_to_the_minimisers_too(monkeypatch):
+    """This is true of every Lipschitz loss, and false on a box that leaves out a minimiser."""
+    theorem = bk.Theorem("mine", assumes=[bk.Lipschitz(G2)], claim=L(w_S) - L(w_star) <= G2 * dist(w_S, w_star))
+    monkeypatch.setattr(time, "time", count().__next__)
+    found = bk.falsify(theorem, 150, workers=1, loss=bk.losses.LeastSquares())
+    assert found.verdict == "survived"
+    assert found.largest.problem.box is not None
 
 
 def test_conditions_on_the_dimension_are_met():

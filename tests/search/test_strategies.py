@@ -1,3 +1,4 @@
+import math
 from fractions import Fraction
 
 import pytest
@@ -7,7 +8,28 @@ from hypothesis import strategies as st
 
 import boundkit as bk
 from boundkit.binding.setting import Setting
-from boundkit.notation import E_A, G2, L_S, E, Eq, L, alpha, d, dist, eta, j, mu, n, neighbour, t, w, w_S
+from boundkit.notation import (
+    E_A,
+    G2,
+    L_S,
+    E,
+    Eq,
+    L,
+    alpha,
+    d,
+    dist,
+    eta,
+    j,
+    mu,
+    n,
+    neighbour,
+    noise,
+    sigma,
+    t,
+    w,
+    w_S,
+    w_star,
+)
 from boundkit.strategies import instances, losses, problems
 
 GRID = [Fraction(each, 4) for each in (-400, -41, -9, -4, -3, -1, 0, 1, 2, 5, 9, 43, 400)]
@@ -161,6 +183,53 @@ def test_a_loss_with_no_minimiser_gets_a_ridge():
     for instance in drawn(instances(theorem, loss=bk.losses.Logistic()), 10):
         assert instance["problem"].losses == [bk.losses.Logistic()]
         assert instance["problem"].ridge > 0
+
+
+def test_kinks_come_where_smoothness_is_not_asked_for():
+    assert not any(loss.kinks for loss in drawn(losses(), 40))
+    assert {bool(loss.kinks) for loss in drawn(losses(smooth=False), 40)} == {False, True}
+    assert {each.kinked for each in drawn(problems([bk.Convex()]), 20)} == {False, True}
+
+
+def test_a_regulariser_comes_only_where_it_is_allowed_and_is_finite_at_the_start():
+    found = drawn(problems([bk.Composite()]), 60)
+    assert {type(each.regulariser).__name__ for each in found} == {"NoneType", "L1", "Box", "Ball", "Separable"}
+    assert all(math.isfinite(each.risk(each.start)) for each in found)
+    assert not any(each.regulariser for each in drawn(problems(), 20))
+
+
+@pytest.mark.parametrize(
+    "assumption",
+    [
+        *(bk.Convex(of="risk"), bk.Smooth(alpha, of="risk"), bk.StronglyConvex(mu, of="risk")),
+        *(bk.PolyakLojasiewicz(mu), bk.BoundedVariance(sigma), bk.Quadratic(), bk.Interpolating()),
+    ],
+    ids=lambda each: type(each).__name__,
+)
+def test_an_assumption_about_the_sample_is_met_by_construction(assumption, monkeypatch):
+    monkeypatch.setattr("boundkit.search.space.strategies.reject", lambda: pytest.fail("A draw was dropped."))
+    theorem = bk.Theorem("mine", assumes=[assumption], claim=noise(w(1)) >= -1)
+    assert {bk.check(theorem, **each).verdict for each in drawn(instances(theorem), 20)} == {"holds"}
+
+
+def test_the_polyak_lojasiewicz_inequality_is_met_without_strong_convexity_too():
+    found = drawn(problems([bk.PolyakLojasiewicz(mu)]), 30)
+    assert any(each.size > 1 and not each.constants.strong_convexity for each in found)
+
+
+def test_a_users_assumption_about_the_sample_is_met_by_drawing_again():
+    class Mixed(bk.Assumption):
+        def holds_on(self, problem, sample):
+            return len({*sample}) > 1
+
+    theorem = bk.Theorem("mine", assumes=[Mixed()], claim=noise(w(1)) >= 0)
+    assert all(len({*each["sample"]}) > 1 for each in drawn(instances(theorem), 5))
+
+
+def test_the_box_holds_the_minimisers_that_the_claim_measures():
+    theorem = bk.Theorem("mine", assumes=[bk.Lipschitz(G2)], claim=L(w_S) - L(w_star) <= G2 * dist(w_S, w_star))
+    for instance in drawn(instances(theorem, loss=bk.losses.LeastSquares()), 12):
+        assert bk.check(theorem, **instance, exact=True).verdict == "holds"
 
 
 def test_a_users_problems_are_taken_as_they_are():

@@ -68,7 +68,8 @@ def falsify(
         for number in count():
             if time.time() > deadline and number:
                 return
-            yield Task((seed, number), leads.next(number), max(map(_score, nearest), default=-math.inf), deadline)
+            record = max(map(_score, nearest), default=-math.inf)
+            yield Task((seed, number), leads.next(number), record, deadline, bool(doubts))
 
     try:
         with closing(in_order(perform, space, tasks(), worker_count(workers), executor)) as reports:

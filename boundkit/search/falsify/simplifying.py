@@ -28,7 +28,7 @@ def simplify(space: Space, candidate: Candidate, still_fails: Callable[[Candidat
 
     while True:
         before = candidate
-        candidate = least_sizes(space, candidate, still_fails)  # first, for that makes every later try cheaper
+        candidate = least_sizes(space, candidate, still_fails, within=1 / 8)  # first: it makes later tries cheaper
         while smaller := next(filter(still_fails, _smaller_families(space, candidate)), None):
             candidate = smaller
         for key in candidate.numbers:
@@ -37,15 +37,18 @@ def simplify(space: Space, candidate: Candidate, still_fails: Callable[[Candidat
             return candidate
 
 
-def least_sizes(space: Space, candidate: Candidate, still_fails: Callable[[Candidate], bool]) -> Candidate:
-    """Lower each whole number in turn: to the first of a few small ones that fails, or else by bisection."""
+def least_sizes(
+    space: Space, candidate: Candidate, still_fails: Callable[[Candidate], bool], within: float = 0
+) -> Candidate:
+    """Lower each whole number in turn, by bisection, until it is `within` this share of the least that fails."""
     for key, value in candidate.numbers.items():
         if not _is_size(key, value):
             continue
         least = int(min(1, genome(space, candidate.family)[key].simple[0]))
         holds, fails = least - 1, int(value)
-        while holds + 1 < fails:
-            size = holds + 1 if holds < least + 3 else (holds + fails) // 2
+        tries = iter([least, least + 1, fails - max(int(within * fails), 1)])  # one of these mostly settles it
+        while fails - holds > max(within * fails, 1):
+            size = next((each for each in tries if holds < each < fails), (holds + fails) // 2)
             if still_fails(smaller := Candidate(candidate.family, {**candidate.numbers, key: size})):
                 candidate, fails = smaller, size
             else:
@@ -64,7 +67,7 @@ def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]
 
         return Candidate(to, {key: value(key) for key in genome(space, to)})
 
-    for trait in ("ridge", "rescaled", "at_minimiser", "loose", "varying", "patterned"):
+    for trait in ("ridge", "regulariser", "rescaled", "at_minimiser", "loose", "varying", "patterned"):
         if getattr(family, trait):
             yield moved(family.having(**{trait: False}))
     shapes = list(space.families.shapes)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import differential_evolution
 
 from boundkit.arithmetic.arrays import FloatArray
-from boundkit.search.falsify.confirming import confirm, refutes
+from boundkit.search.falsify.confirming import PROBING_RUNS, confirm, probe, refutes
 from boundkit.search.falsify.scoring import HOPELESS, Scorer
 from boundkit.search.falsify.simplifying import least_sizes, simplify
 from boundkit.search.space.candidates import Candidate, Space, genome
@@ -46,6 +46,7 @@ class Task:
     lead: Lead | None
     record: float  # the score of the largest ratio confirmed so far
     deadline: float  # by the wall clock, which processes share
+    doubted: bool  # the search already holds a violation that it could not confirm
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def perform(space: Space, task: Task) -> Report:
     leads = sorted(by_niche.values(), key=lambda lead: -lead.score)
     if not leads or leads[0].score <= min(task.record, 0):
         return Report(leads, progress.scored)
-    witnesses = _confirmed(space, leads[0], progress.scorer, task.deadline, int(random.integers(2**31)))
+    witnesses = _confirmed(space, leads[0], progress.scorer, task, int(random.integers(2**31)))
     return Report(leads, progress.scored, witnesses)
 
 
@@ -163,16 +164,17 @@ def _with_least_sizes(space: Space, candidate: Candidate, witness: Witness) -> W
     return found[-1]
 
 
-def _confirmed(space: Space, lead: Lead, scorer: Scorer, deadline: float, seed: int) -> list[Witness]:
+def _confirmed(space: Space, lead: Lead, scorer: Scorer, task: Task, seed: int) -> list[Witness]:
     """The simplest first. Shrinking leaves a violation that is barely one, so the large one is kept too."""
     candidate = space.candidate(lead.family, lead.genes)
     if lead.score <= 0:
         return [each for each in [confirm(space, candidate, _QUICK, seed)] if each]
 
-    deadline = max(deadline, time.time() + _GRACE)
+    deadline = max(task.deadline, time.time() + _GRACE)
 
     def simpler(floor: float) -> Candidate:
-        limit = scorer.spent + _SIMPLIFYING
+        # Where one violation has proved out of reach, the next mostly is too, unless its runs merge.
+        limit = scorer.spent + _SIMPLIFYING / (8 if task.doubted and not lead.family.lattice else 1)
 
         def still_fails(other: Candidate) -> bool:
             return scorer.spent < limit and time.time() < deadline and scorer(other) > floor
@@ -192,4 +194,5 @@ def _confirmed(space: Space, lead: Lead, scorer: Scorer, deadline: float, seed: 
     witnesses = [each for each in dict.fromkeys((simplest, largest)) if each]
     if any(each.result.exact and not refutes(each) for each in witnesses):  # so floats mislead here
         return [each for each in witnesses if each.result.exact or refutes(each)]
-    return witnesses
+    answered = any(each.result.exact or (each.result.runs or 0) >= PROBING_RUNS for each in witnesses)
+    return witnesses if answered or task.doubted else [*witnesses, *filter(None, [probe(space, candidate, seed + 4)])]

@@ -44,6 +44,14 @@ class Candidate(NamedTuple):
     numbers: Numbers
 
 
+class Bound(NamedTuple):
+    """What the numbers of a candidate come to on its problem."""
+
+    constants: dict[str, sp.Expr]  # exactly
+    values: dict[str, float]  # of every parameter; a sequence has its largest step
+    samples: list[IntArray | None]  # S and S′
+
+
 @dataclass(frozen=True, eq=False)
 class Space:
     theorem: Theorem
@@ -55,7 +63,7 @@ class Space:
         claim, where = self.theorem.claim, self.theorem.where
         about_d = [each for each in where if each.free_symbols == {d} and not each.has(op.Measurement)]
         allowed = (size for size in range(1, _WIDEST + 1) if all(each.subs(d, size) is sp.true for each in about_d))
-        minimised = any(each.has(op.w_S, op.w_star) for each in (claim, *where))
+        minimised = any(each.has(op.w_S, op.w_star) for each in (claim, *self.theorem.measurements))
         return Families(self.theorem.assumes, self.loss, minimised, [*islice(allowed, 8)] or [1])
 
     @cached_property
@@ -69,6 +77,12 @@ class Space:
     def on_box(self) -> set[str]:
         """The constants that a box can give values to."""
         return {symbol.name for symbol, assumption in self.theorem.constants.items() if assumption.on_box}
+
+    @cached_property
+    def steered(self) -> bool:
+        """Whether another box may make other runs."""
+        arguments = self.theorem.algorithm.arguments.values() if self.theorem.algorithm else ()
+        return any(self.on_box & free_names(each) for each in (*self.theorem.where, *arguments))
 
     @cached_property
     def _given(self) -> list[str]:
@@ -112,45 +126,54 @@ class Space:
     def candidate(self, family: Family, genes: Mapping[Key, float]) -> Candidate:
         return Candidate(family, {key: scale.at(genes[key]) for key, scale in genome(self, family).items()})
 
-    def instance(self, candidate: Candidate) -> Instance:
-        """It meets the conditions in floats, or this raises. A box is a placeholder until `boxed` fits it."""
-        problem, numbers = self.families.problem(*candidate), candidate.numbers
-        values = self.parameters(problem, self.constants(problem, numbers), numbers)
-        sample, ghost = self.samples(problem, values, numbers)
+    def instance(self, problem: Problem, numbers: Numbers) -> Instance:
+        """It meets the conditions in floats, or this raises."""
+        _, values, (sample, ghost) = self.bound(problem, numbers)
         shares = self.shares(values, numbers)
         sequences = {name: [values[name] * each for each in shares] for name in self.steps if shares}
         instance = Instance(self.theorem, problem, values | sequences, sample, ghost, self.points(problem, numbers))
         require_minimisers(instance)
         return instance
 
-    def boxed(self, instance: Instance, numbers: Numbers, hull: FloatArray) -> Instance:
-        """With the smallest box that holds the hull and the free points."""
-        if not np.isfinite(hull).all():
-            raise ConditionError("The runs diverge.")
-        points = [each for name, each in instance.points.items() if name != op.w_ref.name]
-        corners = np.array([*hull, *points], dtype=object)
-        problem = instance.problem.with_box((corners.min(axis=0), corners.max(axis=0)))
-        constants = {name: float(each) for name, each in self.constants(problem, numbers).items()}
-        constrained = any(self.on_box & free_names(each) for each in self.theorem.where)
-        if constrained and not region_of(self.theorem).contains({**instance.values, **constants}):
-            raise ConditionError("The box's constants do not meet the conditions.")
-        return replace(instance, problem=problem, values={**instance.values, **constants})
+    def on(self, box: tuple[FloatArray, FloatArray], instance: Instance, numbers: Numbers) -> Instance:
+        """The instance on another box, with the constants of that box."""
+        problem = instance.problem.with_box(box)
+        if self.steered:
+            return self.instance(problem, numbers)
+        constants = self._constants(problem, numbers, instance.sample, instance.n)
+        values = {**instance.values, **{name: float(each) for name, each in constants.items()}}
+        return replace(instance, problem=problem, values=values)
 
-    def constants(self, problem: Problem, numbers: Numbers) -> dict[str, sp.Expr]:
+    def bound(self, problem: Problem, numbers: Numbers) -> Bound:
+        """The constants may depend on n and the sample, and the conditions may then move n: so it takes rounds."""
+        theorem, sizes = self.theorem, {name: float(numbers.get(("at", name), 1)) for name in ("n", "i")}
+        for _ in range(3):
+            sample = self._samples(problem, sizes, numbers)[0] if theorem.needs_sample else None
+            constants = self._constants(problem, numbers, sample, int(sizes["n"]))
+            values = self._parameters(problem, constants, {**numbers, ("at", "n"): int(sizes["n"])}, sample)
+            moved = {name: values.get(name, size) for name, size in sizes.items()}
+            if moved == sizes or not (theorem.needs_sample or theorem.assumes_of_sample):
+                return Bound(constants, values, self._samples(problem, values, numbers))
+            sizes = moved
+        raise ConditionError("No sample size meets the conditions on its own sample.")
+
+    def _constants(self, problem: Problem, numbers: Numbers, sample: IntArray | None, n: int) -> dict[str, sp.Expr]:
         """The best constants of the problem, each made worse by its slack."""
-        found = derived_constants(self.theorem, problem)
+        found = derived_constants(self.theorem, problem, sample, n)
         for symbol, assumption in self.theorem.constants.items():
-            if not found[symbol.name]:
+            if not found[symbol.name] and ("at_least", 0) not in symbol.limits:
                 raise ConditionError("The problem is flat.")
             if slack := numbers.get(("slack", symbol.name)):
                 found[symbol.name] *= Fraction(slack) ** (1 if assumption.larger_is_valid else -1)
         return found
 
-    def parameters(self, problem: Problem, constants: Mapping[str, sp.Expr], numbers: Numbers) -> dict[str, float]:
+    def _parameters(
+        self, problem: Problem, constants: Mapping[str, sp.Expr], numbers: Numbers, sample: IntArray | None
+    ) -> dict[str, float]:
         """Every value, with the free ones as near to their numbers as the conditions allow."""
         region, smoothness = region_of(self.theorem), problem.magnitudes[0].max() or 1
         fixed = {"d": float(problem.d), **{name: float(each) for name, each in constants.items()}}
-        fixed |= {name: to_float(value) for name, value in measured(self.theorem, problem).items()}
+        fixed |= {name: to_float(value) for name, value in measured(self.theorem, problem, sample).items()}
         wanted = {name: float(numbers.get(("at", name), 1)) for name in region.free}
         found = region.nearest(fixed, wanted | {name: _tidy(wanted[name] / smoothness) for name in self.steps})
         if found is not None and (ease := numbers.get(("ease",), 1)) != 1:
@@ -175,7 +198,7 @@ class Space:
         given = {each.name: [numbers[key] for key in numbers if key[0] == each.name] for each in op.FREE_POINTS}
         return {name: [*map(Fraction, entries * problem.d)][: problem.d] for name, entries in given.items() if entries}
 
-    def samples(self, problem: Problem, values: Mapping[str, float], numbers: Numbers) -> list[IntArray | None]:
+    def _samples(self, problem: Problem, values: Mapping[str, float], numbers: Numbers) -> list[IntArray | None]:
         """S has one example, and then copies of one or a mix in the proportions p. S′ repeats one, or shifts S."""
         n, size, found = int(values.get("n", 1)), problem.size, []
         if ("sample", 0) in numbers:  # each repeats its pattern instead, and the simplest S′ differs from S
@@ -184,7 +207,9 @@ class Space:
         elif self._given:
             first, rest, ghost = (int(numbers.get((name,), size)) for name in ("first", "rest", "ghost"))
             mix = np.cumsum(problem.p).searchsorted((np.arange(n - 1) + 0.5) / max(n - 1, 1))
-            sample = np.insert(np.full(n - 1, rest) if rest < size else mix, int(values.get("i", 1)) - 1, first % size)
+            sample = np.insert(
+                np.full(n - 1, rest) if rest < size else mix, min(int(values.get("i", 1)), n) - 1, first % size
+            )
             found = [sample, np.full(n, ghost) if ghost < size else (sample + 1) % size]
         return [*found[: len(self._given)], None, None][:2]
 

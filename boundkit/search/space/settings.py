@@ -17,15 +17,15 @@ from boundkit.binding.region import region_of
 from boundkit.binding.setting import Setting
 from boundkit.engines.exact.walk import solve
 from boundkit.errors import ConditionError
-from boundkit.notation.evaluator import free_names
-from boundkit.notation.operators import w_ref
 from boundkit.notation.parsing import read_value
 from boundkit.problems.problem import Problem
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Numbers
 from boundkit.statements.theorem import Theorem
 
-Hull = Callable[[Setting, Instance], Sequence[Sequence[Fraction]]]  # gives points whose box holds every run
+Hull = Callable[
+    [Setting, Instance], Sequence[Sequence[Fraction]]
+]  # gives points whose box holds every run and measured point
 
 _BOXES = 4  # that are tried, where the runs depend on the box
 
@@ -34,15 +34,12 @@ def exact_setting(
     space: Space, problem: Problem, numbers: Numbers, hull: Hull, on_boundary: bool = False
 ) -> tuple[Setting, Instance]:
     """With short fractions, or `on_boundary` with what meets a condition exactly. A box is fitted to the runs."""
-    theorem = space.theorem
-    arguments = theorem.algorithm.arguments.values() if theorem.algorithm else ()
-    steered = any(space.on_box & free_names(each) for each in (*theorem.where, *arguments))
     for attempt in range(_BOXES):
         setting, instance = _first_valid(space, problem, numbers, on_boundary)
-        if problem.box is None or not instance.boxed or (attempt and not steered):
+        if problem.box is None or not instance.boxed or (attempt and not space.steered):
             return setting, instance
-        points = [*hull(setting, instance), *(each for name, each in instance.points.items() if name != w_ref.name)]
-        lower, upper = ([*map(end, zip(*points, strict=True))] for end in (min, max))
+        columns = [*zip(*hull(setting, instance), strict=True)]
+        lower, upper = [*map(min, columns)], [*map(max, columns)]
         if attempt and all(a <= b <= c <= d for a, d, b, c in zip(*problem.box, lower, upper, strict=True)):
             return setting, instance
         problem = problem.with_box(_rounded_outward(lower, upper))
@@ -50,7 +47,7 @@ def exact_setting(
 
 
 def exact_hull(setting: Setting, instance: Instance, work: float) -> list[list[Fraction]]:
-    """The corners of the smallest box that holds every run, by enumeration."""
+    """The corners of the smallest box that holds every run and every point that the claim measures."""
     with precision(PRECISIONS[0]):
         corners = solve(instance, setting.exact_values(), work, with_hull=True).hull
     return [[ends(each)[side] for each in corner] for side, corner in enumerate(corners)]
@@ -67,9 +64,8 @@ def _rounded_outward(lower: list[Fraction], upper: list[Fraction]) -> list[list[
 
 
 def _first_valid(space: Space, problem: Problem, numbers: Numbers, on_boundary: bool) -> tuple[Setting, Instance]:
-    constants = space.constants(problem, numbers)
-    rough = space.parameters(problem, constants, numbers)
-    shares, (sample, ghost) = space.shares(rough, numbers), space.samples(problem, rough, numbers)
+    constants, rough, (sample, ghost) = space.bound(problem, numbers)
+    shares = space.shares(rough, numbers)
     for values in _fractions(space.theorem, rough, constants, on_boundary):
         for order in (shares, shares[::-1], []) if shares else ([],):
             steps = {name: [values[name] * each for each in order] for name in space.steps if order}

@@ -14,6 +14,7 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from boundkit.arithmetic.exact import Undecided
+from boundkit.binding.constants import valid_ranges
 from boundkit.errors import ConditionError, InputError, LimitError, NotExact, StepError
 from boundkit.notation import operators as op
 from boundkit.notation.parsing import Typed
@@ -25,7 +26,7 @@ from boundkit.search.space.scales import Number, Scale
 from boundkit.search.space.settings import exact_hull, exact_setting
 from boundkit.search.space.shapes import SHAPES, Is, loss_of, shapes_that_are
 from boundkit.statements import catalogue
-from boundkit.statements.assumptions import Assumption
+from boundkit.statements.assumptions import Assumption, OnRisk
 from boundkit.statements.theorem import Theorem
 
 EXACT_WORK = 10_000  # for one instance
@@ -42,14 +43,19 @@ class Arguments(TypedDict):
 
 
 def losses(
-    *, convex: bool = True, strongly_convex: bool = False, lipschitz: bool = False, nonnegative: bool = True
+    *,
+    convex: bool = True,
+    strongly_convex: bool = False,
+    lipschitz: bool = False,
+    nonnegative: bool = True,
+    smooth: bool = True,
 ) -> st.SearchStrategy[Loss]:
-    """Smooth losses with these properties. With `convex=False` none is convex; any other False asks nothing."""
+    """Losses with these properties. With `convex=False` none is convex; any other False asks nothing."""
     if strongly_convex and (lipschitz or not convex):
         raise InputError("A strongly convex loss is convex, and Lipschitz only on a box. Ask for one property fewer.")
-    properties = Is.STRONGLY_CONVEX if strongly_convex else Is.CONVEX if convex else Is.NONCONVEX
-    properties |= (Is.LIPSCHITZ if lipschitz else Is.ANYTHING) | (Is.NONNEGATIVE if nonnegative else Is.ANYTHING)
-    return st.sampled_from([*shapes_that_are(properties)]).flatmap(
+    needs = [Is.STRONGLY_CONVEX if strongly_convex else Is.CONVEX if convex else Is.NONCONVEX]
+    needs += [Is.LIPSCHITZ] * lipschitz + [Is.NONNEGATIVE] * nonnegative + [Is.SMOOTH] * smooth
+    return st.sampled_from([*shapes_that_are(*needs)]).flatmap(
         lambda name: st.builds(partial(loss_of, name), *map(_simple, SHAPES[name].scales))
     )
 
@@ -57,7 +63,8 @@ def losses(
 def problems(assumes: Sequence[Assumption] = (), *, loss: Losses = None) -> st.SearchStrategy[Problem]:
     """Problems of up to three examples, each of one or two terms, that meet the assumptions.
 
-    `loss` is one loss or a strategy for losses. A ridge and a box are added where the assumptions need them.
+    `loss` is one loss or a strategy for losses. A ridge and a box are added where the assumptions need them,
+    and a regulariser where they allow one.
     """
     if not isinstance(assumes, list | tuple) or not all(isinstance(each, Assumption) for each in assumes):
         raise InputError(f"Expected a list of assumptions, such as [bk.Convex()] or theorem.assumes, not {assumes!r}.")
@@ -99,8 +106,11 @@ def _problems(families: Families, loss: Losses, fewest: int) -> st.SearchStrateg
     """A user's own assumptions are met by drawing again."""
     if not isinstance(loss, Loss | st.SearchStrategy | None):
         raise InputError(f"{loss!r} is neither a loss nor a strategy. Write one such as loss=bk.losses.Logistic().")
-    given, assumes = st.just(loss) if isinstance(loss, Loss) else loss, families.assumes
-    traits = {name: families.traits[name] for name in ("terms", "ridge")}
+    given = st.just(loss) if isinstance(loss, Loss) else loss
+    # A user's assumption about the sample is left to the instance, which has one.
+    tested = [each for each in families.assumes if each.of != "sample" or isinstance(each, OnRisk)]
+    assuming = Theorem("assumptions", assumes=tested, printed="none")
+    traits = {name: families.traits[name] for name in ("terms", "ridge", "regulariser", "shared", "fitting")}
     traits["d"] = dict.fromkeys(families.dimensions[:4], 1)
 
     @st.composite
@@ -108,7 +118,7 @@ def _problems(families: Families, loss: Losses, fewest: int) -> st.SearchStrateg
         shapes = tuple(_pick(draw, families.shapes) if given is None else draw(given) for _ in range(2))
         family = Family(shapes, **{name: _pick(draw, options) for name, options in traits.items()})
         # The numbers are drawn for the largest family, so that shrinking to a smaller one disturbs no other choice.
-        scales = Family(shapes, max(traits["d"]), examples=2, terms=2, ridge=True).scales()
+        scales = Family(shapes, max(traits["d"]), examples=2, terms=2, ridge=True, regulariser=1).scales()
         one_example = {key: scale for key, scale in scales.items() if key[0] in ("x", "y", "p") and key[1] == 1}
         numbers: dict[Key, Number] = {}
         for z, drawn in enumerate(examples := draw(st.lists(_numbers(one_example), min_size=fewest, max_size=3))):
@@ -117,10 +127,12 @@ def _problems(families: Families, loss: Losses, fewest: int) -> st.SearchStrateg
                 drawn["y", 1, term] += (0, -1, 1)[z]
             numbers |= {(key[0], z, *key[2:]): value for key, value in drawn.items()}
         numbers |= draw(_numbers({key: scale for key, scale in scales.items() if key[0] not in ("x", "y", "p")}))
-        for ridge in range(family.ridge, 2):
+        for ridge in (family.ridge, not family.ridge):
             found = families.problem(family.having(examples=len(examples), ridge=ridge), numbers)
-            if all(each.holds(found) for each in assumes) and (_has_minimisers(found) or not families.minimised):
-                return found
+            with suppress(ConditionError):
+                valid_ranges(assuming, found, n=found.size)  # at this size, the samples hold every set of examples
+                if _has_minimisers(found) or not families.minimised:
+                    return found
         reject()
 
     return problem()
