@@ -15,6 +15,7 @@ def command(
     loss: common.LossName = None,
     normalize: common.Normalize = False,
     ridge: common.Ridge = None,
+    regulariser: common.RegulariserName = None,
     box: common.Box = None,
     split_classes: common.SplitClasses = False,
     sample: Annotated[str | None, typer.Option(metavar="ROWS", help="S as row numbers from 0, such as 0,0,1.")] = None,
@@ -37,7 +38,7 @@ def command(
 
     theorem, at = common.theorem(name), common.values(values)
     rows = _rows("--sample", sample), _rows("--ghost", ghost)
-    problem = common.problem(data, loss, normalize, ridge, box, split_classes)
+    problem = common.problem(data, loss, normalize, ridge, regulariser, box, split_classes)
     if problem is None:
         raise InputError("A check needs a problem, such as --data breast_cancer --loss logistic --normalize.")
     with common.executor(scheduler) as executor, common.waiting(f"Checking {theorem.id} on {problem}"):

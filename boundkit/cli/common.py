@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from boundkit.checking.result import Result
     from boundkit.problems.losses.kinds import Loss
     from boundkit.problems.problem import Problem
+    from boundkit.problems.regularisers import Regulariser
 
 _STATUS = {"holds": 0, "survived": 0, "violated": 1, "refuted": 1, "inapplicable": TROUBLE, "inconclusive": 3}
 _LOG_SECONDS = 2
@@ -40,10 +41,12 @@ Values = Annotated[list[str] | None, typer.Argument(metavar="NAME=VALUE", help="
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 Data = Annotated[str | None, typer.Option(metavar="FILE|NAME", help="A LIBSVM or .npz file, or a built-in data set.")]
-_LOSSES = "A name such as logistic or huber:0.5, a formula in z and y, or file.py:name."
+_LOSSES = "A name such as logistic, hinge or huber:0.5, a formula in z and y, or file.py:name."
 LossName = Annotated[str | None, typer.Option("--loss", metavar="LOSS", help=_LOSSES)]
 Normalize = Annotated[bool, typer.Option("--normalize", help="Scale each row to unit length.")]
 Ridge = Annotated[str | None, typer.Option(metavar="NUMBER", help="Add ridge*|w|^2/2 to the loss.")]
+_REGULARISERS = "l1:0.1, box:-1,1, ball:2, a formula in one coordinate r, or file.py:name."
+RegulariserName = Annotated[str | None, typer.Option("--regulariser", metavar="REGULARISER", help=_REGULARISERS)]
 Box = Annotated[str | None, typer.Option(metavar="LOW,HIGH", help="Each coordinate's range, for Lipschitz constants.")]
 SplitClasses = Annotated[bool, typer.Option("--split-classes", help="Make two classes of many, by halving the labels.")]
 
@@ -76,11 +79,17 @@ def theorem(name: str) -> Theorem:
 
 
 def problem(
-    data: str | None, loss: str | None, normalize: bool, ridge: str | None, box: str | None, split_classes: bool
+    data: str | None,
+    loss: str | None,
+    normalize: bool,
+    ridge: str | None,
+    regulariser: str | None,
+    box: str | None,
+    split_classes: bool,
 ) -> Problem | None:
     """The problem that the options describe, or None if none of them is given."""
     if data is None:
-        if loss or normalize or ridge or box or split_classes:
+        if loss or normalize or ridge or regulariser or box or split_classes:
             raise InputError("The options that describe a problem need its data: add --data FILE.")
         return None
     from boundkit.problems.data import datasets
@@ -98,6 +107,7 @@ def problem(
         loss=named_loss(loss),
         normalize=normalize,
         ridge=ridge or 0,
+        regulariser=None if regulariser is None else _named_regulariser(regulariser),
         box=None if box is None else tuple(box.split(",")),
         split_classes=split_classes,
     )
@@ -108,6 +118,12 @@ def named_loss(name: str) -> Loss:
     from boundkit.problems.losses import kinds as losses
 
     return catalogue.from_file(name, losses.Loss) if ".py" in name else losses.by_name(name)
+
+
+def _named_regulariser(name: str) -> Regulariser:
+    from boundkit.problems.regularisers import Regulariser, by_name
+
+    return catalogue.from_file(name, Regulariser) if ".py" in name else by_name(name)
 
 
 @contextmanager

@@ -23,6 +23,7 @@ def command(
     loss: common.LossName = None,
     normalize: common.Normalize = False,
     ridge: common.Ridge = None,
+    regulariser: common.RegulariserName = None,
     box: common.Box = None,
     split_classes: common.SplitClasses = False,
     json: common.Json = False,
@@ -35,7 +36,7 @@ def command(
     from boundkit.calculus.evaluate import admit, share_of, terms_of, value_of
 
     theorem, given = common.theorem(name), common.values(values)
-    bound = Bound(theorem, common.problem(data, loss, normalize, ridge, box, split_classes), given)
+    bound = Bound(theorem, common.problem(data, loss, normalize, ridge, regulariser, box, split_classes), given)
     untested = [*map(text, admit(bound))]
     value, free = _written(value_of(bound, bound.formula, digits), digits is not None), bound.missing(bound.formula)
     shares = {} if free else {text(term): _written(share_of(bound, term)) for term in terms_of(bound.side)}

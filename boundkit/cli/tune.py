@@ -24,6 +24,7 @@ def command(
     loss: common.LossName = None,
     normalize: common.Normalize = False,
     ridge: common.Ridge = None,
+    regulariser: common.RegulariserName = None,
     box: common.Box = None,
     split_classes: common.SplitClasses = False,
     json: common.Json = False,
@@ -32,7 +33,7 @@ def command(
     from boundkit.calculus.tune import tuned
 
     theorem, given, ranges = common.theorem(name), common.values(values), _ranges(over) if over else None
-    problem = common.problem(data, loss, normalize, ridge, box, split_classes)
+    problem = common.problem(data, loss, normalize, ridge, regulariser, box, split_classes)
     found = tuned(theorem, problem, given, ranges, smallest, target)
     if json:
         value = found.value if isinstance(found.value, float) else str(found.value)

@@ -1,4 +1,5 @@
 import json
+from fractions import Fraction
 
 import pytest
 
@@ -45,3 +46,21 @@ def test_the_options_reach_the_problem(boundkit, tmp_path):
     result = json.loads(boundkit(f"check vr-3.3 {options} --json")[1])
     assert result["problem"] == "three.txt 3×1, logistic, unit rows, ridge 0.5, box"
     assert result["at"]["alpha"] == "3/4"
+
+
+@pytest.mark.parametrize(
+    ("options", "least"),
+    [
+        ("--loss least-squares --regulariser l1:0.25", "7/32"),  # (w − 1)²/2 + |w|/4 is least at 3/4
+        ("--loss absolute --regulariser box:-1,0.5", "1/2"),
+        ("--loss hinge --regulariser r**2", "3/4"),  # 1 − w + w² is least at 1/2
+        ("--loss hinge --regulariser composite.py:ball", "2/3"),
+    ],
+)
+def test_kinks_and_regularisers(boundkit, tmp_path, options, least):
+    (tmp_path / "composite.py").write_text(
+        "import boundkit as bk\nfrom boundkit.notation import L, w_star\nball = bk.regularisers.Ball('1/3')\n"
+        "small = bk.Theorem('small', assumes=[bk.Composite()], claim=L(w_star) <= 1)\n"
+    )
+    status, out, _ = boundkit(f"check composite.py:small --data one.txt {options} --json")
+    assert (status, json.loads(out)["lhs"]["value"]) == (0, pytest.approx(float(Fraction(least))))

@@ -19,6 +19,8 @@ COMMAND = [sys.executable, "-m", "boundkit"]
         ("check vr-6.1 --data one.txt", "needs a loss"),
         ("check vr-6.1 --data absent --loss logistic", "There is no file absent. The built-in data sets are breast"),
         ("check vr-6.1 --data one.txt --loss logistik", "Did you mean 'logistic'"),
+        ("check vr-6.1 --data one.txt --loss hinge --regulariser l1", "as l1:WEIGHT"),
+        ("eval vr-6.1 --regulariser l1:1", "add --data"),
         ("check vr-6.1 --data one.txt --loss huber:1 --box 1", "Write LOW,HIGH"),
         ("check vr-6.1 --data one.txt --loss huber:1 --sample 0,x", "Write row numbers"),
         ("check vr-6.1 --data one.txt --loss huber:1 eta", "Write name=value"),
