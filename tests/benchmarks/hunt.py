@@ -1,14 +1,21 @@
 """Runs `falsify` over statements and seeds: how soon the false ones fall, and how tight the others are.
 
-python tests/benchmarks/hunt.py {false,standing,open,ID...} [--seconds 60] [--seeds 1] [--workers N]
+python tests/benchmarks/hunt.py {false,standing,open,classics,ID...} [--seconds 60] [--seeds 1] [--workers N]
+
+A refutation counts only if its witness is saved, loaded and replayed. CPU seconds are those of this process.
 """
 
 import argparse
+import runpy
 import sys
+import tempfile
+import time
 from pathlib import Path
 
 import boundkit as bk
 from boundkit.notation import alpha, alpha_coord, eta
+
+TESTS = Path(__file__).parents[1]
 
 
 def open_range(name):
@@ -18,18 +25,29 @@ def open_range(name):
 
 
 def statements(names):
-    sys.path.append(str(Path(__file__).parents[1]))
+    sys.path.append(str(TESTS))
     from known import FALSE
 
     checkable = [each for each in bk.theorems() if each.claim is not None]
+    files = [runpy.run_path(str(path)) for path in sorted((TESTS.parent / "docs/examples/classics").glob("*.py"))]
+    classics = [file[name] for file in files for name in ("theorem", "wrong")]
     groups = {
         # One family of the search is modelled on the witness of rcd-2a, which therefore says nothing of its reach.
         "false": [*FALSE, *(each for each in checkable if each.witness and each.id != "rcd-2a")],
         "standing": [each for each in checkable if not each.witness],
         "open": [open_range(name) for name in ("rcd-7", "rcd-8", "rcd-9a", "rcd-9b")],
-        **{each.id: [each] for each in FALSE},
+        "classics": classics,
+        **{each.id: [each] for each in (*FALSE, *classics)},
     }
     return [each for name in names for each in groups.get(name) or [bk.theorem(name)]]
+
+
+def outcome(search):
+    if search.witness is None:
+        return search.verdict
+    with tempfile.TemporaryDirectory() as folder:
+        replayed = bk.replay(search.witness.save(Path(folder, "witness.json")), search.theorem)
+    return "refuted" if replayed.verdict == "violated" else f"replayed as {replayed.verdict}"
 
 
 def main():
@@ -39,14 +57,14 @@ def main():
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    print("| Statement | Refuted | Seconds | Largest ratio | Instances |\n| --- | --- | --- | --- | --- |")
+    print("| Statement | Outcome | Seconds | CPU seconds | Largest ratio | Instances |\n" + "| --- " * 6 + "|")
     for theorem in statements(options.names):
+        started = time.process_time()
         found = [bk.falsify(theorem, options.seconds, seed, options.workers) for seed in range(options.seeds)]
-        refuted = sum(each.verdict == "refuted" for each in found)
-        seconds = ", ".join(f"{each.seconds:.0f}" for each in found)
-        ratio = max((each.ratio for each in found if each.ratio is not None), default=None)
-        shown, tried = "none" if ratio is None else f"{ratio:.4g}", sum(each.candidates for each in found)
-        print(f"| {theorem.id} | {refuted} of {len(found)} | {seconds} | {shown} | {tried:,} |", flush=True)
+        spent, ratios = time.process_time() - started, [each.ratio for each in found if each.ratio is not None]
+        cells = [theorem.id, ", ".join(map(outcome, found)), ", ".join(f"{each.seconds:.0f}" for each in found)]
+        cells += [f"{spent:.0f}", f"{max(ratios):.4g}" if ratios else "none"]
+        print(f"| {' | '.join(cells)} | {sum(each.candidates for each in found):,} |", flush=True)
 
 
 if __name__ == "__main__":
