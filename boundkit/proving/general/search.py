@@ -1,0 +1,137 @@
+"""Looks for a general proof: splits the cases, proves the lemmas of a sketch, and then the claim."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+
+from boundkit import limits
+from boundkit.errors import InputError
+from boundkit.notation import operators as op
+from boundkit.statements.assumptions import Lipschitz
+from boundkit.proving.effort import Effort, OutOfTime
+from boundkit.proving.general.arranging import arrangement_for
+from boundkit.proving.general.drafts import Attempt
+from boundkit.proving.general.plans import plans_for
+from boundkit.proving.general.shapes import Goal, terms
+from boundkit.proving.general.sketch import Sketch
+from boundkit.statements.theorem import Theorem
+from boundkit.trusted.certificate import Certificate
+from boundkit.trusted.general.argument import Argument, Arrangement, Chain, Derivation, Lemma, Split, to_json
+from boundkit.trusted.general.language import write
+from boundkit.trusted.general.obligations import Ledger
+from boundkit.trusted.general.premises import Case, scope_of
+from boundkit.trusted.general.scope import Undecided
+from boundkit.trusted.general.setting import Setting
+from boundkit.trusted.refusals import OutOfReach, Unproved
+from boundkit.trusted.values import Value
+
+_TRIES = 12  # for each plan that looks feasible
+import os
+DEBUG = os.environ.get("PD")
+
+
+def find(theorem: Theorem, at: Mapping[str, Value], sketch: Sketch, effort: Effort) -> Certificate:
+    """A certificate for the checker. Raises `Unproved` or `OutOfReach` with what stood in the way."""
+    argument = _by_cases(Setting(theorem, at), sketch, (), sketch.questions, effort)
+    return Certificate.of(theorem, "general", at, to_json(argument))
+
+
+def _by_cases(setting: Setting, sketch: Sketch, cases: Sequence[Case], open_: Sequence[sp.Expr], effort: Effort) -> Argument:
+    if not open_:
+        try:
+            return _Case(setting, cases, arrangement_for(setting, cases, sketch.where), effort).chain(sketch)
+        except Undecided as undecided:
+            question = undecided.question
+            is_fixed = question.free_symbols <= set(setting.parameters.values()) - setting.sequences
+            if not is_fixed or len(cases) >= limits.PROOF_CHOICES or any(question in (each, -each) for each, _ in cases):
+                raise Unproved(f"No general proof was found: {undecided}.") from None
+            open_ = [question]
+    question, *rest = open_
+    halves = (question, False), (-question, True)
+    return Split(question, *(_by_cases(setting, sketch, [*cases, each], rest, effort) for each in halves))
+
+
+def _stability_for(goal: Goal) -> list[Goal]:
+    """For a Lipschitz loss, a bound on the generalization gap or on the change in a loss comes from one on the drift."""
+    cores = [each.core for each in terms(goal.small, goal.setting)]
+    bounds = goal.setting.assumed.constants(Lipschitz)
+    if not bounds or len(cores) != 2 or {type(each) for each in cores} not in ({op.L, op.L_S}, {op.loss}):
+        return []
+    point = min((each.args[0] for each in cores), key=lambda each: each.has(op.neighbour))
+    return [Goal(goal.setting, op.dist(point, op.neighbour(point)), goal.large / bounds[0])]
+
+
+@dataclass
+class _Case:
+    setting: Setting
+    cases: Sequence[Case]
+    arrangement: Arrangement
+    effort: Effort
+    lemmas: list[Lemma] = field(default_factory=list)
+    cites: list[int] = field(default_factory=list)  # the numbers of those that later goals are offered
+
+    def __post_init__(self) -> None:
+        self._first = Ledger.of(scope_of(self.setting, self.arrangement, self.cases))
+
+    def ledger(self) -> Ledger:
+        """With symbols of its own, since a plan that fails would use them up."""
+        scope = scope_of(self.setting, self.arrangement, self.cases)
+        return replace(self._first, scope=scope, lemmas=tuple(self.lemmas))
+
+    def chain(self, sketch: Sketch) -> Chain:
+        if self._first.scope.region.domain.empty:
+            return Chain(self.arrangement, (), ())
+        sides = self._first.goals()
+        for each in sorted(self.setting.claim.atoms(sp.Min, sp.Max), key=sp.default_sort_key):
+            self._first.scope.forked().number(each)
+        for goal in [*sketch.lemmas(self.setting)] or _stability_for(Goal(self.setting, *sides[0])):
+            self.lemmas += self._proved(goal, ())
+            self.cites.append(len(self.lemmas))
+        conclusion: list[Derivation] = []
+        for small, large in sides:
+            *lemmas, claim = self._proved(Goal(self.setting, small, large, is_claim=True), sketch.terms)
+            self.lemmas += lemmas
+            conclusion += claim.derivations
+        return Chain(self.arrangement, tuple(self.lemmas), tuple(conclusion))
+
+    def _proved(self, goal: Goal, potential: Sequence[sp.Expr]) -> list[Lemma]:
+        reasons: dict[str, str] = {}
+        attempts: list[Attempt] = []
+        refusal = None
+        try:
+            for plan in plans_for(goal, self.ledger(), potential):
+                try:
+                    attempts.append(Attempt(self.ledger(), self.cites, plan, self.effort))
+                except (OutOfTime, Undecided):
+                    raise
+                except OutOfReach as error:
+                    refusal = error
+                    if DEBUG: print("  ", plan.name, plan.thorough, "REACH", error)
+                    continue
+                except Unproved as failure:
+                    reasons[plan.name] = str(failure)
+                    if DEBUG: print("  ", plan.name, plan.thorough, failure, f"{self.effort.spent:.1f}")
+                    continue
+                reasons[plan.name] = "it looks feasible, but no exact weights were found"
+                for _ in range(2):
+                    if lemmas := attempts[-1].next():
+                        return lemmas
+                    if DEBUG: print("  ", plan.name, plan.thorough, "dead end", getattr(attempts[-1], "refusal", ""), f"{self.effort.spent:.1f}")
+            for attempt in attempts * (int(os.environ.get("PT", _TRIES))):
+                if lemmas := attempt.next():
+                    return lemmas
+                if DEBUG: print("  retry", getattr(attempt, "refusal", ""), f"{self.effort.spent:.1f}")
+        except OutOfTime as late:
+            raise OutOfTime(f"{late} {self._explained(goal, reasons)}") from None
+        if refusal is not None and not attempts:
+            raise refusal
+        raise Unproved(self._explained(goal, reasons))
+
+    def _explained(self, goal: Goal, reasons: Mapping[str, str]) -> str:
+        what = "the claim" if goal.is_claim else f"the lemma {write(goal.small)} <= {write(goal.large)}"
+        where = "".join(f" where {write(formula)} {'>' if strict else '>='} 0" for formula, strict in self.cases)
+        tried = "".join(f" With {name}, {reason}." for name, reason in reasons.items())
+        return f"No general proof of {what} was found{where}.{tried}"

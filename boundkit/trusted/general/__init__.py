@@ -1,0 +1,1 @@
+"""The checker of proofs for every n, t, d and admissible parameter. `check.py` is the place to start reading."""
