@@ -36,6 +36,8 @@ from .methods.method import Scalar as Scalar
 from .notation.parameters import Parameter as Parameter
 from .problems.problem import Problem as Problem
 from .problems.problem import Term as Term
+from .proving.general.sketch import Sketch as Sketch
+from .proving.general.sketch import unknown as unknown
 from .proving.proof import Proof as Proof
 from .proving.sized.worst import WorstCase as WorstCase
 from .proving.sized.worst import worst_case as worst_case

@@ -51,6 +51,7 @@ def _test_of(
     statement: Theorem, examples: int, loss: Losses = None, problems: SearchStrategy[Problem] | None = None
 ) -> tuple[Callable[[pytest.Item], None], list[pytest.MarkDecorator]]:
     """What runs the test, and its marks."""
+    from boundkit.proving.verify import stored_proof
     from boundkit.search.property import trial
     from boundkit.search.space.strategies import instances
     from boundkit.statements import catalogue
@@ -62,6 +63,8 @@ def _test_of(
             pytest.fail(_wrapped(witness), pytrace=False)
 
     def holds(item: pytest.Item) -> None:
+        if (proof := stored_proof(statement)) is not None and proof.verdict != "proved":
+            pytest.fail(_wrapped(f"The stored proof of {statement.id} does not hold. {proof.reason}"), pytrace=False)
         seed, count = item.config.getoption("boundkit_seed"), item.config.getoption("boundkit_examples")
         seen = trial(statement, drawing, count or examples, seed)
         if seen.violations or not seen.enough:

@@ -20,7 +20,7 @@ def command(
     scheduler: common.Scheduler = None,
     json: common.Json = False,
 ) -> None:
-    """Check every statement, and replay the counterexamples.
+    """Check every statement, replay the counterexamples, and verify the proofs.
 
     The checks are on built-in real data. The table is printed, and saved as audit.tex (a whole document), table.tex
     (a fragment) and audit.json. The exit status is 0 when every statement comes out as the catalogue expects.

@@ -23,15 +23,20 @@ def command(
     save: Annotated[
         Path | None, typer.Option("--save", metavar="FILE", help="Write the certificate or the witness here.")
     ] = None,
+    sketch: Annotated[
+        str | None, typer.Option("--sketch", metavar="FILE.py:NAME", help="A bk.Sketch for the search to follow.")
+    ] = None,
     latex: Latex = False,
     as_json: common.Json = False,
 ) -> None:
     """Prove a theorem, or refute it. A parameter that is not given stays general."""
+    from boundkit.proving.general.sketch import Sketch
     from boundkit.search.settle import prove
+    from boundkit.statements.catalogue import from_file
 
-    statement = common.theorem(theorem)
+    statement, hints = common.theorem(theorem), None if sketch is None else from_file(sketch, Sketch)
     with common.progress() as progress:
-        proof = prove(statement, common.values(values), seconds=seconds, progress=progress)
+        proof = prove(statement, common.values(values), hints, seconds, progress=progress)
     show(proof, latex, as_json)
     if save is not None:
         evidence = proof.certificate or proof.witness

@@ -1,14 +1,17 @@
 """`boundkit verify`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from boundkit.cli import common, prove
+from boundkit.errors import InputError
+from boundkit.statements import catalogue
 
 
 def command(
-    source: Annotated[str, typer.Argument(metavar="FILE", help="A certificate.")],
+    source: Annotated[str, typer.Argument(metavar="FILE", help="A certificate, or a theorem that has a stored one.")],
     theorem: Annotated[
         str | None, typer.Option("--theorem", metavar="THEOREM", help="Check it against this id or file.py:name.")
     ] = None,
@@ -19,6 +22,11 @@ def command(
     from boundkit.proving.verify import verify
 
     with common.waiting("Checking the certificate"):
-        proof = verify(source, theorem)
+        if Path(source).suffix == ".json" or (Path(source).is_file() and Path(source).suffix != ".py"):
+            proof = verify(source, theorem)
+        elif (statement := catalogue.theorem(source)).proof is not None:
+            proof = verify(statement.proof, theorem or statement)
+        else:
+            raise InputError(f"{statement.id} has no stored proof. To look for one: boundkit prove {source}")
     prove.show(proof, latex, as_json)
     prove.finish(proof.verdict)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from boundkit.errors import ConditionError, InputError
-from boundkit.proving.proof import Proof, plainly
+from boundkit.proving.proof import Proof, plainly, spelled
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Certificate
@@ -31,6 +31,14 @@ def verify(path: str | os.PathLike[str] | Certificate, theorem: Theorem | str | 
         return Proof(statement, "open", reason=str(refusal))
     except InputError as error:
         raise (error if certificate is path else type(error)(f"{path}: {error}")) from None
+
+
+def stored_proof(theorem: Theorem) -> Proof | None:
+    """What the theorem's stored certificate shows of it in full, if it has one."""
+    if theorem.proof is None:
+        return None
+    proof = verify(theorem.proof, theorem)
+    return Proof(theorem, "open", reason=f"Its stored proof covers only {spelled(proof.at)}.") if proof.at else proof
 
 
 def _from_catalogue(name: str) -> Theorem:

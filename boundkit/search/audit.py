@@ -1,4 +1,4 @@
-"""Checks every statement on real data, and replays the stored counterexamples."""
+"""Checks every statement on real data, replays the stored counterexamples, and verifies the stored proofs."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from boundkit.errors import LimitError
 from boundkit.notation.operators import worst
 from boundkit.problems.losses.kinds import Huber, LeastSquares, Logistic
 from boundkit.problems.problem import Problem
+from boundkit.proving.proof import Proof
+from boundkit.proving.verify import stored_proof
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 from boundkit.witnesses.witness import Witness
@@ -45,6 +47,7 @@ class Finding:
     stand_in: bool = False  # no real problem met the assumptions, so the check is on a small one
     witness: Witness | None = None
     replay: Result | None = None
+    proof: Proof | None = None  # what its stored certificate shows, verified afresh
 
     @property
     def status(self) -> Status:
@@ -61,6 +64,8 @@ class Finding:
     @property
     def expected(self) -> bool:
         """Whether it came out as the catalogue says. A statement that could not be decided did not."""
+        if self.proof is not None and (self.proof.verdict != "proved" or self.status == "refuted"):
+            return False
         if self.replay is not None:
             return self.replay.verdict == "violated"
         return self.check is None or self.check.verdict == "holds"
@@ -90,7 +95,7 @@ def audit(
             result = _first_decided(statement, map(built, _STAND_INS), checking)
         witness = None if statement.witness is None else Witness.load(statement.witness, statement)
         replayed = None if witness is None else witness.replay(workers, executor)
-        findings.append(Finding(statement, result, stand_in, witness, replayed))
+        findings.append(Finding(statement, result, stand_in, witness, replayed, stored_proof(statement)))
     return findings
 
 

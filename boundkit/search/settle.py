@@ -11,9 +11,12 @@ import sympy as sp
 from boundkit.errors import ConditionError, InputError, LimitError
 from boundkit.notation.parameters import d, j
 from boundkit.proving.effort import Effort, Progress
+from boundkit.proving.general.search import find
+from boundkit.proving.general.sketch import Sketch
 from boundkit.proving.proof import Proof, plainly
 from boundkit.proving.sized.certifying import NotImplied, NotRounded
 from boundkit.proving.sized.deciding import proof_at, witness_within
+from boundkit.proving.verify import verify
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.refusals import OutOfReach, Unproved
@@ -25,7 +28,7 @@ from boundkit.witnesses.witness import Witness
 def prove(
     theorem: Theorem | str,
     at: Mapping[str, object] | None = None,
-    sketch: None = None,
+    sketch: Sketch | None = None,
     seconds: float = 60,
     *,
     progress: Progress | None = None,
@@ -34,6 +37,8 @@ def prove(
     statement, effort = catalogue.theorem(theorem), Effort(seconds, progress)
     if statement.claim is None:
         raise InputError(f"{statement.id} is for display only: it has no explicit constants to prove.")
+    if sketch is not None and not isinstance(sketch, Sketch):
+        raise InputError(f"A sketch is a bk.Sketch, not {sketch!r:.60}.")
     values, reasons, doubtful = read_at(statement, at), [], True
     try:
         return proof_at(statement, values, effort.share(0.7))
@@ -80,6 +85,9 @@ def _searched(theorem: Theorem, at: dict[str, Value], effort: Effort) -> Witness
     return None
 
 
-def _in_general(theorem: Theorem, at: dict[str, Value], sketch: None, effort: Effort) -> Proof:
+def _in_general(theorem: Theorem, at: dict[str, Value], sketch: Sketch | None, effort: Effort) -> Proof:
     """A proof for all values of what `at` leaves out, or "open"."""
-    return Proof(theorem, "open", plainly(at), "A proof needs a value for each parameter that matters.")
+    try:
+        return verify(find(theorem, at, sketch or Sketch(), effort), theorem)
+    except (Unproved, OutOfReach, LimitError, ConditionError) as error:
+        return Proof(theorem, "open", plainly(at), str(error))

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from boundkit.methods.optimizer import Optimizer
 
 # These are about one statement, so a variant does not inherit them.
-_NOT_INHERITED = {"printed": "", "note": "", "witness": None, "repairs": None, "sharpens": None, "rate": None}
+_NOT_INHERITED = {"printed": "", "note": "", "witness": None, "proof": None, "repairs": None, "sharpens": None, "rate": None}
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +46,7 @@ class Theorem:
     repairs: str | None = None  # the id of the false statement that this one mends
     sharpens: str | None = None
     rate: Rate | None = None
+    proof: Path | None = None  # a stored certificate; only verifying it proves the statement
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id:
@@ -56,8 +57,9 @@ class Theorem:
         for name in ("title", "source", "note", "printed"):
             if not isinstance(getattr(self, name), str):
                 raise InputError(f"{self.id}: `{name}` is a string, not {getattr(self, name)!r:.60}.")
-        if self.witness is not None:
-            object.__setattr__(self, "witness", Path(self.witness))
+        for name in ("witness", "proof"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, Path(getattr(self, name)))
         object.__setattr__(self, "assumes", tuple(self.assumes))
         object.__setattr__(self, "where", tuple(map(_exactly, self.where)))
         object.__setattr__(self, "claim", grammar.with_numbers(_exactly(self.claim), self.algorithm))
@@ -87,7 +89,7 @@ class Theorem:
             raise InputError("Two different parameters have the same name. Rename one.")
 
     def replace(self, **changes: str | Optimizer | Sequence | sp.Rel | Mapping | Path | Rate | None) -> Theorem:
-        """A variant. It keeps neither the witness nor the notes of this statement."""
+        """A variant. It keeps neither the witness, the proof nor the notes of this statement."""
         parts = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
         for name in changes.keys() - parts:
             raise unknown("part of a theorem", name, parts)

@@ -35,6 +35,7 @@ class Statement(Protocol):
     printed: str
     letters: Mapping[str, str]
     witness: Path | None
+    proof: Path | None
     repairs: str | None
     sharpens: str | None
 
@@ -87,6 +88,7 @@ def standing(theorem: Statement) -> str:
     """What the catalogue says of the statement, without replaying anything."""
     labels = {
         "false as printed": theorem.witness is not None,
+        "proved": theorem.proof is not None,
         f"repairs {theorem.repairs}": theorem.repairs,
         f"sharpens {theorem.sharpens}": theorem.sharpens,
         "display only": theorem.claim is None,

@@ -111,6 +111,7 @@ class Attempt:
         if obligation.stepping:
             formulas += [each.subs(draft.ranges[-1][0], draft.ranges[-1][0] + 1) for each in formulas]
         for each in (each for each in task.derivation.uses if each.times is not None):
+            scope.require(scope.number(each.times), f"the rate {write(each.times)}")
             _, there = obligation.cited(scope, each)
             cited = draft if each.rule == "hypothesis" else self.plan.drafts[each.of[0] - len(self.ledger.lemmas) - 1]
             for key, (small, large) in cited.pieces.items():
@@ -133,7 +134,7 @@ class Attempt:
         obligation, scope = built.obligation, built.obligation.frame.scope
         symbols = [*scope.indices] or [each for each in scope.setting.theorem.parameters.values() if each.name == "t"]
         times = {each for form in built.goal.values() for each in _times(form)}
-        for number in self.cites:
+        for number in reversed(self.cites):
             ranges = self.ledger.lemmas[number - 1].ranges
             for values in product([each + shift for each in symbols for shift in (0, 1, 2, -1)], repeat=len(ranges)):
                 with suppress(Unproved, InputError):
@@ -202,10 +203,11 @@ def _offer(built: _Built, bundle: Bundle) -> bool:
         form = Linear.sum(map(built.obligation.take, bundle))
     except (Unproved, InputError):
         return False
-    if not form or any(not (form - each.form) for each in built.offers if each.form.terms.keys() == form.terms.keys()):
+    offer = Offer(form, built.obligation.facts[bundle[0].rule, bundle[0].of].is_equation, rarity(bundle))
+    if not form or any(each.form.terms == form.terms and each.is_equation >= offer.is_equation for each in built.offers):
         return False
     built.bundles.append(bundle)
-    built.offers.append(Offer(form, built.obligation.facts[-1].is_equation, rarity(bundle)))
+    built.offers.append(offer)
     return True
 
 

@@ -11,7 +11,7 @@ from sympy.core.symbol import Str
 
 from boundkit.errors import InputError
 from boundkit.notation import operators as op
-from boundkit.proving.general.shapes import is_mean, terms
+from boundkit.proving.general.shapes import is_mean, least_weight, terms
 from boundkit.statements import assumptions as own
 from boundkit.trusted.general import language as say
 from boundkit.trusted.general.argument import Use
@@ -25,7 +25,7 @@ from boundkit.trusted.refusals import Unproved
 
 Bundle = tuple[Use, ...]  # facts that share one unknown weight
 _QUERIES = 6
-_RARITIES = {"least_on_sample": 0, "smooth_coordinate": 0, "nonnegative": 2, "strongly_convex": 4, "smooth_gradient": 4, "smooth_below": 6}
+_RARITIES = {"lemma": 0, "least_on_sample": 0, "above_infimum": 0, "smooth_coordinate": 0, "nonnegative": 2, "strongly_convex": 4, "smooth_gradient": 4, "smooth_below": 6}
 _RARITIES |= {"alike_gradients": 6, "strongly_convex_smooth": 6}
 
 
@@ -120,13 +120,17 @@ class Offers:
             yield use("jensen", op.L_S(point))
             yield use("jensen", op.dist(point, op.neighbour(point)) ** 2)
         for _, core in (each for formula in self.formulas for each in terms(formula, self.setting)):
-            if is_mean((core.base if core.is_Pow else core).args[0]) if core.has(op.dist) else False:
+            if is_mean(plain.args[0]) if isinstance(plain := core.base if core.is_Pow else core, op.dist) else False:
                 yield use("jensen", core)
+            if isinstance(core, op.least):
+                yield use("least_below_mean", core, least_weight(core, self.setting))
             if isinstance(core, sp.Sum) and any(each.kind == "sum" for each in self.atoms):
                 ((weight, measured),) = terms(core.function, self.setting)
                 facts = []
                 if isinstance(measured, op.L_S):
                     facts = [*use("nonnegative", SAMPLE, *measured.args), *use("least_on_sample", *measured.args)]
+                elif isinstance(measured, op.L):
+                    facts = [*use("nonnegative", say.POPULATION, *measured.args)]
                 elif measured.is_Pow and isinstance(measured.base, say.LENGTHS):
                     facts = [*use("square", vector_of(measured.base))]
                 yield from ((Use(each.rule, each.of, weight, None, tuple(reversed(core.limits))),) for each in facts)
@@ -174,7 +178,7 @@ class Offers:
             descent = use("smooth_above", name, trial, point, alpha)
             yield descent + use("nonnegative", name, trial)
             if name == SAMPLE and not Subject(self.frame, name).is_(own.Convex, own.StronglyConvex):
-                yield descent + use("least_on_sample", trial)
+                yield from (descent + use(each, trial) for each in ("least_on_sample", "above_infimum"))
 
     def _of_one(self, point: Point, thorough: bool) -> Iterator[Bundle]:
         a, coupled = point.at, self.frame.world.run.losses.coupled
@@ -183,11 +187,18 @@ class Offers:
         if point.is_valued or (point.is_sloped and not coupled):
             if self._has_minimiser or not coupled:
                 yield use("least_on_sample", a)
+            yield use("above_infimum", a)
             yield use("nonnegative", SAMPLE, a)
+            if any(each.place == say.POPULATION.name for each in self.atoms):
+                yield use("nonnegative", say.POPULATION, a)
+            for mu in self._constants(SAMPLE, own.PolyakLojasiewicz):
+                yield from (use("constant_risk", a, alpha, mu) for alpha in self._constants(SAMPLE, own.Smooth))
             if thorough:
                 yield use("least_on_population", a)
         if point.is_sloped and not coupled and not point.is_random:
             name = ALL if point.by_example else SAMPLE
+            yield from (use("variance", a, each) for each in self._constants(SAMPLE, own.BoundedVariance))
+            yield from (use("polyak_lojasiewicz", a, each) for each in self._constants(SAMPLE, own.PolyakLojasiewicz))
             yield from (use("gradient_square", name, a, each) for each in self._constants(name, own.Lipschitz, own.LipschitzL1))
             if thorough or not self._has_minimiser or not Subject(self.frame, name).is_(own.Convex, own.StronglyConvex):
                 yield from self._self_bounding(name, a)
@@ -245,18 +256,18 @@ class Offers:
 
 
 def _within(atom: Atom) -> Iterator[Atom]:
-    """The atom and those that it is made of, but not those of the point that a value or a gradient is taken at."""
+    """The atom and those that it is made of, outside any sum."""
     yield atom
-    for part in atom.parts if atom.kind not in ("value", "gradient", "sum") else ():
+    for part in atom.parts if not atom.kind.startswith("sum") else ():
         for inner in [part] if isinstance(part, Atom) else part.terms if isinstance(part, Linear) else ():
             yield from _within(inner)
 
 
 def _measured_points(node: sp.Basic) -> Iterator[sp.Expr]:
     """The points at which a formula takes a value or a gradient. Of a sum, those of its last term."""
-    if isinstance(node, op.L_S | op.L | op.L_ghost | op.loss | op.grad | op.grad_norm | say.value | say.slope):
+    if isinstance(node, op.L_S | op.L | op.L_ghost | op.loss | op.grad | op.grad_norm | op.noise | say.value | say.slope):
         yield node.args[-1]
-    elif isinstance(node, sp.Sum):
+    elif isinstance(node, sp.Sum | op.least):
         term = node.function
         for place, _, last in node.limits:
             term = term.subs(place, last)

@@ -13,7 +13,7 @@ from boundkit.notation.parameters import j, k
 from boundkit.proving.general.drafts import Draft, Plan, Sides, Task
 from boundkit.proving.general.offers import Bundle, use
 from boundkit.proving.general.potentials import Anatomy, fresh_index
-from boundkit.proving.general.shapes import Goal, Shape, Term
+from boundkit.proving.general.shapes import STATES, Goal, Shape, Term
 from boundkit.statements import assumptions as own
 from boundkit.trusted.general import language as say
 from boundkit.trusted.general.argument import Derivation, Use
@@ -36,6 +36,11 @@ def plans_for(goal: Goal, ledger: Ledger, potential: Sequence[sp.Expr] = ()) -> 
             yield from (replace(each, thorough=thorough) for each in planner.plans(thorough))
 
 
+def _is_level(core: sp.Expr) -> bool:
+    """Whether it is what a risk is measured from."""
+    return core == op.L_inf or (isinstance(core, op.L_S) and isinstance(core.args[0], op.Point))
+
+
 def _closing(goal: Goal, uses: Sequence[Use] = (), offered: Sequence[Bundle] = (), origins: Sequence[sp.Expr] = ()) -> Draft:
     bounds = _without_exponentials(goal)[1]
     task = Task("the conclusion", Derivation((*bounds, *uses), tuple(origins), goal.is_coupled), tuple(offered))
@@ -54,8 +59,9 @@ def _without_exponentials(goal: Goal) -> tuple[Goal, list[Use]]:
 
 
 def _without_induction(goal: Goal, number: int) -> Iterator[Plan]:
-    points = sp.Tuple(goal.small, goal.large).atoms(op.Iterate) - {op.w(1)}
+    points = sp.Tuple(goal.small, goal.large).atoms(*STATES) - {op.w(1)}
     times = {goal.setting.locate(each).point.args[1] for each in points if each.free_symbols <= goal.small.free_symbols | goal.large.free_symbols}
+    times = {each for each in times if each.free_symbols}
     earliest = [each for each in times if len(times) > 1 and all(sp.expand(other - each) in (0, 1, 2) for other in times)]
     yield Plan("a direct argument", [_closing(goal, origins=earliest)])
     lengths = [each for each in goal.terms if isinstance(each.core, LENGTHS)]
@@ -88,7 +94,9 @@ class Inductions:
         for rate in shape.rates(s) or [_ONE]:
             for weighted in (False, True) if self.coupled and rate == 1 else (False,):
                 for clocks in self._clocks(rate, thorough):
-                    yield Plan("a potential", self._by_potential(rate, weighted, clocks, thorough), is_dense=s**2 in clocks, views=2 * len(clocks))
+                    for first in (0, 1) if s**2 in clocks or self.potential else (0,):  # momentum may start a step late
+                        drafts = self._by_potential(rate, weighted, clocks, thorough, first)
+                        yield Plan("a potential", drafts, is_dense=s**2 in clocks, views=2 * len(clocks))
 
     def _derivation(self, *uses: Use, origin: sp.Expr | None = None) -> Derivation:
         return Derivation(uses, () if origin is None else (origin,), self.coupled)
@@ -169,7 +177,7 @@ class Inductions:
         span = total + max(self.shape.first, 0) * (self.anatomy.period - 1 if self.setting.has_epochs else 1)
         return 2 * span / (span + done) * (total - done if drifts else 1)
 
-    def _by_potential(self, rate: sp.Expr, weighted: bool, clocks: list[sp.Expr], thorough: bool) -> list[Draft]:
+    def _by_potential(self, rate: sp.Expr, weighted: bool, clocks: list[sp.Expr], thorough: bool, first: int) -> list[Draft]:
         shape, s, anatomy, unknowns = self.shape, self.s, self.anatomy, map(steady, count())
         length = anatomy.period - 1 if self.setting.has_epochs else _ONE
         small, large = self._sides([*shape.running, *shape.fixed])
@@ -181,11 +189,11 @@ class Inductions:
         terms = [clock * weight * each for clock in clocks for each in own if clock == 1 or each != lead]
         terms += self._fixed_terms(rate, clocks)
         pieces = {CONSTANT: (small, large), **{next(unknowns): (each, _ZERO) for each in dict.fromkeys(terms)}}
-        start = Task("the start of the potential", self._derivation())
+        start = Task("the start of the potential", self._derivation(origin=_ZERO if first else None))
         hypothesis = Use("hypothesis", (s,), rate)
         if not self.setting.has_epochs:
             step = Task("the step of the potential", self._derivation(hypothesis, origin=s))
-            return [Draft((self.range,), "induction", pieces, (start, step)), self._concluded(self.number)]
+            return [Draft(((s, sp.Integer(first), shape.last),), "induction", pieces, (start, step)), self._concluded(self.number)]
         within = Use("lemma", (sp.Integer(self.number), s, length), _ONE)
         step = Task("the end of an epoch", self._derivation(hypothesis, within))
         outer = Draft((self.range,), "induction", pieces, (start, step))
@@ -194,7 +202,7 @@ class Inductions:
     def _terms(self, steps: sp.Expr) -> Iterator[sp.Expr]:
         anatomy = self.anatomy
         if self.potential:
-            yield from (each.subs(k, self.s + 1) for each in self.potential)
+            yield from (self.setting.translated(each).subs(k, self.s + 1) for each in self.potential)
             return
         yield from anatomy.moving_terms(anatomy.carried, steps, self.coupled)
         for name in (each for each in anatomy.carried if each in anatomy.stored):
@@ -212,7 +220,7 @@ class Inductions:
         """The anchor's risk goes with every risk in the potential. What the bound gains with t is gained step by step."""
         shape, s = self.shape, self.s
         for each in shape.fixed:
-            if isinstance(each.core, op.L_S) and isinstance(each.core.args[0], op.Point):
+            if _is_level(each.core):
                 yield from (clock * each.core for clock in (*clocks, *[s] * (rate == 1)))
             elif rate == 1 and not self.goal.ranges and shape.horizon in shape.after(each.factor, s).free_symbols:
                 yield from ((shape.last**power - s**power) * each.core for power in range(1, max(len(clocks), 2)))
@@ -239,7 +247,7 @@ class Inductions:
             terms += [(r if is_replaced else length - r) * each for each in own]
         weight = self._weight(weighted, s * length + r, shape.last * length)
         terms = [weight * each for each in terms]
-        terms += [each.core * clock for each in shape.fixed if isinstance(each.core, op.L_S) and not each.core.has(op.w) for clock in (r, _ONE)]
+        terms += [each.core * clock for each in shape.fixed if _is_level(each.core) for clock in (r, _ONE)]
         pieces = {key: (_ZERO, rate * small) for key, (small, _) in outer.items() if key != CONSTANT and not is_counted(small)}
         pieces |= {CONSTANT: (-gained, _ZERO) if gained.could_extract_minus_sign() else (_ZERO, gained)}
         pieces |= {next(unknowns): (each, _ZERO) for each in terms}

@@ -40,7 +40,7 @@ class Anatomy:
 
     @cached_property
     def period(self) -> sp.Expr:
-        return op.unnamed(self.setting.theorem.algorithm.arguments["inner"]) + 1 if self.setting.has_epochs else sp.S.One
+        return self.setting.period
 
     @cached_property
     def _free(self) -> dict[str, str]:
@@ -108,7 +108,7 @@ class Anatomy:
 
     def _gap(self, point: sp.Expr) -> sp.Expr:
         is_named = self.anchor is not None and self.goal.has(op.L_S(self.anchor))
-        return op.L_S(point) - op.L_S(self.anchor) if is_named else op.L_S(point)
+        return op.L_S(point) - (op.L_S(self.anchor) if is_named else op.L_inf if self.goal.has(op.L_inf) else 0)
 
     def moving_terms(self, names: list[str], steps: sp.Expr, coupled: bool) -> Iterator[sp.Expr]:
         """The inner products of the vectors that move, measured from the anchor or from the neighbour, and the risk."""

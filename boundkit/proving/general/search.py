@@ -10,7 +10,7 @@ import sympy as sp
 from boundkit import limits
 from boundkit.errors import InputError
 from boundkit.notation import operators as op
-from boundkit.statements.assumptions import Lipschitz
+from boundkit.statements.assumptions import Lipschitz, PolyakLojasiewicz, Smooth
 from boundkit.proving.effort import Effort, OutOfTime
 from boundkit.proving.general.arranging import arrangement_for
 from boundkit.proving.general.drafts import Attempt
@@ -20,7 +20,7 @@ from boundkit.proving.general.sketch import Sketch
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Certificate
 from boundkit.trusted.general.argument import Argument, Arrangement, Chain, Derivation, Lemma, Split, to_json
-from boundkit.trusted.general.language import write
+from boundkit.trusted.general.language import RADIUS, known, write
 from boundkit.trusted.general.obligations import Ledger
 from boundkit.trusted.general.premises import Case, scope_of
 from boundkit.trusted.general.scope import Undecided
@@ -35,7 +35,12 @@ DEBUG = os.environ.get("PD")
 
 def find(theorem: Theorem, at: Mapping[str, Value], sketch: Sketch, effort: Effort) -> Certificate:
     """A certificate for the checker. Raises `Unproved` or `OutOfReach` with what stood in the way."""
-    argument = _by_cases(Setting(theorem, at), sketch, (), sketch.questions, effort)
+    setting = Setting(theorem, at)
+    smooth, dominated = setting.assumed.constants(Smooth), setting.assumed.constants(PolyakLojasiewicz)
+    questions = [*sketch.questions, *(alpha - mu for alpha in smooth[:1] for mu in dominated[:1])]
+    if theorem.algorithm and any(each.has(RADIUS) for each in theorem.algorithm.arguments.values()):
+        questions.append(-known(RADIUS))  # a tuned step is 0 if the run starts at the minimiser
+    argument = _by_cases(setting, sketch, (), questions, effort)
     return Certificate.of(theorem, "general", at, to_json(argument))
 
 
@@ -86,7 +91,7 @@ class _Case:
             return Chain(self.arrangement, (), ())
         sides = self._first.goals()
         for each in sorted(self.setting.claim.atoms(sp.Min, sp.Max), key=sp.default_sort_key):
-            self._first.scope.forked().number(each)
+            self._first.scope.forked().number(each)  # it raises if there is a case to split
         for goal in [*sketch.lemmas(self.setting)] or _stability_for(Goal(self.setting, *sides[0])):
             self.lemmas += self._proved(goal, ())
             self.cites.append(len(self.lemmas))

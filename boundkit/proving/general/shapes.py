@@ -19,6 +19,9 @@ from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.general.translation import expanded
 
 
+STATES = (op.Iterate, say.part)
+
+
 class Term(NamedTuple):
     factor: sp.Expr
     core: sp.Expr  # 1, a measurement, or a sum of multiples of one measurement
@@ -104,8 +107,9 @@ class Goal:
         """The number that says how far the run goes."""
         if self.ranges:
             return self.ranges[-1][0]
-        places = [each for point in sp.Tuple(self.small, self.large).atoms(op.Iterate) for each in point.args[:1]]
-        places += [each.limits[-1][2] for each in (self.large - self.small).atoms(*op.RANGED) if each.has(op.Iterate)]
+        sides = sp.Tuple(self.small, self.large)
+        places = [point.args[isinstance(point, say.part)] for point in sides.atoms(*STATES)]
+        places += [each.limits[-1][2] for each in sides.atoms(*op.RANGED) if each.has(*STATES)]
         found = {each for place in places for each in place.free_symbols} & {*self.setting.theorem.parameters.values()}
         free = found & (self.small.free_symbols | self.large.free_symbols)
         return max(free, key=lambda each: (each.name == "t", each.name), default=None)
@@ -133,7 +137,7 @@ class Shape:
         moving = [each for each in parts if horizon in each.core.free_symbols]
         running = [each for each in moving if isinstance(each.core, sp.Sum)]
         final = [each for each in moving if each not in running]
-        firsts = [_first_of(point, horizon, goal.setting) for each in final for point in each.core.atoms(op.Iterate)]
+        firsts = [_first_of(point, horizon, goal.setting) for each in final for point in each.core.atoms(*STATES)]
         firsts = [each for each in firsts if each is not None]
         firsts = firsts or [horizon + each.core.limits[-1][1] - 1 - each.core.limits[-1][2] for each in running]
         if not firsts or not all(each.is_Integer for each in firsts):
@@ -165,14 +169,32 @@ class Shape:
 
 
 def _without_means(term: Term, setting: Setting) -> Iterator[Term]:
-    """Jensen's bound in place of a measurement of a mean of points."""
+    """Jensen's bound in place of a measurement of a mean of points, and a mean in place of a minimum."""
+    if isinstance(term.core, op.least):
+        weight, limits = least_weight(term.core, setting), term.core.limits
+        total = _counted(sp.Sum(weight, *limits))
+        yield from terms(term.factor / total * sp.Sum(weight * term.core.function, *limits), setting)
+        return
     plain = term.core.base if term.core.is_Pow else term.core
     if not (isinstance(plain, op.L_S | op.L | op.dist) and is_mean(plain.args[0])):
         yield term
         return
     scale, weight, point, limits = as_mean(plain.args[0])
-    scale = scale.replace(lambda each: isinstance(each, sp.Sum) and each.function.is_polynomial(), lambda each: sp.factor(each.doit()))
+    scale = _counted(scale)
     yield from terms(term.factor * scale * sp.Sum(weight * term.core.xreplace({plain.args[0]: point}), *limits), setting)
+
+
+def least_weight(least: op.least, setting: Setting) -> sp.Expr:
+    """The step sizes, where the claim has them one by one."""
+    place = least.limits[0][0]
+    sizes = (each[place] for each in setting.sequences if setting.claim.has(each))
+    return next(sizes, sp.S.One)
+
+
+def _counted(number: sp.Expr) -> sp.Expr:
+    """With each sum of a polynomial in closed form."""
+    is_plain = lambda each: isinstance(each, sp.Sum) and not each.has(Indexed) and each.function.is_polynomial()  # noqa: E731
+    return number.replace(is_plain, lambda each: sp.factor(each.doit()))
 
 
 def _apart(factor: sp.Expr) -> tuple[sp.Expr, ...]:

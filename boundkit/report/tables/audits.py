@@ -15,7 +15,8 @@ from boundkit.report.tables.results import EVIDENCE, SIDES, sides
 from boundkit.search.audit import Finding
 
 FORMAT, VERSION = "boundkit-audit", 1
-_ORDER = ("no counterexample found", "display only", "refuted")  # what matters most stays on the screen
+_STATUSES = ("no counterexample found", "display only", "refuted")
+_ORDER = ("proved", "open", "refuted")  # what matters most stays on the screen
 _CHECKS = ("check", "replay")
 
 
@@ -30,10 +31,17 @@ class Entry:
     stand_in: bool
     check: Result | None
     replay: Result | None
+    proof: str | None = None  # the verdict on its stored proof, if it has one
+    proof_reason: str = ""
 
     @classmethod
     def of(cls, finding: Finding) -> Entry:
-        return cls(finding.theorem.id, *(getattr(finding, each.name) for each in fields(cls)[1:]))
+        proof = () if finding.proof is None else (finding.proof.verdict, finding.proof.reason)
+        return cls(finding.theorem.id, *(getattr(finding, each.name) for each in fields(cls)[1:-2]), *proof)
+
+    @property
+    def word(self) -> str:
+        return "refuted" if self.status == "refuted" else "proved" if self.proof == "proved" else "open"
 
 
 def to_json(entries: Sequence[Entry]) -> dict[str, JSON]:
@@ -52,11 +60,13 @@ def load(path: str | os.PathLike[str]) -> list[Entry]:
         return [
             Entry(
                 str(each["theorem"]),
-                _ORDER[_ORDER.index(each["status"])],
+                _STATUSES[_STATUSES.index(each["status"])],
                 each["repair"] and str(each["repair"]),
                 bool(each["expected"]),
                 bool(each["stand_in"]),
                 *(None if each[name] is None else Result.from_json(each[name]) for name in _CHECKS),
+                each.get("proof") and _ORDER[_ORDER.index(each["proof"])],
+                str(each.get("proof_reason", "")),
             )
             for each in typed("findings", content["findings"], list)
         ]
@@ -70,15 +80,15 @@ def audit(entries: Sequence[Entry]) -> Table:
     columns += [Column("Verdict"), Column("Repair")]
     problems: dict[str, int] = {}
     rows: list[list[Cell]] = []
-    for entry in sorted(entries, key=lambda each: _ORDER.index(each.status)):
+    for entry in sorted(entries, key=lambda each: _ORDER.index(each.word)):
         checks = [("witness", entry.replay)] if entry.replay else []
         if entry.check is not None:
             number = problems.setdefault(_described(entry, entry.check), len(problems) + 1)
             checks.append((f"{'stand-in' if entry.stand_in else 'data'} {number}", entry.check))
         measured = [[cell(problem), *sides(result, digits=3), cell(result.verdict)] for problem, result in checks]
         repair = cell(entry.repair if entry.status == "refuted" else None)
-        for cells in measured or [[cell()] * 5]:
-            rows.append([cell(entry.status.capitalize()), cell(entry.theorem), *cells, repair])
+        for cells in measured or [[*[cell()] * 4, cell("no claim")]]:
+            rows.append([cell(entry.word.capitalize()), cell(entry.theorem), *cells, repair])
             repair = cell()
     legend = [f"Problem {number}: {problem}" for problem, number in problems.items()]
     return Table("Audit", columns, rows, [*legend, *_remarks(entries)])
@@ -93,7 +103,7 @@ def _remarks(entries: Sequence[Entry]) -> list[str]:
     def ids(some: Sequence[Entry]) -> str:
         return ", ".join(each.theorem for each in some)
 
-    counts = Counter(each.status for each in entries)
+    counts = Counter(each.word for each in entries)
     sampled = [each for each in entries if each.replay and not each.replay.exact]
     surprises = [each for each in entries if not each.expected]
     remarks = [EVIDENCE]
@@ -103,9 +113,14 @@ def _remarks(entries: Sequence[Entry]) -> list[str]:
             f"A witness is a stored counterexample, replayed here {how}. "
             "If it violates a statement, the statement is false, even though its bound holds on the data."
         )
+    if counts["proved"]:
+        remarks.append("Proved: its stored certificate passed the checker here, for every value of the parameters.")
+    if counts["open"]:
+        remarks.append("Open: no counterexample was found, and no stored proof holds.")
     for each in surprises:
+        remarks += [f"{each.theorem}: {each.proof_reason}"] if each.proof_reason else []
         result = each.replay or each.check
         remarks += [f"{each.theorem}: {result.reason}"] if result and result.reason else []
-    summary = ", ".join(f"{counts[status]} {status}" for status in reversed(_ORDER) if counts[status])
+    summary = ", ".join(f"{counts[status]} {status}" for status in _ORDER if counts[status])
     outcome = f"Not as the catalogue expects: {ids(surprises)}." if surprises else "All as the catalogue expects."
     return [*remarks, f"In all: {summary}. {outcome}"]

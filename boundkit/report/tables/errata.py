@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from boundkit.notation.printing.prose import Formula, Line
+from boundkit.proving.verify import stored_proof
 from boundkit.report.tables import statements
 from boundkit.report.tables.layout import Cell, Column, Table, cell
 from boundkit.statements import catalogue, wording
@@ -26,14 +27,19 @@ def errata(theorems: Sequence[Theorem]) -> Table:
     for theorem in theorems:
         witness = None if theorem.witness is None else Witness.load(theorem.witness, theorem)
         refuted = witness is not None and witness.result.verdict == "violated"
-        finding = "false as printed" if refuted else "no counterexample found"
+        finding = "false as printed" if refuted else _settled(theorem)
         repair = catalogue.repair_of(theorem)
-        mending = (cell(f"{repair.id}. {repair.note}"), _changes(theorem, repair)) if repair else (cell(), cell())
+        mending = (cell(f"{repair.id} ({_settled(repair)}). {repair.note}"), _changes(theorem, repair)) if repair else (cell(), cell())
         counterexample = cell(witness.paragraph() if witness else None)
         parts = wording.parts(theorem)
         printed = parts["Claim"], parts["Where"], cell(theorem.note)
         rows.append([*statements.name(theorem), cell(finding), *printed, counterexample, *mending])
-    return Table("Errata", columns, rows, ["A repair is a proposal: boundkit tests it, and does not prove it."])
+    return Table("Errata", columns, rows, ["A repair is a proposal. It is proved only if its stored proof verifies."])
+
+
+def _settled(theorem: Theorem) -> str:
+    proof = stored_proof(theorem)
+    return "open" if proof is None else proof.verdict
 
 
 def _changes(printed: Theorem, repair: Theorem) -> Cell:

@@ -33,6 +33,7 @@ def index(theorems: Sequence[Theorem]) -> Table:
     """A line for each statement."""
     rows = [[*name(each), cell(wording.standing(each))] for each in theorems]
     notes = ["False as printed: `boundkit replay ID` checks the counterexample."] * any(t.witness for t in theorems)
+    notes += ["Proved: `boundkit verify ID` checks the stored proof."] * any(t.proof for t in theorems)
     return Table("Statements", [Column("Statement"), Column("Title"), Column("Standing")], rows, notes)
 
 
@@ -69,6 +70,7 @@ def record(theorem: Theorem) -> dict[str, JSON]:
         "parameters": list(theorem.parameters),
         "note": theorem.note,
         "has_counterexample": theorem.witness is not None,
+        "has_proof": theorem.proof is not None,
         "repair": repair.id if repair else None,
         "repairs": theorem.repairs,
         "sharpens": theorem.sharpens,

@@ -135,6 +135,10 @@ class Reading:
                 *inner, limit = limits_of(node)
                 term = sp.Sum(node.function, *inner) if inner else node.function
                 return self.frame.summed(limit, lambda each: self._within(each).linear(term, measure))
+            case op.least() if self.position is None:
+                return Linear.of(Atom("least", write(node), repr([*scope.indices]), *scope.indices.values()))
+            case op.infimum():
+                return self.linear(op.L_S(op.w_S), measure) if setting.has_minimiser(op.w_S) else Linear.of(Atom("infimum"))
             case sp.Pow(base=op.dist() | op.norm() | op.grad_norm(), exp=2) | say.over():
                 return measure(node, scope)
             case op.Measurement() if not (isinstance(node, LENGTHS) and _is_radius(node, scope)):
@@ -205,6 +209,8 @@ class Reading:
             return mean(point, twin)
         if function in (say.EXAMPLE, say.TWIN) and self.position is not None:
             return single(self.losses.example(self.position, twin), point)
+        if function == say.TEST and self.losses.composite:
+            raise OutOfReach("A general proof has no rule for the loss on a test point beside a regulariser.")
         if function == say.REGULARISER and not self.losses.composite:
             return Linear()
         if function in (say.POPULATION, say.GHOST, say.REGULARISER, say.TEST):
@@ -223,6 +229,8 @@ class Reading:
             case sp.Mul():
                 factor, rest = _split(node, scope)
                 return self.vector(factor) * scope.number(rest)
+            case op.w_S if not self.twin and scope.starts_at_minimiser():
+                return START
             case op.Point() if node == op.w_S or not self.twin:
                 return Linear.of(Atom("point", node.name + "′" * self.twin))
             case op.w(args=(1,)):
@@ -299,7 +307,7 @@ def _has_root(node: sp.Expr) -> bool:
 
 
 def _is_number(node: sp.Basic, scope: Scope) -> bool:
-    if isinstance(node, op.Measurement | op.Vector | op.Point | op.average | say.over):
+    if isinstance(node, op.Measurement | op.Vector | op.Point | op.Ranged | say.over):
         return scope.setting.is_known_at_start(node)
     return not is_measured(node) or all(_is_number(each, scope) for each in node.args)
 

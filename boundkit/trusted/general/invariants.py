@@ -1,4 +1,4 @@
-"""Parts of the state that always equal the full gradient at another part, or the mean of a table.
+"""Parts of the state that always equal the full gradient at another part, the mean of a table, or the start.
 
 Each such equation is tried by induction: it must hold at the start or after the first step, and then be kept by every
 step, whichever way its draws and comparisons go.
@@ -10,9 +10,10 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from boundkit import limits
+from boundkit.errors import LimitError
 from boundkit.notation.parameters import n
 from boundkit.trusted.general.language import index
-from boundkit.trusted.general.losses import Losses
+from boundkit.trusted.general.losses import START, Losses
 from boundkit.trusted.general.ratios import ONE, ZERO, Ratio
 from boundkit.trusted.general.scope import Scope
 from boundkit.trusted.general.stepping import AnyStep, Choose, Fork, State, Table, unknown_state, usable
@@ -22,10 +23,12 @@ from boundkit.trusted.refusals import OutOfReach, Unproved
 
 class Invariant(NamedTuple):
     name: str
-    source: str  # the table, or the point
+    source: str  # the table, or the point; none for the start
     since: int  # steps
 
     def value(self, state: State, losses: Losses, twin: bool, size: Ratio) -> Linear:
+        if not self.source:
+            return START
         source = state[self.source]
         if not isinstance(source, Table):
             return losses.mean_gradient(usable(source, Linear), twin)
@@ -45,10 +48,10 @@ def invariants_of(scope: Scope) -> list[Invariant]:
     kinds = scope.setting.program.kinds
     found: list[Invariant] = []
     for name in (name for name in kinds if kinds[name] == "vector"):
-        for source in (each for each in kinds if kinds[each] != "number" and each != name):
+        for source in ("", *(each for each in kinds if kinds[each] != "number" and each != name)):
             # No part is both defined and a source, so the definitions have no order.
             if not any({name, source} & {each.name} or name == each.source for each in found):
-                options = (Invariant(name, source, since) for since in (0, 1))
+                options = (Invariant(name, source, since) for since in ((0, 1) if source else (0,)))
                 found += [each for each in options if _holds(each, scope.forked())][:1]
     return found
 
@@ -72,7 +75,7 @@ def _holds(invariant: Invariant, scope: Scope) -> bool:
 
     try:
         return _always(at_first, {}) and _always(is_kept, {})
-    except (OutOfReach, Unproved):
+    except (OutOfReach, Unproved, LimitError):
         return False
 
 

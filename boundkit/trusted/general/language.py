@@ -73,13 +73,14 @@ class known(op.Scalar):
     """A measurement of the start, as a number that coefficients may depend on."""
 
 
+RADIUS = op.dist(op.w(1), op.w_S)
 LENGTHS = (op.dist, op.norm, op.grad_norm)
 _CALLS: dict[str, Callable[..., sp.Expr]] = {
     **{name: each for name in notation.__all__ if isinstance(each := getattr(notation, name), type)},
     **{each.__name__: each for each in (part, crossed, queried, slope, value, over, known)},
-    "sqrt": sp.sqrt,
+    **{each.__name__: each for each in (sp.sqrt, sp.Min, sp.Max)},
 }
-del _CALLS["Parameter"], _CALLS["Eq"]
+del _CALLS["Parameter"], _CALLS["Eq"], _CALLS["mean"]
 _POINTS = {each.name: each for name in notation.__all__ if isinstance(each := getattr(notation, name), op.Point)}
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 
@@ -120,7 +121,7 @@ class _Writer(TextPrinter):
 
 
 def _spelled(name: str) -> str:
-    return f"{name}_" if keyword.iskeyword(name) or name in ("e", "coordinate_") else name
+    return f"{name}_" if keyword.iskeyword(name) or name == "e" else name
 
 
 def write(formula: sp.Basic) -> str:
@@ -130,7 +131,7 @@ def write(formula: sp.Basic) -> str:
 def read(text: str, parameters: Mapping[str, Parameter]) -> sp.Expr:
     """The formula in a certificate's text. This never runs code. A name that is no parameter is an index."""
     limits.require("The length of a formula", len(text), limits.TEXT_LENGTH)
-    names = {"e": sp.E, "coordinate": coordinate, **_POINTS, "n": notation.n, "d": notation.d}
+    names = {"e": sp.E, "coordinate": coordinate, "L_inf": op.L_inf, **_POINTS, "n": notation.n, "d": notation.d}
     names |= {_spelled(name): each for name, each in parameters.items()}
     try:
         found = _converted(ast.parse(text, mode="eval").body, names)

@@ -9,7 +9,7 @@ from boundkit.notation.parameters import n
 from boundkit.statements import assumptions
 from boundkit.trusted.general.ratios import ONE, Ratio
 from boundkit.trusted.general.scope import Scope
-from boundkit.trusted.general.terms import MEAN, OWN, REPLACEMENT, Atom, Linear, Place, centred, expected_value
+from boundkit.trusted.general.terms import MEAN, OWN, REPLACEMENT, Atom, Draw, Linear, Place, centred, expected_value
 from boundkit.trusted.refusals import OutOfReach
 
 START, MINIMISER = Linear.of(Atom("point", "w_1")), Linear.of(Atom("point", "w_S"))
@@ -23,6 +23,8 @@ class Losses:
         self.coupled, self.composite = coupled, setting.is_composite
         self._own = ONE / scope.with_indices({}).number(n)
         self._is_stationary = bool(setting.assumed.of_type(assumptions.Smooth)) and setting.has_minimiser(w_S)
+        smooth_examples = setting.assumed.of_type(assumptions.Smooth, "example")
+        self._interpolates = bool(smooth_examples and setting.assumed.of_type(assumptions.Interpolating))
         self._averages = setting.mode != "worst"
         self._subgradients: dict[str, Linear] = {}
 
@@ -38,7 +40,9 @@ class Losses:
         atom = Atom("gradient", point, place=place)
         if not self._is_stationary or self.coupled or self.composite or point - MINIMISER:
             return Linear.of(atom)
-        return Linear() if place == MEAN else Linear.of(centred(atom) if atom.is_fresh else atom)  # ∇L_S(w_S) = 0
+        if place == MEAN or (self._interpolates and isinstance(place, Draw)):  # ∇L_S(w_S) = 0
+            return Linear()
+        return Linear.of(centred(atom) if atom.is_fresh else atom)
 
     def mean_value(self, point: Linear, twin: bool) -> Linear:
         return self._mean(self.value, point, twin)

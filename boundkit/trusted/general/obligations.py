@@ -81,7 +81,7 @@ class Obligation:
     frame: Frame
     stepping: Lemma | None = None  # the lemma whose step of induction this is
     by_squares: bool = False
-    facts: list[Fact] = field(default_factory=list)  # as they were used, for a reader
+    facts: dict[tuple[str, tuple[sp.Basic, ...]], Fact] = field(default_factory=dict)  # by rule and arguments
 
     def goal(self, small: sp.Expr, large: sp.Expr) -> Linear:
         if self.frame.scope.setting.mode == "worst" and (small.has(op.along) or large.has(op.along)):
@@ -120,7 +120,7 @@ class Obligation:
             need(not self.by_squares and use.world is None, "no sum, in this place")
             return frame.summed(sp.Tuple(*ranges[0]), lambda scope: self._summed(frame.within(scope), use, ranges[1:]))
         fact, scope = self._fact(frame, use)
-        self.facts.append(fact)
+        self.facts[use.rule, use.of] = fact
         weight = frame.scope.number(use.times)
         if not fact.is_equation:
             frame.scope.require(weight, "its weight")

@@ -69,6 +69,9 @@ def _scope(
         parameter = setting.parameters.get(name)
         if parameter is not None and parameter not in definitions and parameter not in setting.sequences:
             scope.number(parameter)
+    for measurement in setting.theorem.measurements:
+        with suppress(OutOfReach):
+            scope.number(measurement)
     for _ in range(3):  # one condition may tell the sign of a divisor in another
         conditions = [each for each in conditions if not _taken_whole(scope, each)]
         for formula, strict in cases:

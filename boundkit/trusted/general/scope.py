@@ -18,7 +18,7 @@ from flint import fmpq, fmpq_poly
 
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter, j
-from boundkit.trusted.general.language import LENGTHS, bare_symbols, index, known, write
+from boundkit.trusted.general.language import LENGTHS, RADIUS, bare_symbols, index, known, write
 from boundkit.trusted.general.ratios import ONE, ZERO, Ratio
 from boundkit.trusted.general.region import Region
 from boundkit.trusted.general.setting import Setting
@@ -155,7 +155,10 @@ class Scope:
         symbol, is_new = self.region.symbol(node, lambda: known(node))
         if is_new and isinstance(node, LENGTHS):
             self.region.assume(symbol)
-        return symbol
+        return ZERO if isinstance(node, LENGTHS) and self.holds(-symbol) else symbol
+
+    def starts_at_minimiser(self) -> bool:
+        return self.region.has(RADIUS) and not self.number(RADIUS)
 
     # Step sizes
 
@@ -233,6 +236,10 @@ class Scope:
         if (times := exponent.integer) is not None:
             return base**times if times >= 0 else self.quotient(ONE, base) ** -times
         outside = ONE
+        if is_whole and not (self.holds(exponent) or self.holds(-exponent)):  # 2^(1 − s) is 2·2^(−s)
+            for shift in (each for each in (1, -1, 2, -2) if self.holds(base, strict=True)):
+                if self.holds((exponent + shift) * shift):
+                    return self.power(base, exponent + shift, True) * self.power(base, Ratio(-shift), True)
         if not (is_whole and (self.holds(exponent) or self.holds(-exponent))):
             self.require(base, f"the base {write(self.formula(base))} of a power", strict=True)
         elif not self.holds(exponent):

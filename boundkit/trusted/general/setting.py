@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import sympy as sp
@@ -13,10 +13,11 @@ from sympy.core.symbol import Str
 from boundkit.errors import ConditionError
 from boundkit.methods.program import Program
 from boundkit.notation import operators as op
-from boundkit.notation.parameters import Parameter, d, j, n
+from boundkit.notation.parameters import Parameter, d, i, j, n
 from boundkit.statements import assumptions
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.assumed import Assumed
+from boundkit.trusted.general import language as say
 from boundkit.trusted.general.language import bare_symbols, part, write
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.values import Value
@@ -40,7 +41,28 @@ class Setting:
     @cached_property
     def claim(self) -> sp.Rel:
         claim = self.theorem.claim
-        return claim.func(*map(op.unnamed, claim.args), evaluate=False)
+        return claim.func(*map(self.translated, claim.args), evaluate=False)
+
+    def translated(self, formula: sp.Expr) -> sp.Expr:
+        """The formula with the state and the means over the examples in the words of `language`."""
+        plain = op.unnamed(formula)
+        if any(each.has(i) for each in plain.atoms(op.mean)):
+            raise OutOfReach("A general proof has no rule for the number i within a mean.")
+        words: dict[type, Callable[[sp.Expr], sp.Expr]] = {
+            op.entry: lambda row: row,
+            op.example_grad: partial(say.slope, say.EXAMPLE),
+            op.example_loss: partial(say.value, say.EXAMPLE),
+            op.mean: partial(say.over, say.ALL),
+        }
+        for kind, word in words.items():
+            plain = plain.replace(kind, word)
+        plain = plain.xreplace({each: self.locate(each).point for each in plain.atoms(op.Part)})
+        return plain.xreplace({op.L_inf: op.L_S(op.w_S)}) if self.has_minimiser(op.w_S) else plain
+
+    def names(self, node: sp.Expr) -> bool:
+        """Whether the claim, a condition or a field of the method has it."""
+        arguments = self.theorem.algorithm.arguments.values() if self.theorem.algorithm else ()
+        return any(each.has(node) for each in (self.theorem.claim, *self.theorem.where, *arguments))
 
     @cached_property
     def assumed(self) -> Assumed:
@@ -78,22 +100,22 @@ class Setting:
 
     @cached_property
     def is_composite(self) -> bool:
-        return False
+        return self.assumed.composite
 
     def has_minimiser(self, point: op.Point) -> bool:
         """A theorem is about the problems on which the points that it names exist."""
         curved = self.assumed.of_type(assumptions.StronglyConvex, None if point == op.w_S else "example")
-        return bool(curved or self.claim.has(point))
+        return bool(curved or self.names(point))
 
     def is_known_at_start(self, node: sp.Basic) -> bool:
         """Whether it is a measurement with one value, given what the theorem's expectation holds fixed."""
-        if not isinstance(node, op.Measurement) or type(node).__module__ != op.__name__:
+        if not isinstance(node, op.Measurement):
             return False
-        inside = {type(each) for each in node.atoms(op.Operator, op.average)}
+        inside = {type(each) for each in node.atoms(op.Operator, op.Ranged)}
         points = node.atoms(op.Point, op.Iterate)
         plain, start = {op.w, op.L, op.dist, op.norm, op.inner}, {op.w(1), op.w_star}
         if self.mode != "E":
-            plain, start = plain | {op.L_S, op.grad, op.grad_norm}, start | {op.w_S, *op.FREE_POINTS}
+            plain, start = plain | {op.L_S, op.grad, op.grad_norm, op.noise, op.infimum}, start | {op.w_S, *op.FREE_POINTS}
         return inside <= plain and points <= start and node.free_symbols <= points
 
     @cached_property
@@ -151,16 +173,22 @@ class Setting:
         """The part of the state that each step moves."""
         return Str("x" if self.has_epochs else "w")
 
-    def locate(self, iterate: op.Iterate) -> Located:
-        if not self.has_epochs:
-            if not isinstance(iterate, op.w):
-                raise OutOfReach(f"The method has no point {write(iterate)}.")
-            return Located(part(Str("w"), iterate.args[0] - 1), ())
-        inner = op.unnamed(self.theorem.algorithm.arguments["inner"])
-        if isinstance(iterate, op.w):
-            return Located(part(Str("w"), (iterate.args[0] - 1) * (inner + 1)), ())
-        epoch, step = iterate.args
-        return Located(part(Str("x"), (epoch - 2) * (inner + 1) + 1 + step), (step, inner - step))
+    @cached_property
+    def period(self) -> sp.Expr:
+        """The steps from one w(t) to the next."""
+        algorithm = self.theorem.algorithm
+        return op.unnamed(algorithm.arguments["inner"]) + 1 if algorithm and self.has_epochs else sp.S.One
+
+    def locate(self, point: op.Iterate | part) -> Located:
+        match point:
+            case part():
+                return Located(point, ())
+            case op.w() | op.Part():
+                name = point.part if isinstance(point, op.Part) else "w"
+                return Located(part(Str(name), (point.args[0] - 1) * self.period), ())
+            case op.x(args=(epoch, step)) if self.has_epochs:
+                return Located(part(Str("x"), (epoch - 2) * self.period + 1 + step), (step, self.period - 1 - step))
+        raise OutOfReach(f"The method has no point {write(point)}.")
 
     @cached_property
     def reaches(self) -> list[tuple[sp.Expr, Sequence[sp.Expr]]]:
@@ -168,7 +196,7 @@ class Setting:
         return [(sp.S.Zero, ()), *self._reaches(self.claim)]
 
     def _reaches(self, node: sp.Basic) -> Iterator[tuple[sp.Expr, Sequence[sp.Expr]]]:
-        if isinstance(node, op.Iterate):
+        if isinstance(node, op.Iterate | part):
             yield self.locate(node).point.args[1], ()
         elif isinstance(node, op.RANGED):
             for steps, needs in self._reaches(node.function):

@@ -21,6 +21,8 @@ def expanded(node: sp.Expr) -> sp.Expr:
             return value(_RISKS[type(node)], *node.args) + value(say.REGULARISER, *node.args)
         case op.loss():
             return value(say.TEST, *node.args)
+        case op.noise():
+            return say.over(say.ALL, op.dist(slope(say.EXAMPLE, *node.args), op.grad(*node.args)) ** 2)
         case op.grad():
             return slope(say.SAMPLE, *node.args)
         case sp.Sum(limits=(limit,)) if limit[1:] == (1, d):

@@ -40,7 +40,7 @@ class Run:
     def unknown(self, steps: Ratio, twin: bool, scope: Scope) -> State:
         scope.require(steps, "the number of steps before a point")
         state = unknown_state(scope, twin, steps)
-        for each in self.invariants() if len(state) > 1 else ():
+        for each in self.invariants():
             if scope.holds(steps - each.since):
                 state[each.name] = each.value(state, self.losses, twin, scope.with_indices({}).number(n))
         return state

@@ -8,6 +8,7 @@ from boundkit.trusted.general.rules import (
     lengths,
     lipschitz,
     minimisers,
+    sample,
     smoothness,
     start,
     symmetry,
@@ -16,5 +17,5 @@ from boundkit.trusted.general.rules.fact import RULES, Fact
 
 __all__ = [
     *("RULES", "Fact", "convexity", "exponential", "interpolation", "jensen", "lengths", "lipschitz", "minimisers"),
-    *("smoothness", "start", "symmetry"),
+    *("sample", "smoothness", "start", "symmetry"),
 ]

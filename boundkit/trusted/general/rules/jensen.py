@@ -26,9 +26,7 @@ def _apart(product: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return sp.Mul(*(x for x in factors if not say.is_measured(x))), sp.Mul(*filter(say.is_measured, factors))
 
 
-def require_weights(scope: Scope, scale: sp.Expr, weight: sp.Expr, limits: list[sp.Tuple]) -> None:
-    need(scope.number(scale * sp.Sum(weight, *limits)).integer == 1, "weights that add up to 1")
-    scope.require(scope.number(scale), "the scale of the weights")
+def _require_weights(scope: Scope, weight: sp.Expr, limits: list[sp.Tuple]) -> None:
     for place, low, high in reversed(limits):
         scope = scope.whole_range(place, scope.whole(low), scope.whole(high)).rest or scope
     scope.require(scope.number(weight), "a weight")
@@ -41,7 +39,9 @@ def jensen(frame: Frame, measurement: sp.Expr) -> Fact:
     plain = measurement.base if is_square else measurement
     need(isinstance(plain, op.L_S | op.L | op.dist), "a risk, a distance or its square")
     scale, weight, point, limits = as_mean(plain.args[0])
-    require_weights(frame.scope, scale, weight, limits)
+    need(frame.scope.number(scale * sp.Sum(weight, *limits)).integer == 1, "weights that add up to 1")
+    frame.scope.require(frame.scope.number(scale), "the scale of the weights")
+    _require_weights(frame.scope, weight, limits)
     if isinstance(plain, op.dist):
         other = plain.args[1]
         if isinstance(other, op.neighbour) and other.args[0] == plain.args[0]:
@@ -54,3 +54,12 @@ def jensen(frame: Frame, measurement: sp.Expr) -> Fact:
         need(f.is_(Convex, StronglyConvex), "a convex loss")
         term = plain.func(point)
     return Fact(scale * sp.Sum(weight * term, *limits) - measurement, on_each_run=False)
+
+
+@rule
+def least_below_mean(frame: Frame, least: sp.Expr, weight: sp.Expr) -> Fact:
+    """The least of some numbers is at most any weighted mean of them."""
+    need(isinstance(least, op.least), "least(...)")
+    limits = limits_of(least)
+    _require_weights(frame.scope, weight, limits)
+    return Fact(sp.Sum(weight * least.function, *limits) - sp.Sum(weight, *limits) * least, on_each_run=False)
