@@ -124,9 +124,10 @@ class Attempt:
             if _offer(built, bundle):
                 lemma = self.ledger.lemmas[bundle[0].of[0] - 1]
                 formulas.append(_instance(lemma.large - lemma.small, lemma.ranges, bundle[0]))
+        is_citing = any(each.rule == "lemma" for bundle in built.bundles for each in bundle)
         forms = [*goal.values(), *(each.form for each in built.offers)]
         for bundle in Offers(frame, formulas, task.derivation.origins, forms).bundles(self.plan.thorough):
-            _offer(built, bundle)
+            _offer(built, bundle, is_citing)
         return built
 
     def _citations(self, built: _Built) -> Iterator[Bundle]:
@@ -197,13 +198,13 @@ def _times(held: Atom | Linear | Ratio | str) -> Iterator[Ratio | Atom | Linear 
         yield from (time for each in (held.terms if isinstance(held, Linear) else held.parts) for time in _times(each))
 
 
-def _offer(built: _Built, bundle: Bundle) -> bool:
+def _offer(built: _Built, bundle: Bundle, is_citing: bool = False) -> bool:
     """Add the facts, unless a rule refuses them or they say nothing new."""
     try:
         form = Linear.sum(map(built.obligation.take, bundle))
     except (Unproved, InputError):
         return False
-    offer = Offer(form, built.obligation.facts[bundle[0].rule, bundle[0].of].is_equation, rarity(bundle))
+    offer = Offer(form, built.obligation.facts[bundle[0].rule, bundle[0].of].is_equation, rarity(bundle, is_citing))
     if not form or any(each.form.terms == form.terms and each.is_equation >= offer.is_equation for each in built.offers):
         return False
     built.bundles.append(bundle)

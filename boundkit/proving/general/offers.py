@@ -33,12 +33,14 @@ def use(rule: str, *of: sp.Basic | int) -> Bundle:
     return (Use(rule, tuple(map(sp.sympify, of)), sp.S.One),)
 
 
-def rarity(bundle: Bundle) -> int:
+def rarity(bundle: Bundle, is_citing: bool) -> int:
     """How seldom a proof in the literature uses such a fact. The terms of a potential count as 3."""
     rule = bundle[0].rule
     if rule == "smooth_above" and len(bundle) > 1:  # a bound on the gradient by the value
         return 4
     is_upper = rule == "strongly_convex" and isinstance(bundle[0].of[1], op.Point)
+    if rule == "nonnegative" and is_citing:  # it links the lemmas, of which as few as possible should be kept
+        return -1
     is_least = rule == "convex" and bundle[0].of[2] == op.w_S
     return _RARITIES.get(rule, 1) + is_upper - is_least
 

@@ -132,7 +132,10 @@ class Anatomy:
     def stored_terms(self, name: str, steps: sp.Expr, coupled: bool) -> Iterator[sp.Expr]:
         point = self._at(name, steps)
         yield from self._spreads(slope(EXAMPLE, point), slope(TWIN, op.neighbour(point)), coupled)
-        yield op.L_S(point) if coupled else self._gap(point)
+        if not coupled:
+            yield self._gap(point)
+        elif any(each.args[0].has(op.w) and each.free_symbols for each in self.goal.atoms(op.L_S)):
+            yield op.L_S(point)  # the goal adds up the risks at the points that are kept
 
     def _spreads(self, own: sp.Expr, twin: sp.Expr, coupled: bool) -> Iterator[sp.Expr]:
         if coupled:
