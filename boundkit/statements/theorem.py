@@ -24,7 +24,15 @@ if TYPE_CHECKING:
     from boundkit.methods.optimizer import Optimizer
 
 # These are about one statement, so a variant does not inherit them.
-_NOT_INHERITED = {"printed": "", "note": "", "witness": None, "proof": None, "repairs": None, "sharpens": None, "rate": None}
+_NOT_INHERITED = {
+    "printed": "",
+    "note": "",
+    "witness": None,
+    "proof": None,
+    "repairs": None,
+    "sharpens": None,
+    "rate": None,
+}
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,7 +9,29 @@ import sys
 import time
 
 import boundkit as bk
-from boundkit.notation import L_S, L, Sum, alpha, d, dist, eta, gamma, j, k, l, m, mu, n, neighbour, t, w, w_S, w_star, x
+from boundkit.notation import (
+    L_S,
+    L,
+    Sum,
+    alpha,
+    d,
+    dist,
+    eta,
+    gamma,
+    j,
+    k,
+    l,
+    m,
+    mu,
+    n,
+    neighbour,
+    t,
+    w,
+    w_S,
+    w_star,
+    x,
+)
+
 from boundkit.notation import G1  # isort: skip
 from boundkit_theorems.vr import theorem_b_3, theorem_b_8
 from boundkit_theorems.vr.common import M

@@ -50,18 +50,27 @@ def _options(setting: Setting, base: Arrangement) -> Iterator[Arrangement]:
     """Sizes first and t last; then with one or two of the parameters in the conditions moved to the top."""
     constants, parameters = setting.theorem.constants, setting.parameters
 
-    def rank(name: str) -> tuple[int, str]:
+    def rank(name: str) -> tuple[bool | str, ...]:
         each = parameters[name]
         is_scale = each in constants and constants[each].larger_is_valid
-        return 0 if name in "nd" else 1 if is_scale else 2 if each in constants else 5 if name == "t" else 3 + bool(each.is_integer), name
+        return name == "t", name not in ("n", "d"), not is_scale, each not in constants, bool(each.is_integer), name
 
     order = sorted(parameters, key=rank)
     yield replace(base, order=tuple(order))
     if any(each.has(sp.Sum) for each in setting.theorem.where):  # it is a bound on the sum, whatever the order
         return
     kept = [each for text, each in setting.conditions.items() if text not in base.ignored]
-    named = [each for each in order if each != "t" and any(one.has(parameters[each]) for one in (*setting.theorem.where, *(f for f, _ in base.derived)))]
-    implied = tuple(write(each) for each in kept if each not in setting.theorem.where and each.rhs in constants and each.lhs in constants)
+    named = [
+        each
+        for each in order
+        if each != "t"
+        and any(one.has(parameters[each]) for one in (*setting.theorem.where, *(f for f, _ in base.derived)))
+    ]
+    implied = tuple(
+        write(each)
+        for each in kept
+        if each not in setting.theorem.where and each.rhs in constants and each.lhs in constants
+    )
     for ignored in dict.fromkeys(((), implied)):
         for top in (*permutations(named, 1), *permutations(named, 2)):
             moved = [*(each for each in order if each not in (*top, "t")), *top, *["t"] * ("t" in order)]
@@ -70,14 +79,14 @@ def _options(setting: Setting, base: Arrangement) -> Iterator[Arrangement]:
 
 def _roots(setting: Setting, base: Arrangement) -> Iterator[tuple[sp.Expr, Parameter]]:
     """For each square root, the part of its radicand that is no square, and a parameter in which that is linear."""
-    theorem = setting.theorem
     conditions = [each for text, each in setting.conditions.items() if text not in base.ignored]
-    arguments = theorem.algorithm.arguments.values() if theorem.algorithm else ()
-    formulas = sp.Tuple(setting.claim, *conditions, *map(op.unnamed, arguments))
+    formulas = sp.Tuple(setting.claim, *conditions, *setting.fields.values())
     definitions = {each.lhs: each.rhs for each in conditions if each.is_Equality and isinstance(each.lhs, Parameter)}
     numbers = {each: sp.Dummy() for each in formulas.atoms(op.Measurement)}
     solved: dict[sp.Expr, sp.Expr] = {}
-    for product in sorted(formulas.atoms(sp.Mul, sp.Pow), key=lambda each: (not each.is_Mul, sp.default_sort_key(each))):
+    for product in sorted(
+        formulas.atoms(sp.Mul, sp.Pow), key=lambda each: (not each.is_Mul, sp.default_sort_key(each))
+    ):
         bases = [each.base for each in sp.Mul.make_args(product) if each.is_Pow and (each.exp - sp.S.Half).is_Integer]
         radicand = sp.Mul(*bases).subs(definitions).xreplace(numbers)
         if not bases or not radicand.is_rational_function():

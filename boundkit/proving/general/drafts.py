@@ -71,11 +71,13 @@ class _Built:
 
 
 class Attempt:
-    """Raises `Unproved` at once if the plan has no solution at some sample values of the parameters."""
+    """Raises `Unproved` at once if the plan has no solution at some sample values of the parameters.
+
+    `cites` are the numbers of the ledger's lemmas that its derivations are offered.
+    """
 
     def __init__(self, ledger: Ledger, cites: Sequence[int], plan: Plan, effort: Effort) -> None:
-        self.cites = cites
-        self.ledger, self.plan, self.built = ledger, plan, list[_Built]()
+        self.ledger, self.cites, self.plan, self.built = ledger, cites, plan, list[_Built]()
         for draft in plan.drafts:
             lemma = draft.lemma({CONSTANT: sp.S.One})
             for part, task in enumerate(draft.tasks):
@@ -150,12 +152,15 @@ class Attempt:
         if failure.scene is None:
             return f"{what} a term that no fact cancels"
         scope, point = self.ledger.scope, self.views[block].points[failure.scene, 0]
+        blocks = self.built if failure.block is None else [self.built[block]]
+        forms = (form for each in blocks for form in (*each.goal.values(), *(offer.form for offer in each.offers)))
+        used = {at for form in forms for _, weight in form for at in weight.variables}
         known = scope if failure.block is None else self.built[block].obligation.frame.scope
         values = (
             f"{write(scope.region.symbols.meanings[at])} = {values_at(Ratio(VARIABLES[at]), point):.3g}"
-            for at in sorted(known.region.domain.variables)
+            for at in sorted(known.region.domain.variables & used)
         )
-        return f"{what} no solution at {', '.join(values)}"
+        return f"{what} no solution at {', '.join(values)}".removesuffix(" at ")
 
     def next(self) -> list[Lemma] | None:
         """One more try. The lemmas that come back have passed the checker."""
@@ -174,8 +179,7 @@ class Attempt:
             try:
                 for part, each in enumerate(lemma.derivations):
                     derive(_obligation(ledger, lemma, part, each), lemma.small, lemma.large, each)
-            except (Unproved, LimitError) as failure:
-                self.refusal = str(failure)
+            except (Unproved, LimitError):
                 return None
             ledger, lemmas = ledger.with_lemma(lemma), [*lemmas, lemma]
         return lemmas
@@ -187,7 +191,9 @@ def _obligation(ledger: Ledger, lemma: Lemma, part: int, derivation: Derivation)
 
 def _instance(number: sp.Expr, ranges: Sequence[Limit], cited: Use) -> sp.Expr:
     values = cited.of if cited.rule == "hypothesis" else cited.of[1:]
-    return number.subs(list(zip((each[0] for each in ranges[len(ranges) - len(values) :]), values, strict=True)), simultaneous=True)
+    return number.subs(
+        list(zip((each[0] for each in ranges[len(ranges) - len(values) :]), values, strict=True)), simultaneous=True
+    )
 
 
 def _times(held: Atom | Linear | Ratio | str) -> Iterator[Ratio | Atom | Linear | str]:
@@ -205,7 +211,9 @@ def _offer(built: _Built, bundle: Bundle, is_citing: bool = False) -> bool:
     except (Unproved, InputError):
         return False
     offer = Offer(form, built.obligation.facts[bundle[0].rule, bundle[0].of].is_equation, rarity(bundle, is_citing))
-    if not form or any(each.form.terms == form.terms and each.is_equation >= offer.is_equation for each in built.offers):
+    if not form or any(
+        each.form.terms == form.terms and each.is_equation >= offer.is_equation for each in built.offers
+    ):
         return False
     built.bundles.append(bundle)
     built.offers.append(offer)

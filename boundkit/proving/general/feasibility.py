@@ -85,7 +85,9 @@ def _margin(lines: FloatArray, margins: FloatArray, cones: list[clarabel.Nonnega
     matrix = np.vstack([np.column_stack([-lines[:, :-1], margins]), np.eye(1, size, size - 1)])
     data = -np.eye(1, size, size - 1)[0], sparse.csc_matrix(matrix), np.append(lines[:, -1], 1)
     try:
-        found = clarabel.DefaultSolver(_nothing(size), *data, [*cones, clarabel.NonnegativeConeT(1)], _settings()).solve()
+        found = clarabel.DefaultSolver(
+            _nothing(size), *data, [*cones, clarabel.NonnegativeConeT(1)], _settings()
+        ).solve()
     except BaseException as error:
         if type(error).__name__ != "PanicException":  # which it raises on some degenerate programs
             raise

@@ -25,7 +25,16 @@ from boundkit.trusted.refusals import Unproved
 
 Bundle = tuple[Use, ...]  # facts that share one unknown weight
 _QUERIES = 6
-_RARITIES = {"lemma": 0, "least_on_sample": 0, "above_infimum": 0, "smooth_coordinate": 0, "nonnegative": 2, "strongly_convex": 4, "smooth_gradient": 4, "smooth_below": 6}
+_RARITIES = {
+    "lemma": 0,
+    "least_on_sample": 0,
+    "above_infimum": 0,
+    "smooth_coordinate": 0,
+    "nonnegative": 2,
+    "strongly_convex": 4,
+    "smooth_gradient": 4,
+    "smooth_below": 6,
+}
 _RARITIES |= {"alike_gradients": 6, "strongly_convex_smooth": 6}
 
 
@@ -87,7 +96,9 @@ class Offers:
             except (Unproved, InputError):
                 continue
             names, is_drawn = {repr(each) for each in vectors}, any(each.draws for each in vectors)
-            atoms = [each for each in self.atoms if each.kind != "centred" and each.parts and repr(each.parts[0]) in names]
+            atoms = [
+                each for each in self.atoms if each.kind != "centred" and each.parts and repr(each.parts[0]) in names
+            ]
             gradients = [each for each in atoms if each.kind == "gradient"]
             is_valued = any(each.kind == "value" for each in atoms)
             is_copy = len(names) > 1 and not is_drawn and all(len(each.terms) == 1 for each in vectors)
@@ -138,7 +149,9 @@ class Offers:
                 yield from ((Use(each.rule, each.of, weight, None, tuple(reversed(core.limits))),) for each in facts)
 
     def _of_pairs(self, thorough: bool) -> Iterator[Bundle]:
-        pairs = sorted(permutations(self.points, 2), key=lambda pair: not any(isinstance(each.at, op.Point) for each in pair))
+        pairs = sorted(
+            permutations(self.points, 2), key=lambda pair: not any(isinstance(each.at, op.Point) for each in pair)
+        )
         later = []
         for a, b in pairs:
             yield use("proximal", a.at, b.at)
@@ -164,7 +177,9 @@ class Offers:
                     yield from (use("smooth_above", each, a.at, b.at, alpha) for alpha in smooth)
                     later += [use("smooth_gradient", each, a.at, b.at, alpha) for alpha in smooth if both]
                     later += [use("smooth_below", each, a.at, b.at, x) for x in smooth if thorough and not is_convex]
-            yield from (use("strongly_convex", SAMPLE, a.at, b.at, mu) for mu in self._constants(SAMPLE, own.StronglyConvex))
+            yield from (
+                use("strongly_convex", SAMPLE, a.at, b.at, mu) for mu in self._constants(SAMPLE, own.StronglyConvex)
+            )
             for alpha in self._constants(SAMPLE, own.CoordinateSmooth) if a.is_random else ():
                 yield use("smooth_coordinate", SAMPLE, a.at, b.at, alpha)
         yield from later
@@ -201,7 +216,9 @@ class Offers:
             name = ALL if point.by_example else SAMPLE
             yield from (use("variance", a, each) for each in self._constants(SAMPLE, own.BoundedVariance))
             yield from (use("polyak_lojasiewicz", a, each) for each in self._constants(SAMPLE, own.PolyakLojasiewicz))
-            yield from (use("gradient_square", name, a, each) for each in self._constants(name, own.Lipschitz, own.LipschitzL1))
+            yield from (
+                use("gradient_square", name, a, each) for each in self._constants(name, own.Lipschitz, own.LipschitzL1)
+            )
             if thorough or not self._has_minimiser or not Subject(self.frame, name).is_(own.Convex, own.StronglyConvex):
                 yield from self._self_bounding(name, a)
         yield from (use("bounded", a, each) for each in self.setting.assumed.constants(own.Bounded))
@@ -222,7 +239,9 @@ class Offers:
                 for bound in self._constants(REPLACED, own.Lipschitz, own.LipschitzL1):
                     yield from (use("value_change", REPLACED, *pair, bound) for pair in ((a, b), (b, a)))
             if any(each.place == say.TEST.name for each in self.atoms):
-                yield from (use("value_change", say.TEST, a, b, each) for each in self._constants(say.TEST, own.Lipschitz))
+                yield from (
+                    use("value_change", say.TEST, a, b, each) for each in self._constants(say.TEST, own.Lipschitz)
+                )
             if any(each.place == say.GHOST.name for each in self.atoms) or (generalises and point.is_sloped):
                 yield from (use(each, a) for each in ("uniform_replacement", "fresh_ghost"))
             if not point.is_sloped:
@@ -245,7 +264,9 @@ class Offers:
         options += [("convex", ())] * (not smooth)
         yield from (use(rule, name, a, b, *more) + use(rule, name, b, a, *more) for rule, more in options)
         for alpha in self._constants(name, own.CoordinateSmooth) if self.setting.mode == "worst" else ():
-            yield from (use("smooth_above", name, a, b, each) + use("smooth_above", name, b, a, each) for each in smooth)
+            yield from (
+                use("smooth_above", name, a, b, each) + use("smooth_above", name, b, a, each) for each in smooth
+            )
             yield self._along_one(name, a, b, alpha) + self._along_one(name, b, a, alpha)
         if not Subject(self.frame, name).is_(own.Convex, own.StronglyConvex):
             yield from (use("smooth_gradient", name, a, b, each) for each in smooth)
@@ -267,7 +288,9 @@ def _within(atom: Atom) -> Iterator[Atom]:
 
 def _measured_points(node: sp.Basic) -> Iterator[sp.Expr]:
     """The points at which a formula takes a value or a gradient. Of a sum, those of its last term."""
-    if isinstance(node, op.L_S | op.L | op.L_ghost | op.loss | op.grad | op.grad_norm | op.noise | say.value | say.slope):
+    if isinstance(
+        node, op.L_S | op.L | op.L_ghost | op.loss | op.grad | op.grad_norm | op.noise | say.value | say.slope
+    ):
         yield node.args[-1]
     elif isinstance(node, sp.Sum | op.least):
         term = node.function

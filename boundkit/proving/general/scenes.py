@@ -43,7 +43,14 @@ class View:
         return self._values[number]
 
 
-def views_of(shared: Domain, own: Sequence[Domain], units: frozenset[int], usual: Sequence[Ratio], size: int, random: np.random.Generator) -> list[View]:
+def views_of(
+    shared: Domain,
+    own: Sequence[Domain],
+    units: frozenset[int],
+    usual: Sequence[Ratio],
+    size: int,
+    random: np.random.Generator,
+) -> list[View]:
     """`units` only set a scale, such as α, and stay near 1 where they are free. Most scenes have `usual` ≥ 0."""
     count = SCENES * _TRIES
     points = _filled(shared, np.ones((count, 1, limits.PROOF_SYMBOLS)), frozenset(), units, random)

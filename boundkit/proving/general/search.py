@@ -8,15 +8,14 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 
 from boundkit import limits
-from boundkit.errors import InputError
 from boundkit.notation import operators as op
-from boundkit.statements.assumptions import Lipschitz, PolyakLojasiewicz, Smooth
 from boundkit.proving.effort import Effort, OutOfTime
 from boundkit.proving.general.arranging import arrangement_for
-from boundkit.proving.general.drafts import Attempt
+from boundkit.proving.general.drafts import Attempt, Plan
 from boundkit.proving.general.plans import plans_for
 from boundkit.proving.general.shapes import Goal, terms
 from boundkit.proving.general.sketch import Sketch
+from boundkit.statements.assumptions import Lipschitz, PolyakLojasiewicz, Smooth
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Certificate
 from boundkit.trusted.general.argument import Argument, Arrangement, Chain, Derivation, Lemma, Split, to_json
@@ -29,8 +28,7 @@ from boundkit.trusted.refusals import OutOfReach, Unproved
 from boundkit.trusted.values import Value
 
 _TRIES = 12  # for each plan that looks feasible
-import os
-DEBUG = os.environ.get("PD")
+_HOPEFUL = "floats find a solution at the sample values, but no exact one was found"
 
 
 def find(theorem: Theorem, at: Mapping[str, Value], sketch: Sketch, effort: Effort) -> Certificate:
@@ -38,20 +36,26 @@ def find(theorem: Theorem, at: Mapping[str, Value], sketch: Sketch, effort: Effo
     setting = Setting(theorem, at)
     smooth, dominated = setting.assumed.constants(Smooth), setting.assumed.constants(PolyakLojasiewicz)
     questions = [*sketch.questions, *(alpha - mu for alpha in smooth[:1] for mu in dominated[:1])]
-    if theorem.algorithm and any(each.has(RADIUS) for each in theorem.algorithm.arguments.values()):
+    if any(each.has(RADIUS) for each in setting.fields.values()):
         questions.append(-known(RADIUS))  # a tuned step is 0 if the run starts at the minimiser
     argument = _by_cases(setting, sketch, (), questions, effort)
     return Certificate.of(theorem, "general", at, to_json(argument))
 
 
-def _by_cases(setting: Setting, sketch: Sketch, cases: Sequence[Case], open_: Sequence[sp.Expr], effort: Effort) -> Argument:
+def _by_cases(
+    setting: Setting, sketch: Sketch, cases: Sequence[Case], open_: Sequence[sp.Expr], effort: Effort
+) -> Argument:
     if not open_:
         try:
             return _Case(setting, cases, arrangement_for(setting, cases, sketch.where), effort).chain(sketch)
         except Undecided as undecided:
             question = undecided.question
             is_fixed = question.free_symbols <= set(setting.parameters.values()) - setting.sequences
-            if not is_fixed or len(cases) >= limits.PROOF_CHOICES or any(question in (each, -each) for each, _ in cases):
+            if (
+                not is_fixed
+                or len(cases) >= limits.PROOF_CHOICES
+                or any(question in (each, -each) for each, _ in cases)
+            ):
                 raise Unproved(f"No general proof was found: {undecided}.") from None
             open_ = [question]
     question, *rest = open_
@@ -60,7 +64,7 @@ def _by_cases(setting: Setting, sketch: Sketch, cases: Sequence[Case], open_: Se
 
 
 def _stability_for(goal: Goal) -> list[Goal]:
-    """For a Lipschitz loss, a bound on the generalization gap or on the change in a loss comes from one on the drift."""
+    """For a Lipschitz loss, the drift from the neighbour bounds the generalization gap and the change in a loss."""
     cores = [each.core for each in terms(goal.small, goal.setting)]
     bounds = goal.setting.assumed.constants(Lipschitz)
     if not bounds or len(cores) != 2 or {type(each) for each in cores} not in ({op.L, op.L_S}, {op.loss}):
@@ -103,40 +107,43 @@ class _Case:
         return Chain(self.arrangement, tuple(self.lemmas), tuple(conclusion))
 
     def _proved(self, goal: Goal, potential: Sequence[sp.Expr]) -> list[Lemma]:
+        """Every plan gets two tries, and then those that looked feasible take turns."""
         reasons: dict[str, str] = {}
         attempts: list[Attempt] = []
-        refusal = None
         try:
             for plan in plans_for(goal, self.ledger(), potential):
-                try:
-                    attempts.append(Attempt(self.ledger(), self.cites, plan, self.effort))
-                except (OutOfTime, Undecided):
-                    raise
-                except OutOfReach as error:
-                    refusal = error
-                    if DEBUG: print("  ", plan.name, plan.thorough, "REACH", error)
-                    continue
-                except Unproved as failure:
-                    reasons[plan.name] = str(failure)
-                    if DEBUG: print("  ", plan.name, plan.thorough, failure, f"{self.effort.spent:.1f}")
-                    continue
-                reasons[plan.name] = "it looks feasible, but no exact weights were found"
-                for _ in range(2):
-                    if lemmas := attempts[-1].next():
+                if attempt := self._attempt(plan, reasons):
+                    attempts.append(attempt)
+                    if lemmas := attempt.next() or attempt.next():
                         return lemmas
-                    if DEBUG: print("  ", plan.name, plan.thorough, "dead end", getattr(attempts[-1], "refusal", ""), f"{self.effort.spent:.1f}")
-            for attempt in attempts * (int(os.environ.get("PT", _TRIES))):
+            for attempt in attempts * _TRIES:
                 if lemmas := attempt.next():
                     return lemmas
-                if DEBUG: print("  retry", getattr(attempt, "refusal", ""), f"{self.effort.spent:.1f}")
-        except OutOfTime as late:
-            raise OutOfTime(f"{late} {self._explained(goal, reasons)}") from None
-        if refusal is not None and not attempts:
-            raise refusal
+        except Undecided:
+            raise
+        except Unproved as stop:
+            raise Unproved(f"{self._explained(goal, reasons)} {_sentence(str(stop))}") from None
         raise Unproved(self._explained(goal, reasons))
+
+    def _attempt(self, plan: Plan, reasons: dict[str, str]) -> Attempt | None:
+        """The plan set up, or None. Either way it notes a reason."""
+        try:
+            attempt = Attempt(self.ledger(), self.cites, plan, self.effort)
+        except (OutOfTime, Undecided):
+            raise
+        except (Unproved, OutOfReach) as failure:
+            reason = str(failure) if isinstance(failure, OutOfReach) else f"With {plan.name}, {failure}."
+            if _HOPEFUL not in reasons.get(plan.name, ""):
+                reasons[plan.name] = reason
+            return None
+        reasons[plan.name] = f"With {plan.name}, {_HOPEFUL}."
+        return attempt
 
     def _explained(self, goal: Goal, reasons: Mapping[str, str]) -> str:
         what = "the claim" if goal.is_claim else f"the lemma {write(goal.small)} <= {write(goal.large)}"
         where = "".join(f" where {write(formula)} {'>' if strict else '>='} 0" for formula, strict in self.cases)
-        tried = "".join(f" With {name}, {reason}." for name, reason in reasons.items())
-        return f"No general proof of {what} was found{where}.{tried}"
+        return " ".join([f"No general proof of {what} was found{where}.", *dict.fromkeys(reasons.values())])
+
+
+def _sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:].removesuffix('.')}."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,12 +12,11 @@ import sympy as sp
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter
 from boundkit.trusted.general import language as say
-from boundkit.trusted.general.argument import Limit
+from boundkit.trusted.general.argument import Limit, Use
 from boundkit.trusted.general.language import LENGTHS, is_measured
 from boundkit.trusted.general.rules.jensen import as_mean
 from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.general.translation import expanded
-
 
 STATES = (op.Iterate, say.part)
 
@@ -90,7 +89,9 @@ class Goal:
     @cached_property
     def is_coupled(self) -> bool:
         gap = sp.Tuple(self.small, self.large)
-        generalises = self.setting.mode == "E" and any(each.args[0] not in (op.w(1), op.w_star) for each in gap.atoms(op.L))
+        generalises = self.setting.mode == "E" and any(
+            each.args[0] not in (op.w(1), op.w_star) for each in gap.atoms(op.L)
+        )
         return bool(gap.has(op.neighbour)) or generalises
 
     @cached_property
@@ -101,6 +102,17 @@ class Goal:
             for factor, core in terms(side, self.setting):
                 found[core] = found.get(core, sp.S.Zero) + sign * factor
         return [Term(factor, core) for core, factor in found.items() if factor != 0]
+
+    @cached_property
+    def with_powers(self) -> tuple[Goal, list[Use]]:
+        """The goal with (1 + x)ᵗ for each exp(x·t) in its bound, and the facts that lead back from it."""
+        powers, bounds = {}, []
+        for each in sorted(self.large.atoms(sp.exp), key=sp.default_sort_key) if self.horizon is not None else ():
+            x, times = sp.factor(each.args[0]).as_independent(self.horizon, as_Add=False)
+            if times.is_integer and times != 1:
+                powers[each] = (1 + x) ** times
+                bounds.append(Use("exponential", (1 + x, times, each.args[0])))
+        return replace(self, large=self.large.xreplace(powers)), bounds
 
     @cached_property
     def horizon(self) -> Parameter | None:
@@ -133,7 +145,7 @@ class Shape:
             return None
         parts = [term for each in goal.terms for term in _without_means(each, goal.setting)]
         scale = _common_divisor(parts, horizon)
-        parts = [Term(sp.Add(*(each * scale for each in _apart(factor))), core) for factor, core in parts]
+        parts = [Term(sp.Add(*(each * scale for each in sp.Add.make_args(factor))), core) for factor, core in parts]
         moving = [each for each in parts if horizon in each.core.free_symbols]
         running = [each for each in moving if isinstance(each.core, sp.Sum)]
         final = [each for each in moving if each not in running]
@@ -181,7 +193,9 @@ def _without_means(term: Term, setting: Setting) -> Iterator[Term]:
         return
     scale, weight, point, limits = as_mean(plain.args[0])
     scale = _counted(scale)
-    yield from terms(term.factor * scale * sp.Sum(weight * term.core.xreplace({plain.args[0]: point}), *limits), setting)
+    yield from terms(
+        term.factor * scale * sp.Sum(weight * term.core.xreplace({plain.args[0]: point}), *limits), setting
+    )
 
 
 def least_weight(least: op.least, setting: Setting) -> sp.Expr:
@@ -193,18 +207,16 @@ def least_weight(least: op.least, setting: Setting) -> sp.Expr:
 
 def _counted(number: sp.Expr) -> sp.Expr:
     """With each sum of a polynomial in closed form."""
-    is_plain = lambda each: isinstance(each, sp.Sum) and not each.has(Indexed) and each.function.is_polynomial()  # noqa: E731
-    return number.replace(is_plain, lambda each: sp.factor(each.doit()))
-
-
-def _apart(factor: sp.Expr) -> tuple[sp.Expr, ...]:
-    return sp.Add.make_args(factor)
+    sums = (each for each in number.atoms(sp.Sum) if not each.has(Indexed) and each.function.is_polynomial())
+    return number.xreplace({each: sp.factor(each.doit()) for each in sums})
 
 
 def _common_divisor(parts: list[Term], horizon: Parameter) -> sp.Expr:
     """The least product that clears the horizon from the denominators, so that it need not be carried along."""
     powers: dict[sp.Expr, int] = {}
-    for factor in (each for term in parts for piece in _apart(term.factor) for each in sp.Mul.make_args(piece)):
+    for factor in (
+        each for term in parts for piece in sp.Add.make_args(term.factor) for each in sp.Mul.make_args(piece)
+    ):
         if factor.is_Pow and factor.exp.is_Integer and factor.exp < 0 and horizon in factor.base.free_symbols:
             powers[factor.base] = max(powers.get(factor.base, 0), -int(factor.exp))
     return sp.Mul(*(base**power for base, power in powers.items()))

@@ -76,7 +76,10 @@ class Sketch:
         from boundkit.proving.general.shapes import Goal
 
         for each in self.uses:
-            small, large = (setting.translated(decimals(side)) for side in ((each.lhs, each.rhs) if isinstance(each, Theorem) else (each.lts, each.gts)))
+            small, large = (
+                setting.translated(decimals(side))
+                for side in ((each.lhs, each.rhs) if isinstance(each, Theorem) else (each.lts, each.gts))
+            )
             ranged = j in small.free_symbols | large.free_symbols and "j" not in setting.parameters
             if ranged and "t" not in setting.parameters:
                 raise InputError("A lemma in j is about j = 1, ..., t, and the theorem has no t.")

@@ -77,7 +77,9 @@ class Solver:
         ranks = {tag: rank for tag, rank in ranks.items() if (tag[0] >= 0 and rank > 0) or not self.is_dense}
         if shuffled:  # rarity still counts for something
             ranks = {tag: rank + self.random.normal(0, 1) for tag, rank in ranks.items() if self.random.random() < 0.95}
-        system = self._zeroed(system, sorted(ranks.keys() - self.failed, key=lambda tag: (-ranks[tag], -tag[1], tag[0])))
+        system = self._zeroed(
+            system, sorted(ranks.keys() - self.failed, key=lambda tag: (-ranks[tag], -tag[1], tag[0]))
+        )
         while not system.is_solved:
             for tag, equation in self._guesses(system, shuffled):
                 if tag not in self.failed and _has_unknown(equation[1]):
@@ -91,7 +93,9 @@ class Solver:
 
     def _ranks(self, system: System) -> dict[tuple[int, int], float]:
         """The rarity of each weight, by its block and number, and of each steady unknown, under the block −1."""
-        weights = {(at, each): rank for at, block in enumerate(system.blocks) for each, rank in enumerate(block.rarities)}
+        weights = {
+            (at, each): rank for at, block in enumerate(system.blocks) for each, rank in enumerate(block.rarities)
+        }
         return {**weights, **{(-1, at): 3 for at in range(len(system.coefficients))}}
 
     def _row(self, system: System, tag: tuple[int, int]) -> Equation:

@@ -61,7 +61,15 @@ class Block:
         signs[-1] = rows.pop(CONSTANT, Linear())
         matrix = {sides(atom): row for atom, row in rows.items() if atom.kind == "inner"}
         matrix = {(a, b): row * (ONE if a == b else ONE / 2) for (a, b), row in matrix.items()}
-        return cls(domain, view, [each.rarity for each in offers], weights, signs, matrix, [row for atom, row in rows.items() if atom.kind != "inner"])
+        return cls(
+            domain,
+            view,
+            [each.rarity for each in offers],
+            weights,
+            signs,
+            matrix,
+            [row for atom, row in rows.items() if atom.kind != "inner"],
+        )
 
     def substituted(self, unknown: Atom, unit: Linear) -> Block:
         if unknown not in self.unknowns and not any(unknown in each.terms for each in self.weights):

@@ -37,7 +37,9 @@ class _Printer(LatexPrinter):
     @rule(_Point, _Number)
     def _filled(self, node: sp.Expr) -> str:
         pattern, gaps = node.args[0].name, iter(node.args[1:])
-        return re.sub(r"\(@\)|@", lambda gap: self.bracket(self(next(gaps))) if gap[0] != "@" else self._flat(next(gaps)), pattern)
+        return re.sub(
+            r"\(@\)|@", lambda gap: self.bracket(self(next(gaps))) if gap[0] != "@" else self._flat(next(gaps)), pattern
+        )
 
 
 class _Breaking(_Printer, BreakingPrinter):
@@ -100,7 +102,11 @@ class Typesetter:
                 return _Number(Str(sums.get(parts[0], "(@)_{q = i}")), parts[1])
             case say.known():
                 return parts[0]
-        return node if parts == list(node.args) else node.func(*parts, **({"evaluate": False} if node.is_Relational else {}))
+        return (
+            node
+            if parts == list(node.args)
+            else node.func(*parts, **({"evaluate": False} if node.is_Relational else {}))
+        )
 
     def vector(self, vector: Linear, frame: Frame) -> sp.Expr:
         return sp.Add(*(frame.scope.formula(weight) * self._atom(atom, frame) for atom, weight in vector))

@@ -24,7 +24,7 @@ _MEANINGS = {
 }
 # What a letter means, for each piece of LaTeX that calls for it.
 _LEGEND = {
-    r"\{": r"A part of the state after $s$ steps is written with $\{s\}$. An epoch takes one step more than its inner ones.",
+    r"\{": r"A part of the state after $s$ steps is written with $\{s\}$. An epoch has one step to set up.",
     "_q": r"The position $q$ ranges over the sample, and a prime marks the example there in $S^{(i)}$.",
     r"\bar{": r"A bar marks the mean over the examples other than the $i$-th.",
     "_{I": "$I$ is the position that the step draws; beside a neighbour, given that it is not $i$.",
@@ -93,7 +93,9 @@ class _Writer:
         frame, formula = shown.obligation.frame, self.show.formula
         if frame.scope.region.domain.empty:
             return as_latex([*lead, "there is no such index."])
-        terms = [frame.scope.formula(weight) * op.norm(self.show.vector(each, frame)) ** 2 for weight, each in shown.squares]
+        terms = [
+            frame.scope.formula(weight) * op.norm(self.show.vector(each, frame)) ** 2 for weight, each in shown.squares
+        ]
         terms += [frame.scope.formula(each) for atom, each in shown.remainder if atom == CONSTANT]
         rest = listed([[formula(each)] for each in terms or [sp.S.Zero]], " and ")
         remains = as_latex(["What remains is ", *["the sum of "] * (len(terms) > 1), *rest, "."])

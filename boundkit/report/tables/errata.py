@@ -29,7 +29,11 @@ def errata(theorems: Sequence[Theorem]) -> Table:
         refuted = witness is not None and witness.result.verdict == "violated"
         finding = "false as printed" if refuted else _settled(theorem)
         repair = catalogue.repair_of(theorem)
-        mending = (cell(f"{repair.id} ({_settled(repair)}). {repair.note}"), _changes(theorem, repair)) if repair else (cell(), cell())
+        mending = (
+            (cell(f"{repair.id} ({_settled(repair)}). {repair.note}"), _changes(theorem, repair))
+            if repair
+            else (cell(), cell())
+        )
         counterexample = cell(witness.paragraph() if witness else None)
         parts = wording.parts(theorem)
         printed = parts["Claim"], parts["Where"], cell(theorem.note)

@@ -127,7 +127,7 @@ class Domain:
             return all(Domain(base, variable, *half)._shows(polynomial, strict, splits) for half in halves)
         # Where constraints were left out, low ≤ high may not be known below, and one bound alone does better.
         for low, high in product((*lows, None), (*highs, None)):
-            is_tried = (low or not lows) and (high or not highs) or (self.loose and (low or high))
+            is_tried = ((low or not lows) and (high or not highs)) or (self.loose and (low or high))
             if is_tried and self._shows_between(low, high, polynomial, strict, splits):
                 return True
         if not splits or max(len(lows), len(highs)) < 2:

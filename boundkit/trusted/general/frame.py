@@ -17,7 +17,7 @@ from boundkit.notation.parameters import d, n
 from boundkit.trusted.general import language as say
 from boundkit.trusted.general.invariants import Invariant
 from boundkit.trusted.general.language import LENGTHS, is_measured, write
-from boundkit.trusted.general.losses import START, Losses
+from boundkit.trusted.general.losses import MINIMISER, START, Losses
 from boundkit.trusted.general.ratios import ONE, ZERO, Ratio
 from boundkit.trusted.general.scope import Scope, limits_of
 from boundkit.trusted.general.stepping import Table, row, usable
@@ -138,7 +138,11 @@ class Reading:
             case op.least() if self.position is None:
                 return Linear.of(Atom("least", write(node), repr([*scope.indices]), *scope.indices.values()))
             case op.infimum():
-                return self.linear(op.L_S(op.w_S), measure) if setting.has_minimiser(op.w_S) else Linear.of(Atom("infimum"))
+                return (
+                    self.linear(op.L_S(op.w_S), measure)
+                    if setting.has_minimiser(op.w_S)
+                    else Linear.of(Atom("infimum"))
+                )
             case sp.Pow(base=op.dist() | op.norm() | op.grad_norm(), exp=2) | say.over():
                 return measure(node, scope)
             case op.Measurement() if not (isinstance(node, LENGTHS) and _is_radius(node, scope)):
@@ -169,6 +173,8 @@ class Reading:
         return expected_inner(a, b, self.scope.with_indices({}).number(d))
 
     def _length(self, vector: Linear) -> Linear:
+        if not vector - START + MINIMISER and self.scope.setting.is_known_at_start(say.RADIUS):
+            return Linear.of(CONSTANT, self.scope.number(say.RADIUS))
         for _, weight in sorted(vector):
             if sign := self.scope.region.domain.sign(weight, strict=True):
                 return Linear.of(Atom("length", vector * (ONE / weight)), weight * sign)

@@ -95,9 +95,11 @@ class Obligation:
         return frame.form(large) - frame.form(small)
 
     def _squared(self, small: sp.Expr, large: sp.Expr) -> Linear:
-        """E‖a‖ ≤ c·E‖b‖ if c ≥ 0, b is known before the draws, and the mean of ‖a‖² over the draws is at most c²‖b‖²."""
+        """E‖a‖ ≤ c·E‖b‖ if c ≥ 0, b is known before the draws, and the mean of ‖a‖² over them is at most c²‖b‖²."""
         frame, lengths = self.frame, [each for each in sp.Mul.make_args(large) if say.is_measured(each)]
-        need(len(lengths) <= 1 and all(isinstance(each, op.dist | op.norm) for each in (small, *lengths)), "two lengths")
+        need(
+            len(lengths) <= 1 and all(isinstance(each, op.dist | op.norm) for each in (small, *lengths)), "two lengths"
+        )
         factor = frame.scope.number(sp.Mul(*(each for each in sp.Mul.make_args(large) if each not in lengths)))
         frame.scope.require(factor, "the factor of a length")
         for each in lengths:

@@ -94,7 +94,7 @@ class Ratio:
         return int(value.p) if value.q == 1 else None
 
     def separated(self, varying: frozenset[int]) -> list[tuple[Ratio, Ratio]]:
-        """Pairs (a, b) with Σ a·b equal to this. No a holds a varying variable, and b is a monomial over a polynomial."""
+        """Pairs (a, b) with Σ a·b equal to this. No a holds a varying variable; b is a monomial over a divisor."""
         if not self.variables & varying:
             return [(self, ONE)]
         divisor = _UNIT

@@ -293,7 +293,7 @@ class Scope:
     # Sums and products
 
     def range(self, place: sp.Symbol, first: sp.Expr, last: sp.Expr) -> Range:
-        """Terms are split off the top while the range is shown not to be empty, so Σ to s + 1 is Σ to s and one more."""
+        """Terms are split off the top while the range is shown not to be empty: Σ to s + 1 is Σ to s and one more."""
         low, high = self.whole(first), self.whole(last)
         values, length = [], (high - low + 1).integer
         for _ in range(_peels(high) if length is None else length * (length <= _PEELED)):
@@ -330,13 +330,21 @@ class Scope:
         """The sum of the term over the rest of the range."""
         assert span.rest is not None
         degree = int(term.top.total_degree())
-        if term.variables <= span.index.variables and term == span.index**degree and self.holds(span.high - span.low + 1):
+        if (
+            term.variables <= span.index.variables
+            and term == span.index**degree
+            and self.holds(span.high - span.low + 1)
+        ):
             weights = enumerate(fmpq_poly.bernoulli_poly(degree + 1).coeffs())
-            return sum((((span.high + 1) ** at - span.low**at) * Ratio(each) for at, each in weights), ZERO) / (degree + 1)
+            return sum((((span.high + 1) ** at - span.low**at) * Ratio(each) for at, each in weights), ZERO) / (
+                degree + 1
+            )
         symbol, is_new = self._range_symbol(sp.Sum, span, term)
         for side in (1, -1):
             if is_new and span.rest.holds(term * side):
-                self.region.assume(symbol * side, self.holds(span.high - span.low) and span.rest.holds(term * side, True))
+                self.region.assume(
+                    symbol * side, self.holds(span.high - span.low) and span.rest.holds(term * side, True)
+                )
         return symbol
 
     def _multiplied(self, span: Range, term: Ratio) -> Ratio:

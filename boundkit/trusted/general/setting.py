@@ -61,8 +61,7 @@ class Setting:
 
     def names(self, node: sp.Expr) -> bool:
         """Whether the claim, a condition or a field of the method has it."""
-        arguments = self.theorem.algorithm.arguments.values() if self.theorem.algorithm else ()
-        return any(each.has(node) for each in (self.theorem.claim, *self.theorem.where, *arguments))
+        return any(each.has(node) for each in (self.theorem.claim, *self.theorem.where, *self.fields.values()))
 
     @cached_property
     def assumed(self) -> Assumed:
@@ -95,6 +94,11 @@ class Setting:
         return program
 
     @cached_property
+    def fields(self) -> dict[str, sp.Expr]:
+        algorithm = self.theorem.algorithm
+        return {} if algorithm is None else {name: op.unnamed(each) for name, each in algorithm.arguments.items()}
+
+    @cached_property
     def is_index_uniform(self) -> bool:
         return all(len(each.args) == 1 for each in self.claim.atoms(op.neighbour))
 
@@ -115,14 +119,18 @@ class Setting:
         points = node.atoms(op.Point, op.Iterate)
         plain, start = {op.w, op.L, op.dist, op.norm, op.inner}, {op.w(1), op.w_star}
         if self.mode != "E":
-            plain, start = plain | {op.L_S, op.grad, op.grad_norm, op.noise, op.infimum}, start | {op.w_S, *op.FREE_POINTS}
+            plain, start = (
+                plain | {op.L_S, op.grad, op.grad_norm, op.noise, op.infimum},
+                start | {op.w_S, *op.FREE_POINTS},
+            )
         return inside <= plain and points <= start and node.free_symbols <= points
 
     @cached_property
     def reserved(self) -> frozenset[sp.Symbol]:
         """The parameters that the checker writes into formulas itself, so that no index may hide them."""
-        arguments = self.theorem.algorithm.arguments.values() if self.theorem.algorithm else ()
-        return frozenset({n, d, *self.theorem.constants, *(each for one in arguments for each in one.free_symbols)} - {j})
+        return frozenset(
+            {n, d, *self.theorem.constants, *(each for one in self.fields.values() for each in one.free_symbols)} - {j}
+        )
 
     # The steps
 
@@ -176,8 +184,7 @@ class Setting:
     @cached_property
     def period(self) -> sp.Expr:
         """The steps from one w(t) to the next."""
-        algorithm = self.theorem.algorithm
-        return op.unnamed(algorithm.arguments["inner"]) + 1 if algorithm and self.has_epochs else sp.S.One
+        return self.fields["inner"] + 1 if self.has_epochs else sp.S.One
 
     def locate(self, point: op.Iterate | part) -> Located:
         match point:

@@ -84,8 +84,10 @@ class Step(Interpreter[Held]):
         match operation.name, operands:
             case "constant", []:
                 return Ratio(fmpq(operation.label))
+            case "field" | "j", [] if not self.clock and self._varies(operation):
+                raise OutOfReach("A general proof has no rule for a start that reads a number which varies by step.")
             case "field", []:
-                return scope.with_indices({j: self.clock}).number(scope.setting.theorem.algorithm.arguments[operation.label])
+                return scope.with_indices({j: self.clock}).number(self._field(operation))
             case "n" | "d", []:
                 return scope.with_indices({}).number(scope.setting.parameters[operation.name])
             case "j", []:
@@ -126,6 +128,12 @@ class Step(Interpreter[Held]):
                 "A step must be linear in its vectors, with coefficients that are known before the run."
             )
         return found
+
+    def _field(self, operation: Operation) -> sp.Expr:
+        return self.scope.setting.fields[operation.label]
+
+    def _varies(self, operation: Operation) -> bool:
+        return operation.name == "j" or bool(self._field(operation).has(j, *self.scope.setting.sequences))
 
     def _query(self, point: Linear) -> Linear:
         self.queried.append(point)

@@ -1,21 +1,6 @@
 """The rules that yield facts. Each checks its own side conditions; the manual's page on general proofs lists them."""
 
-from boundkit.trusted.general.rules import (
-    convexity,
-    exponential,
-    interpolation,
-    jensen,
-    lengths,
-    lipschitz,
-    minimisers,
-    sample,
-    smoothness,
-    start,
-    symmetry,
-)
-from boundkit.trusted.general.rules.fact import RULES, Fact
-
-__all__ = [
-    *("RULES", "Fact", "convexity", "exponential", "interpolation", "jensen", "lengths", "lipschitz", "minimisers"),
-    *("sample", "smoothness", "start", "symmetry"),
-]
+# ruff: noqa: F401, I001
+from boundkit.trusted.general.rules import convexity, exponential, interpolation, jensen, lengths, lipschitz
+from boundkit.trusted.general.rules import minimisers, sample, smoothness, start, symmetry
+from boundkit.trusted.general.rules.fact import RULES as RULES, Fact as Fact

@@ -5,8 +5,8 @@ looks, and the points u and v. So they are not taken at w_S, or at any other poi
 import sympy as sp
 
 from boundkit.notation import operators as op
-from boundkit.statements.assumptions import Bounded, CoordinateLipschitz, Lipschitz, LipschitzL1
 from boundkit.notation.parameters import d
+from boundkit.statements.assumptions import Bounded, CoordinateLipschitz, Lipschitz, LipschitzL1
 from boundkit.trusted.general.frame import Frame
 from boundkit.trusted.general.language import coordinate, part, write
 from boundkit.trusted.general.rules.fact import Fact, Subject, need, rule

@@ -80,6 +80,6 @@ def fixed_point(frame: Frame, a: sp.Expr) -> Fact:
 
 @rule
 def alike_gradients(frame: Frame, a: sp.Expr) -> Fact:
-    """Given all else, ∇ℓ(a; z_i) and the neighbour's ∇ℓ(a′; z_i′) are independent with one law, so E⟨g, g′⟩ = ‖E g‖²."""
+    """Given all else, g = ∇ℓ(a; z_i) and g′ = ∇ℓ(a′; z_i′) are independent with one law, so E⟨g, g′⟩ = ‖E g‖²."""
     _need_drawn(frame, a)
     return Fact(over(REPLACED, op.inner(slope(EXAMPLE, a), slope(TWIN, op.neighbour(a)))), on_each_run=False)
