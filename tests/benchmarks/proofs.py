@@ -10,6 +10,7 @@ import time
 
 import boundkit as bk
 from boundkit.notation import (
+    G1,
     L_S,
     L,
     Sum,
@@ -18,6 +19,7 @@ from boundkit.notation import (
     dist,
     eta,
     gamma,
+    i,
     j,
     k,
     l,
@@ -25,14 +27,14 @@ from boundkit.notation import (
     mu,
     n,
     neighbour,
+    state,
     t,
     w,
     w_S,
     w_star,
     x,
 )
-
-from boundkit.notation import G1  # isort: skip
+from boundkit.trusted.general.language import REPLACED, SHARED, over
 from boundkit_theorems.vr import theorem_b_3, theorem_b_8
 from boundkit_theorems.vr.common import M
 
@@ -95,6 +97,13 @@ def strongly_convex_saga():
     ]
 
 
+def halved_saga():
+    """The notation has no mean over the shared examples alone, so this takes it from the checker's language."""
+    row = state("table")(k)[i]
+    shared = 2 * t * n * eta**2 / (n + t - eta * mu * n * t)
+    return drift(w(k)) ** 2 + shared * over(SHARED, drift(row) ** 2) + 4 * eta**2 * over(REPLACED, drift(row) ** 2)
+
+
 BUDGET = dist(w(1), w_star) ** 2 + 2 * eta[1] * L_S(w(1))
 
 
@@ -141,6 +150,7 @@ def sketches():
         ],
     }
     found = {name: bk.Sketch(uses=each) for name, each in lemmas.items()}
+    found["vr-B.6-sharpened"] = bk.Sketch(potential=halved_saga())
     # A corollary is proved under its theorem's conditions, which the checker derives from its own.
     for name, parent in {"vr-5.4": "vr-5.3", "vr-6.4": "vr-6.3", "vr-B.4": "vr-B.3", "vr-B.9": "vr-B.8"}.items():
         found[name] = bk.Sketch(uses=lemmas[parent], where=bk.theorem(parent).where)

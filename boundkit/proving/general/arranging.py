@@ -75,6 +75,8 @@ def _options(setting: Setting, base: Arrangement) -> Iterator[Arrangement]:
         for top in (*permutations(named, 1), *permutations(named, 2)):
             moved = [*(each for each in order if each not in (*top, "t")), *top, *["t"] * ("t" in order)]
             yield replace(base, order=tuple(moved), ignored=(*base.ignored, *ignored))
+            if len(top) == 1:
+                yield replace(base, order=(*(each for each in order if each not in top), *top))
 
 
 def _roots(setting: Setting, base: Arrangement) -> Iterator[tuple[sp.Expr, Parameter]]:
@@ -95,7 +97,7 @@ def _roots(setting: Setting, base: Arrangement) -> Iterator[tuple[sp.Expr, Param
         free = [each for each in plain.free_symbols if each in setting.parameters.values() and each not in solved]
         free = [each for each in free if each not in setting.sequences and sp.degree(plain, each) == 1]
         if free and _without_squares(plain.subs(solved)) != 1 and not plain.has(*solved):
-            parameter = min(free, key=lambda each: (each.name != "t", not each.is_integer, each.name), default=None)
+            parameter = min(free, key=lambda each: (each.name != "t", not each.is_integer, each.name))
             (solved[parameter],) = sp.solve(plain - sp.Dummy() ** 2, parameter)
             yield plain.xreplace({symbol: each for each, symbol in numbers.items()}), parameter
 

@@ -48,8 +48,10 @@ class Draft:
     tasks: tuple[Task, ...]
 
     def lemma(self, values: Mapping[Atom, sp.Expr], derivations: Sequence[Derivation] = ()) -> Lemma:
-        sides = (sp.Add(*(values.get(key, 0) * each[side] for key, each in self.pieces.items())) for side in (0, 1))
-        return Lemma(self.ranges, *sides, self.by, tuple(derivations))
+        small, large = (
+            sp.Add(*(values.get(key, 0) * each[side] for key, each in self.pieces.items())) for side in (0, 1)
+        )
+        return Lemma(self.ranges, small, large, self.by, tuple(derivations))
 
 
 @dataclass(frozen=True)
@@ -173,7 +175,7 @@ class Attempt:
         formula = self.ledger.scope.formula
         values = {steady(at): formula(row.terms.get(CONSTANT, ZERO)) for at, row in enumerate(system.coefficients)}
         derivations = iter(_derivation(*each) for each in zip(self.built, system.blocks, strict=True))
-        ledger, lemmas = self.ledger, []
+        ledger, lemmas = self.ledger, list[Lemma]()
         for draft in self.plan.drafts:
             lemma = draft.lemma({CONSTANT: sp.S.One, **values}, [next(derivations) for _ in draft.tasks])
             try:

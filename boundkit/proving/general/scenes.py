@@ -34,7 +34,7 @@ class View:
 
     def __init__(self, points: FloatArray) -> None:
         self.points = points
-        self.inside = np.isfinite(points).all(axis=(1, 2))
+        self.inside = np.asarray(np.isfinite(points).all(axis=(1, 2)))
         self._values: dict[Ratio, FloatArray] = {}
 
     def values(self, number: Ratio) -> FloatArray:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import combinations
 from dataclasses import dataclass, field, replace
 
 import sympy as sp
@@ -22,7 +24,6 @@ from boundkit.trusted.general.argument import Argument, Arrangement, Chain, Deri
 from boundkit.trusted.general.language import RADIUS, known, write
 from boundkit.trusted.general.obligations import Ledger
 from boundkit.trusted.general.premises import Case, scope_of
-from boundkit.trusted.general.scope import Undecided
 from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.refusals import OutOfReach, Unproved
 from boundkit.trusted.values import Value
@@ -43,22 +44,16 @@ def find(theorem: Theorem, at: Mapping[str, Value], sketch: Sketch, effort: Effo
 
 
 def _by_cases(
-    setting: Setting, sketch: Sketch, cases: Sequence[Case], open_: Sequence[sp.Expr], effort: Effort
+    setting: Setting, sketch: Sketch, cases: Sequence[Case], questions: Sequence[sp.Expr], effort: Effort
 ) -> Argument:
-    if not open_:
-        try:
-            return _Case(setting, cases, arrangement_for(setting, cases, sketch.where), effort).chain(sketch)
-        except Undecided as undecided:
-            question = undecided.question
-            is_fixed = question.free_symbols <= set(setting.parameters.values()) - setting.sequences
-            if (
-                not is_fixed
-                or len(cases) >= limits.PROOF_CHOICES
-                or any(question in (each, -each) for each, _ in cases)
-            ):
-                raise Unproved(f"No general proof was found: {undecided}.") from None
-            open_ = [question]
-    question, *rest = open_
+    """A minimum or a maximum in the claim is split only if its bounds alone do not serve."""
+    if not questions:
+        case = _Case(setting, cases, arrangement_for(setting, cases, sketch.where), effort)
+        if not (questions := case.undecided()[:1]) or len(cases) >= limits.PROOF_CHOICES:
+            return case.chain(sketch)
+        with suppress(Unproved):
+            return replace(case, effort=effort.share(0.5)).chain(sketch)
+    question, *rest = questions
     halves = (question, False), (-question, True)
     return Split(question, *(_by_cases(setting, sketch, [*cases, each], rest, effort) for each in halves))
 
@@ -90,12 +85,17 @@ class _Case:
         scope = scope_of(self.setting, self.arrangement, self.cases)
         return replace(self._first, scope=scope, lemmas=tuple(self.lemmas))
 
+    def undecided(self) -> list[sp.Expr]:
+        """For the minima and maxima that are symbols, the differences whose sign would tell more."""
+        scope, asked = self._first.scope, {each * sign for each, _ in self.cases for sign in (1, -1)}
+        extremes = [each for each in scope.region.symbols.meanings if isinstance(each, sp.Min | sp.Max)]
+        gaps = (a - b for each in extremes for a, b in combinations(each.args, 2))
+        return [each for each in gaps if each not in asked and not scope.region.domain.sign(scope.number(each))]
+
     def chain(self, sketch: Sketch) -> Chain:
         if self._first.scope.region.domain.empty:
             return Chain(self.arrangement, (), ())
         sides = self._first.goals()
-        for each in sorted(self.setting.claim.atoms(sp.Min, sp.Max), key=sp.default_sort_key):
-            self._first.scope.forked().number(each)  # it raises if there is a case to split
         for goal in [*sketch.lemmas(self.setting)] or _stability_for(Goal(self.setting, *sides[0])):
             self.lemmas += self._proved(goal, ())
             self.cites.append(len(self.lemmas))
@@ -119,8 +119,6 @@ class _Case:
             for attempt in attempts * _TRIES:
                 if lemmas := attempt.next():
                     return lemmas
-        except Undecided:
-            raise
         except Unproved as stop:
             raise Unproved(f"{self._explained(goal, reasons)} {_sentence(str(stop))}") from None
         raise Unproved(self._explained(goal, reasons))
@@ -129,7 +127,7 @@ class _Case:
         """The plan set up, or None. Either way it notes a reason."""
         try:
             attempt = Attempt(self.ledger(), self.cites, plan, self.effort)
-        except (OutOfTime, Undecided):
+        except OutOfTime:
             raise
         except (Unproved, OutOfReach) as failure:
             reason = str(failure) if isinstance(failure, OutOfReach) else f"With {plan.name}, {failure}."

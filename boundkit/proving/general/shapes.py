@@ -149,8 +149,8 @@ class Shape:
         moving = [each for each in parts if horizon in each.core.free_symbols]
         running = [each for each in moving if isinstance(each.core, sp.Sum)]
         final = [each for each in moving if each not in running]
-        firsts = [_first_of(point, horizon, goal.setting) for each in final for point in each.core.atoms(*STATES)]
-        firsts = [each for each in firsts if each is not None]
+        points = (point for each in final for point in each.core.atoms(*STATES))
+        firsts = [first for each in points if (first := _first_of(each, horizon, goal.setting)) is not None]
         firsts = firsts or [horizon + each.core.limits[-1][1] - 1 - each.core.limits[-1][2] for each in running]
         if not firsts or not all(each.is_Integer for each in firsts):
             return None
@@ -191,10 +191,10 @@ def _without_means(term: Term, setting: Setting) -> Iterator[Term]:
     if not (isinstance(plain, op.L_S | op.L | op.dist) and is_mean(plain.args[0])):
         yield term
         return
-    scale, weight, point, limits = as_mean(plain.args[0])
+    scale, weight, point, ranges = as_mean(plain.args[0])
     scale = _counted(scale)
     yield from terms(
-        term.factor * scale * sp.Sum(weight * term.core.xreplace({plain.args[0]: point}), *limits), setting
+        term.factor * scale * sp.Sum(weight * term.core.xreplace({plain.args[0]: point}), *ranges), setting
     )
 
 

@@ -7,18 +7,17 @@ if the system stays feasible in every scene. When no unknown is left, the soluti
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
-from itertools import combinations, count
+from itertools import count
 
 import numpy as np
 
 from boundkit.proving.effort import Effort
+from boundkit.proving.general import guesses
 from boundkit.proving.general.feasibility import is_feasible
 from boundkit.proving.general.scenes import SCENES
-from boundkit.proving.general.system import Block, System
-from boundkit.trusted.general.ratios import ONE, VARIABLES, ZERO, Ratio, coefficients, factored
+from boundkit.proving.general.system import Block, System, has_unknown
 from boundkit.trusted.general.squares import as_squares
 from boundkit.trusted.general.terms import CONSTANT, Atom, Linear
 from boundkit.trusted.refusals import Unproved
@@ -82,7 +81,7 @@ class Solver:
         )
         while not system.is_solved:
             for tag, equation in self._guesses(system, shuffled):
-                if tag not in self.failed and _has_unknown(equation[1]):
+                if tag not in self.failed and has_unknown(equation[1]):
                     if new := self._tried(system, [equation]):
                         system = new
                         break
@@ -108,7 +107,7 @@ class Solver:
     def _zeroed(self, system: System, tags: Sequence[tuple[int, int]]) -> System:
         """Set as many as can be to 0, in order, several at a time."""
         size = 2
-        while tags := [each for each in tags if _has_unknown(self._row(system, each)[1])]:
+        while tags := [each for each in tags if has_unknown(self._row(system, each)[1])]:
             batch = tags[:size]
             if new := self._tried(system, [self._row(system, each) for each in batch]):
                 system, tags, size = new, tags[size:], size * 2
@@ -126,13 +125,15 @@ class Solver:
             blocks = [(system.blocks[at], [row for each, row in equations if each == at]) for at in touched]
             for scene in self.watched[:2]:
                 if not is_feasible(blocks, scene):
-                    return self._promote(scene)
+                    self._promote(scene)
+                    return None
         new = system.imposing(equations)
         if new is None:
             return None
         changed = [at for at, each in enumerate(new.blocks) if each is not system.blocks[at]]
-        if (scene := self._failing(new, changed, self.watched)) is not None:
-            return self._promote(scene)
+        if (failing := self._failing(new, changed, self.watched)) is not None:
+            self._promote(failing)
+            return None
         if not all(_is_sound(new.blocks[at]) for at in changed):
             return None
         self.path.append((new, frozenset(self.failed)))
@@ -156,10 +157,11 @@ class Solver:
             at, row = self._row(system, (-1, 0))
             yield "unit", (at, row - Linear.of(CONSTANT))
         blocks = sorted(enumerate(system.blocks), key=lambda each: -len(each[1].matrix))
-        kinds = [_cross_terms, _diagonals, _mirrors]
+        kinds: list[Callable[[Block], guesses.Guesses]] = [guesses.cross_terms, guesses.diagonals, guesses.mirrors]
         kinds = [kinds[at] for at in self.random.permutation(3)] if shuffled else kinds
-        for kind in (*kinds, _zeros, _twins, partial(_parts, system), _roots, _midpoints):
-            if kind is _mirrors:
+        kinds += [guesses.zeros, guesses.twins, partial(guesses.parts, system), guesses.roots, guesses.midpoints]
+        for kind in kinds:
+            if kind is guesses.mirrors:
                 yield from ((tag, self._row(system, tag)) for tag in reversed(self._ranks(system)) if tag[0] < 0)
             for at, block in blocks:
                 found = list(kind(block)) if block.unknowns else []
@@ -172,106 +174,16 @@ def _only(system: System, block: Block) -> System:
     return System([block], system.coefficients, system.parameters)
 
 
-def _has_unknown(row: Linear) -> bool:
-    return bool(row.terms.keys() - {CONSTANT})
-
-
 def _is_sound(block: Block) -> bool:
     """What is settled of it passes the exact tests."""
     if not block.is_plausible:
         return False
     for group in block.groups:
         entries = {(a, b): block.entry(a, b) for a in group for b in group}
-        if not any(map(_has_unknown, entries.values())):
+        if not any(map(has_unknown, entries.values())):
             form = Linear((Atom("inner", *sorted(pair)), row.terms[CONSTANT]) for pair, row in entries.items() if row)
             try:
                 as_squares(form, block.domain)
             except Unproved:
                 return False
     return True
-
-
-Guesses = Iterator[tuple[Hashable, Linear]]
-
-
-def _zeros(block: Block) -> Guesses:
-    yield from block.signs.items()
-
-
-def _cross_terms(block: Block) -> Guesses:
-    yield from (((a, b), block.entry(a, b)) for group in block.groups for a, b in combinations(group, 2))
-
-
-def _diagonals(block: Block) -> Guesses:
-    yield from (((a, a), block.entry(a, a)) for group in block.groups for a in group)
-
-
-def _mirrors(block: Block) -> Guesses:
-    """Cross terms in a basis that has the sum or the difference of two atoms of one kind."""
-    for group in block.groups:
-        for a, b in combinations(group, 2):
-            if ("gradient" in a.name or a.place != "") == ("gradient" in b.name or b.place != ""):
-                yield (a, b, "equal"), block.entry(a, a) - block.entry(b, b)
-                for c in group:
-                    yield from (((a, b, c, sign), block.entry(c, a) + block.entry(c, b) * sign) for sign in (1, -1))
-
-
-def _twins(block: Block) -> Guesses:
-    open_ = [at for at, row in block.signs.items() if at >= 0 and row]
-    yield from ((("twins", a, b), block.signs[a] - block.signs[b]) for a, b in combinations(open_, 2))
-
-
-def _parts(system: System, block: Block) -> Guesses:
-    """In a row of steady unknowns alone, one power of the index cancels, or the row is 0 at an end of its range."""
-    for row in (*block.signs.values(), *block.matrix.values()):
-        if _has_unknown(row) and row.terms.keys() <= {CONSTANT, *block.steady}:
-            yield from ((repr(each), each) for each in system.parts(row))
-            floor = block.domain
-            while floor.base is not None and floor.variable not in system.parameters:
-                for end in (*floor.lows, *floor.highs):
-                    with suppress(ZeroDivisionError):
-                        there = Linear((atom, _at(value, floor.variable, end.value)) for atom, value in row)
-                        yield repr(there), there
-                floor = floor.base
-
-
-def _at(number: Ratio, variable: int, value: Ratio) -> Ratio:
-    top, bottom = (
-        sum((Ratio(each) * value**power for power, each in enumerate(coefficients(part, variable))), ZERO)
-        for part in (number.top, number.bottom)
-    )
-    return top / bottom
-
-
-def _roots(block: Block) -> Guesses:
-    """Where a matrix has one unknown: the root of a linear factor of a pivot, or the vertex of a quadratic one."""
-    spare = len(VARIABLES) - 1
-    for group in block.groups:
-        unknowns = {each for a in group for b in group for each in block.entry(a, b).terms} - {CONSTANT}
-        if len(unknowns) != 1 or len(group) > 5:
-            continue
-        (unknown,), z = unknowns, Ratio(VARIABLES[spare])
-        matrix = {
-            (a, b): sum((value * (z if each == unknown else ONE) for each, value in block.entry(a, b)), ZERO)
-            for a in group
-            for b in group
-        }
-        for at, pivot in enumerate(group):
-            if not (top := matrix[pivot, pivot]):
-                continue
-            for factor, _ in factored(top.top)[1]:
-                parts = [Ratio(each) for each in coefficients(factor, spare)]
-                if len(parts) in (2, 3):
-                    row = Linear([(unknown, parts[-1] * (len(parts) - 1)), (CONSTANT, parts[-2])])
-                    yield repr(row), row
-            rest = group[at + 1 :]
-            matrix = {(a, b): matrix[a, b] - matrix[pivot, a] * matrix[pivot, b] / top for a in rest for b in rest}
-
-
-def _midpoints(block: Block) -> Guesses:
-    """Halfway between the values at which two rows vanish."""
-    rows = [*block.signs.values(), *block.matrix.values(), *(row for _, row in _roots(block))]
-    for unknown in block.unknowns:
-        alone = [row * (ONE / row.terms[unknown]) for row in rows if row.terms.keys() - {CONSTANT} == {unknown}]
-        for a, b in combinations(list({repr(each): each for each in alone}.values())[:8], 2):
-            yield repr(a + b), a + b

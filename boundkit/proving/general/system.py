@@ -28,6 +28,10 @@ def weight(number: int) -> Atom:
     return Atom("weight", str(number))
 
 
+def has_unknown(row: Linear) -> bool:
+    return bool(row.terms.keys() - {CONSTANT})
+
+
 class Offer(NamedTuple):
     """A fact that a derivation may use."""
 
@@ -172,7 +176,7 @@ class System:
         blocks, coefficients = list(self.blocks), list(self.coefficients)
         for at, row in equations:
             blocks[at] = replace(blocks[at], zeros=[*blocks[at].zeros, row] if row else blocks[at].zeros)
-        while pending := next(((at, row) for at, each in enumerate(blocks) if (row := each.forced())), None):
+        while pending := next(((at, zero) for at, each in enumerate(blocks) if (zero := each.forced())), None):
             at, row = pending
             own = [each for each in row.terms if each.kind == "weight"]
             if not own:  # it must hold at every step, and so for each power of the index alone

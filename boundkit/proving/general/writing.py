@@ -77,7 +77,9 @@ class _Writer:
 
     def _statement(self, lemma: Lemma) -> Line:
         formula = self.show.formula
-        ranges = [[formula(place), " from ", formula(low), " to ", formula(high)] for place, low, high in lemma.ranges]
+        ranges: list[Line] = [
+            [formula(place), " from ", formula(low), " to ", formula(high)] for place, low, high in lemma.ranges
+        ]
         lead = ["For ", *listed(ranges, " and "), ", "] if ranges else []
         return [*lead, formula(sp.Le(lemma.small, lemma.large, evaluate=False)), "."]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from boundkit.checking.result import Result
 from boundkit.errors import InputError
@@ -17,7 +17,6 @@ from boundkit.search.audit import Finding
 FORMAT, VERSION = "boundkit-audit", 1
 _STATUSES = ("no counterexample found", "display only", "refuted")
 _ORDER = ("proved", "open", "refuted")  # what matters most stays on the screen
-_CHECKS = ("check", "replay")
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,9 @@ class Entry:
 
     @classmethod
     def of(cls, finding: Finding) -> Entry:
-        proof = () if finding.proof is None else (finding.proof.verdict, finding.proof.reason)
-        return cls(finding.theorem.id, *(getattr(finding, each.name) for each in fields(cls)[1:-2]), *proof)
+        entry = cls(finding.theorem.id, *(getattr(finding, each.name) for each in fields(cls)[1:-2]))
+        proof = finding.proof
+        return entry if proof is None else replace(entry, proof=proof.verdict, proof_reason=proof.reason)
 
     @property
     def word(self) -> str:
@@ -64,7 +64,8 @@ def load(path: str | os.PathLike[str]) -> list[Entry]:
                 each["repair"] and str(each["repair"]),
                 bool(each["expected"]),
                 bool(each["stand_in"]),
-                *(None if each[name] is None else Result.from_json(each[name]) for name in _CHECKS),
+                None if each["check"] is None else Result.from_json(each["check"]),
+                None if each["replay"] is None else Result.from_json(each["replay"]),
                 each.get("proof") and _ORDER[_ORDER.index(each["proof"])],
                 str(each.get("proof_reason", "")),
             )

@@ -10,7 +10,7 @@ import sympy as sp
 
 from boundkit import limits
 from boundkit.errors import InputError, unknown
-from boundkit.files import fields, typed
+from boundkit.files import JSON, fields, typed
 from boundkit.notation.parameters import Parameter
 from boundkit.trusted.certificate import Json
 from boundkit.trusted.general.language import read, write
@@ -124,7 +124,7 @@ class Reader:
     def __init__(self, parameters: dict[str, Parameter]) -> None:
         self.parameters, self.formulas = parameters, 0
 
-    def argument(self, content: Json, depth: int = 0) -> Argument:
+    def argument(self, content: JSON, depth: int = 0) -> Argument:
         if isinstance(content, dict) and "split" in content:
             limits.require("The depth of the cases of a proof", depth + 1, limits.PROOF_CHOICES)
             question, *cases = fields("A split", content, ("split", "nonnegative", "negative"))
@@ -139,7 +139,7 @@ class Reader:
         )
         return Chain(arrangement, _each(lemmas, self._lemma), _each(conclusion, self._derivation))
 
-    def _lemma(self, content: Json) -> Lemma:
+    def _lemma(self, content: JSON) -> Lemma:
         ranges, small, large, by, parts = fields("A lemma", content, ("for", "small", "large", "by", "derivations"))
         if (way := typed("The way to prove a lemma", by, str)) not in PARTS:
             raise unknown("way to prove a lemma", way, PARTS)
@@ -149,11 +149,11 @@ class Reader:
             raise InputError("Induction takes a range and two derivations, and any other lemma one derivation.")
         return lemma
 
-    def _derivation(self, content: Json) -> Derivation:
+    def _derivation(self, content: JSON) -> Derivation:
         origins, coupled, uses = fields("A derivation", content, ("origins", "coupled", "uses"))
         return Derivation(_each(uses, self._use), _each(origins, self._number), typed('"coupled"', coupled, bool))
 
-    def _use(self, content: Json) -> Use:
+    def _use(self, content: JSON) -> Use:
         filled = {"times": None, "world": None, "over": [], **typed("The use of a rule", content, dict)}
         rule, of, times, world, over = fields("The use of a rule", filled, ("rule", "of", "times", "world", "over"))
         return Use(
@@ -164,32 +164,32 @@ class Reader:
             _each(over, self._limit),
         )
 
-    def _limit(self, content: Json) -> Limit:
+    def _limit(self, content: JSON) -> Limit:
         if len(parts := typed("A range", content, list)) != 3 or not (place := self._symbol(parts[0])).is_integer:
             raise InputError(f'A range is of the form ["k", "1", "t"], not {content!r:.60}.')
         return place, self._number(parts[1]), self._number(parts[2])
 
-    def _symbol(self, content: Json) -> Parameter:
+    def _symbol(self, content: JSON) -> Parameter:
         if not isinstance(symbol := self._formula(content), Parameter):
             raise InputError(f"A name is needed, not {content!r:.60}.")
         return symbol
 
-    def _number(self, content: Json) -> sp.Expr:
+    def _number(self, content: JSON) -> sp.Expr:
         if not isinstance(formula := self._formula(content), sp.Expr):
             raise InputError(f"A number is needed, not {content!r:.60}.")
         return formula
 
-    def _formula(self, content: Json) -> sp.Basic:
+    def _formula(self, content: JSON) -> sp.Basic:
         self.formulas += 1
         limits.require("The number of formulas in a proof", self.formulas, limits.PROOF_FORMULAS)
         return read(typed("A formula", content, str), self.parameters)
 
 
-def _each(content: Json, convert: Callable[[Json], T]) -> tuple[T, ...]:
+def _each(content: JSON, convert: Callable[[JSON], T]) -> tuple[T, ...]:
     return tuple(map(convert, typed("This part of a proof", content, list)))
 
 
-def _pair(content: Json) -> tuple[Json, Json]:
+def _pair(content: JSON) -> tuple[JSON, JSON]:
     if len(pair := typed("A pair", content, list)) != 2:
         raise InputError(f"A pair is needed, not {content!r:.60}.")
     return pair[0], pair[1]

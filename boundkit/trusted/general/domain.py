@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly
 
+from boundkit import limits
 from boundkit.trusted.general.ratios import RING, VARIABLES, ZERO, Ratio, coefficients, factored, variables_of
 
 _SPLITS = 3  # how often a range may be halved, or a case of two bounds split
@@ -57,7 +58,7 @@ class Domain:
 
     def given(self, number: Ratio, strict: bool = False) -> Domain:
         """A domain that holds every point of this one at which the number is ≥ 0 (if strict, > 0)."""
-        if self.holds(number, strict):
+        if self.holds(number, strict) or not number.variables <= self.variables:
             return self
         if self.holds(-number, not strict):
             return Domain(empty=True)._beneath(self)
@@ -96,19 +97,26 @@ class Domain:
     def _sign(self, polynomial: fmpq_mpoly, strict: bool, splits: int) -> int:
         if polynomial.is_constant():
             return int(not strict) if polynomial.is_zero() else 1 if polynomial.leading_coefficient() > 0 else -1
+        key = (str(polynomial), strict, splits)
+        if key not in self._signs:
+            self._signs[key] = self._new_sign(polynomial, strict, splits)
+        return self._signs[key]
+
+    def _new_sign(self, polynomial: fmpq_mpoly, strict: bool, splits: int) -> int:
         variables = variables_of(polynomial)
-        if variables <= self._positive and len(signs := {each > 0 for each in polynomial.coeffs()}) == 1:
-            return 1 if signs.pop() else -1
+        if variables <= self._positive and (sign := _common_sign(polynomial)):
+            return sign
         floor = self
         while floor.base is not None and floor.variable not in variables:
             floor = floor.base
-        key = (str(polynomial), strict, splits)
-        if key not in floor._signs:
-            floor._signs[key] = floor._sign_by_factors(polynomial, strict, splits)
-        return floor._signs[key]
+        if floor is not self:
+            return floor._sign(polynomial, strict, splits)
+        is_long = not strict and len(polynomial) > 4
+        return (is_long and self._sign_at_once(polynomial)) or self._sign_by_factors(polynomial, strict, splits)
 
     def _sign_by_factors(self, polynomial: fmpq_mpoly, strict: bool, splits: int) -> int:
-        lead, factors = factored(polynomial)
+        is_linear = polynomial.total_degree() == 1
+        lead, factors = (1, [(polynomial, 1)]) if is_linear else factored(polynomial)
         total = 1 if lead > 0 else -1
         if len(factors) == 1 and factors[0][1] == 1:
             return next((sign for sign in (1, -1) if self._shows(polynomial * sign, strict, splits)), 0)
@@ -140,28 +148,44 @@ class Domain:
                 return False
         return True
 
+    def _moved(self, polynomial: fmpq_mpoly, low: Bound | None, high: Bound | None) -> fmpq_mpoly | None:
+        """A polynomial of the same sign, in which this floor's variable is the u ≥ 0 that runs over the range."""
+        near, far = (low, high) if low else (high, None)
+        if self.base is None or near is None:
+            return None
+        u = VARIABLES[self.variable]
+        if far:
+            bottom = near.value.bottom * far.value.bottom
+            top, scale = near.value.top * far.value.bottom + far.value.top * near.value.bottom * u, bottom * (1 + u)
+        else:
+            scale = bottom = near.value.bottom
+            top = near.value.top + bottom * (u if low else -u)
+        *parts, moved = coefficients(polynomial, self.variable)
+        for power, part in enumerate(reversed(parts), 1):
+            moved = moved * top + part * scale**power
+        sign = self.base._sign(bottom, True, _SPLITS)
+        return moved * sign ** len(parts) if sign else None
+
+    def _sign_at_once(self, polynomial: fmpq_mpoly) -> int:
+        """A shortcut for ≥ and ≤: move every variable, and look at all the coefficients together."""
+        floor = self
+        while floor.base is not None:
+            if floor.variable in variables_of(polynomial):
+                moved = floor._moved(polynomial, next(iter(floor.lows), None), next(iter(floor.highs), None))
+                if moved is None or moved.is_zero() or len(moved) > limits.PROOF_TERMS:
+                    return 0
+                polynomial = moved
+            floor = floor.base
+        return _common_sign(polynomial) if variables_of(polynomial) <= self.variables else 0
+
     def _shows_between(
         self, low: Bound | None, high: Bound | None, polynomial: fmpq_mpoly, strict: bool, splits: int
     ) -> bool:
-        base, u = self.base, VARIABLES[self.variable]
-        near, far = (low, high) if low else (high, None)
-        assert base is not None
-        assert near is not None
-        if far:
-            point = (near.value + far.value * Ratio(u)) / Ratio(1 + u)
-            bottom = near.value.bottom * far.value.bottom
-            scale = bottom * (1 + u)
-        else:
-            point = near.value + Ratio(u if low else -u)
-            scale = bottom = near.value.bottom
-        parts = coefficients(polynomial, self.variable)
-        top, moved, degree = (point * Ratio(scale)).top, parts[-1], len(parts) - 1
-        for power, part in enumerate(reversed(parts[:-1]), 1):
-            moved = moved * top + part * scale**power
-        if not (sign := base._sign(bottom, True, _SPLITS)):
+        base, (near, far) = self.base, (low, high) if low else (high, None)
+        if base is None or near is None or (moved := self._moved(polynomial, low, high)) is None:
             return False
-        weights = coefficients(moved * sign**degree, self.variable)
-        weights += [RING.constant(0)] * (degree + 1 - len(weights))
+        weights = coefficients(moved, self.variable)
+        weights += [RING.constant(0)] * (int(polynomial.degrees()[self.variable]) + 1 - len(weights))
 
         def shown(weight: fmpq_mpoly, strictly: bool) -> bool:
             return base._sign(weight, strictly, splits) > 0
@@ -176,3 +200,9 @@ class Domain:
         middle = Bound((low.value + high.value) / 2 if high else low.value + 4 ** (_SPLITS - splits), False)
         halves = (low, middle), (middle, high)
         return all(self._shows_between(*half, polynomial, strict, splits - 1) for half in halves)
+
+
+def _common_sign(polynomial: fmpq_mpoly) -> int:
+    """That of all its coefficients, or 0."""
+    values = polynomial.coeffs()
+    return 1 if min(values) > 0 else -1 if max(values) < 0 else 0

@@ -86,7 +86,7 @@ class Frame:
             assert span.rest is not None
             for fixed, moving in scope.separated(span, weight):
                 if span.rest.region.varying(atom.variables):
-                    parts.append(Linear.of(Atom("sum", atom, moving, span.index, span.low, span.high), fixed))
+                    parts.append(Linear.of(Atom("sum", atom, moving, span.running, span.low, span.high), fixed))
                 else:
                     parts.append(Linear.of(atom, fixed * scope.added(span, moving)))
         return Linear.sum(parts)
@@ -289,7 +289,7 @@ class Reading:
         span = self.scope.whole_range(place, self.scope.whole(first), self.scope.whole(last))
         assert span.rest is not None
         term = self._within(span.rest).vector(node.func(node.function, *inner) if inner else node.function)
-        atom = Atom("sum of points", term, span.index, span.low, span.high)
+        atom = Atom("sum of points", term, span.running, span.low, span.high)
         if atom.draws:
             raise OutOfReach(f"A general proof has no rule for the point {write(node)[:200]}.")
         if isinstance(node, sp.Sum):

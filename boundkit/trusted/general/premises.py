@@ -54,7 +54,7 @@ def _scope(
     for each in conditions:
         if each.is_Equality and each not in per_step and isinstance(each.lhs, Parameter):
             _define(definitions, each.lhs, each.rhs)
-    named = {}
+    named: dict[sp.Symbol, sp.Expr] = {}
     for radicand, parameter, _ in roots:  # the root takes the parameter's place
         root, slope = Parameter(f"_root{len(named)}"), _slope(radicand, parameter)
         named[root] = radicand
@@ -66,9 +66,9 @@ def _scope(
     for root, (_, _, is_positive) in zip(named, roots, strict=True):
         scope.region.assume(scope.number(root), is_positive)
     for name in dict.fromkeys([*order, *setting.parameters]):
-        parameter = setting.parameters.get(name)
-        if parameter is not None and parameter not in definitions and parameter not in setting.sequences:
-            scope.number(parameter)
+        free = setting.parameters.get(name)
+        if free is not None and free not in definitions and free not in setting.sequences:
+            scope.number(free)
     for measurement in setting.theorem.measurements:
         with suppress(OutOfReach):
             scope.number(measurement)
@@ -77,6 +77,9 @@ def _scope(
         for formula, strict in cases:
             with suppress(Unproved):
                 scope.region.assume(scope.number(formula), strict)
+    for extreme in sorted(setting.claim.atoms(sp.Min, sp.Max), key=sp.default_sort_key):
+        with suppress(Unproved, OutOfReach):
+            scope.number(extreme)
     return scope
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache
+from itertools import compress, count
 from math import comb
 
 import sympy as sp
@@ -19,31 +20,38 @@ _UNIT = RING.constant(1)
 class Ratio:
     """A quotient of polynomials in lowest terms, with a monic denominator."""
 
-    def __init__(self, top: fmpq_mpoly | fmpq | int, bottom: fmpq_mpoly = _UNIT) -> None:
+    def __init__(self, top: fmpq_mpoly | fmpq | int, bottom: fmpq_mpoly = _UNIT, is_reduced: bool = False) -> None:
         if not isinstance(top, fmpq_mpoly):
             top = RING.constant(top)
-        if not bottom.is_one():
-            common = top.gcd(bottom) * bottom.leading_coefficient()
-            top, bottom = top / common, bottom / common
-        limits.require("The number of terms in a coefficient of the proof", len(top) + len(bottom), limits.PROOF_TERMS)
+        if not is_reduced:
+            top, bottom = _cancelled(top, bottom)
+        if (lead := bottom.leading_coefficient()) != 1:
+            top, bottom = top / lead, bottom / lead
+        if (terms := len(top) + len(bottom)) > limits.PROOF_TERMS:
+            limits.require("The number of terms in a coefficient of the proof", terms, limits.PROOF_TERMS)
         self.top, self.bottom = top, bottom
 
     def __add__(self, other: Ratio | int) -> Ratio:
         other = _lifted(other)
         if self.bottom == other.bottom:
             return Ratio(self.top + other.top, self.bottom)
-        return Ratio(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+        mine, theirs = _cancelled(self.bottom, other.bottom)
+        top, shared = _cancelled(self.top * theirs + other.top * mine, self.bottom / mine)
+        return Ratio(top, mine * theirs * shared, is_reduced=True)
 
     def __mul__(self, other: Ratio | int) -> Ratio:
         other = _lifted(other)
-        return Ratio(self.top * other.top, self.bottom * other.bottom)
+        if not self or not other:
+            return ZERO
+        (a, d), (c, b) = _cancelled(self.top, other.bottom), _cancelled(other.top, self.bottom)
+        return Ratio(a * c, b * d, is_reduced=True)
 
     def __truediv__(self, other: Ratio | int) -> Ratio:
         """The caller answers for the divisor's never being 0."""
         other = _lifted(other)
         if not other:
             raise ZeroDivisionError
-        return Ratio(self.top * other.bottom, self.bottom * other.top)
+        return self * Ratio(other.bottom, other.top, is_reduced=True)
 
     def __pow__(self, power: int) -> Ratio:
         degree = max(self.top.total_degree(), self.bottom.total_degree(), 1)
@@ -52,10 +60,10 @@ class Ratio:
         limits.require("The number of terms in a power of the proof", terms, 100 * limits.PROOF_TERMS)
         digits = max(each.height_bits() for each in (*self.top.coeffs(), *self.bottom.coeffs())) * power // 4
         limits.require("The number of digits in a power of the proof", digits, limits.CERTIFICATE_DIGITS)
-        return Ratio(self.top**power, self.bottom**power)
+        return Ratio(self.top**power, self.bottom**power, is_reduced=True)
 
     def __neg__(self) -> Ratio:
-        return self * -1
+        return Ratio(-self.top, self.bottom, is_reduced=True)
 
     def __sub__(self, other: Ratio | int) -> Ratio:
         return self + -other
@@ -111,6 +119,16 @@ class Ratio:
         ]
 
 
+def _cancelled(a: fmpq_mpoly, b: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+    """Both without their common factor."""
+    if b.is_constant() or (a.is_constant() and not a.is_zero()):
+        return a, b
+    if a == b:
+        return _UNIT, _UNIT
+    common = a.gcd(b)
+    return (a, b) if common.is_one() else (a / common, b / common)
+
+
 ZERO, ONE = Ratio(0), Ratio(1)
 
 
@@ -121,7 +139,7 @@ def _lifted(number: Ratio | int) -> Ratio:
 def variables_of(polynomial: fmpq_mpoly) -> frozenset[int]:
     if polynomial.is_constant():
         return frozenset()
-    return frozenset(at for at, degree in enumerate(polynomial.degrees()) if degree)
+    return frozenset(compress(count(), polynomial.degrees()))
 
 
 def factored(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:

@@ -17,6 +17,7 @@ class Region:
         self.symbols, self.parent, self._domain = symbols, parent, domain
         self.depth: int = parent.depth + 1 if parent else 0
         self._learnt: list[int | tuple[Ratio, bool]] = []
+        self.read: dict[Hashable, Ratio] = {}  # each formula that was read here, with the values of its indices
         self._followed = len(parent._learnt) if parent else 0
 
     @property

@@ -28,14 +28,6 @@ _PEELED = 6  # terms that are split off a sum or a product, and factors off a po
 _HALF = sp.S.Half
 
 
-class Undecided(Unproved):
-    """The value of a formula depends on the sign of `question`."""
-
-    def __init__(self, node: sp.Basic, question: sp.Expr) -> None:
-        super().__init__(f"the value of {write(node)} depends on a case that the proof does not split")
-        self.question = question
-
-
 @dataclass(frozen=True)
 class Premises:
     """The conditions that are not bounds in the region: those that define a parameter, and those on every step."""
@@ -50,7 +42,7 @@ class Range(NamedTuple):
 
     last: list[Scope]
     rest: Scope | None
-    index: Ratio
+    running: Ratio
     low: Ratio
     high: Ratio
 
@@ -110,6 +102,12 @@ class Scope:
             return Ratio(fmpq(node.p, node.q))
         if node in self.indices:
             return self.indices[node]
+        key = node, *self.indices.items()
+        if key not in self.region.read:
+            self.region.read[key] = self._read(node)
+        return self.region.read[key]
+
+    def _read(self, node: sp.Basic) -> Ratio:
         if self.region.parent and not self._varies(node):
             return replace(self, region=self.region.parent).number(node)
         match node:
@@ -280,22 +278,27 @@ class Scope:
         return y
 
     def _chosen(self, node: sp.Expr) -> Ratio:
-        options = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
-        side, numbers = -1 if isinstance(node, sp.Min) else 1, [self.number(each) for each in options]
-        best = 0
-        for at in range(1, len(options)):
-            if not self.holds((numbers[best] - numbers[at]) * side):
-                if not self.holds((numbers[at] - numbers[best]) * side):
-                    raise Undecided(node, options[best] - options[at])
-                best = at
-        return numbers[best]
+        """The option that is shown to be the largest, or the least. If none is, a symbol that is beyond them all."""
+        side = -1 if isinstance(node, sp.Min) else 1
+        options = [*map(self.number, (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args)]
+        for each in options:
+            if all(self.holds((each - other) * side) for other in options):
+                return each
+        kind = sp.Min if side < 0 else sp.Max
+        symbol, is_new = self.region.symbol((kind, frozenset(options)), lambda: kind(*map(self.formula, options)))
+        for strict in (True, False) if is_new else ():
+            if all(self.holds(each * -side, strict) for each in options):
+                self.region.assume(symbol * -side, strict)
+        for each in options if is_new else ():
+            self.region.assume((symbol - each) * side)
+        return symbol
 
     # Sums and products
 
     def range(self, place: sp.Symbol, first: sp.Expr, last: sp.Expr) -> Range:
         """Terms are split off the top while the range is shown not to be empty: Σ to s + 1 is Σ to s and one more."""
         low, high = self.whole(first), self.whole(last)
-        values, length = [], (high - low + 1).integer
+        values, length = list[Ratio](), (high - low + 1).integer
         for _ in range(_peels(high) if length is None else length * (length <= _PEELED)):
             if self.holds(high - low):
                 values, high = [*values, high], high - 1
@@ -331,8 +334,8 @@ class Scope:
         assert span.rest is not None
         degree = int(term.top.total_degree())
         if (
-            term.variables <= span.index.variables
-            and term == span.index**degree
+            term.variables <= span.running.variables
+            and term == span.running**degree
             and self.holds(span.high - span.low + 1)
         ):
             weights = enumerate(fmpq_poly.bernoulli_poly(degree + 1).coeffs())
@@ -361,7 +364,7 @@ class Scope:
         return symbol
 
     def _range_symbol(self, kind: type, span: Range, term: Ratio) -> tuple[Ratio, bool]:
-        ends = span.index, span.low, span.high
+        ends = span.running, span.low, span.high
         return self.region.symbol((kind, term, *ends), lambda: kind(self.formula(term), tuple(map(self.formula, ends))))
 
 

@@ -30,7 +30,7 @@ def as_squares(remainder: Linear, domain: Domain) -> list[tuple[Ratio, Linear]]:
             raise Unproved(f"a {atom.kind} does not cancel")
     squares, is_shown = [], False
     while rows:
-        pivots = sorted((each for each in rows if each in rows[each].terms), key=lambda at: (len(rows[at].terms), at))
+        pivots = sorted((each for each in rows if each in rows[each].terms), key=lambda at: (_size(rows[at]), at))
         pivot = next((each for each in pivots if is_shown or domain.holds(_square(rows[each], each)[0])), None)
         if pivot is not None:
             squares.append(_square(rows[pivot], pivot))
@@ -38,6 +38,10 @@ def as_squares(remainder: Linear, domain: Domain) -> list[tuple[Ratio, Linear]]:
         elif is_shown or len(rows) > limits.PROOF_CHOICES or not (is_shown := _minors_hold(rows, ONE, domain)):
             raise Unproved("what remains is not shown to be a sum of squares")
     return squares
+
+
+def _size(row: Linear) -> int:
+    return sum(len(weight.top) + len(weight.bottom) for _, weight in row)
 
 
 def _square(row: Linear, pivot: Atom) -> tuple[Ratio, Linear]:
