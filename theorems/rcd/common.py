@@ -7,7 +7,7 @@ import sympy as sp
 import boundkit as bk
 from boundkit.notation import G1, G2, G_coord, Product, Sum, alpha, alpha_coord, eta, j, k, mu_coord, t
 
-HERE = Path(__file__).parent  # the witnesses lie beside the statements
+HERE = Path(__file__).parent  # the witnesses and the proofs lie beside the statements
 
 LETTERS = {
     "L": "F",

@@ -28,4 +28,5 @@ repaired = theorem.replace(
     where=[eta <= 1 / alpha_coord, eta <= 2 / alpha, *conditions],
     rate=theorem.rate,
     note=BOTH_LIMITS,
+    proof=HERE / "rcd-9a-repaired.proof.json",
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import G2, L_S, Abs, E, L, alpha, dist, eta, gamma, neighbour, t, w
 
-from .common import LETTERS, NONNEGATIVE, assumptions, cite
+from .common import HERE, LETTERS, NONNEGATIVE, assumptions, cite
 
 output = w(t + 1)
 drift = dist(output, neighbour(output))
@@ -18,6 +18,7 @@ part_a = bk.Theorem(
     assumes=assumptions(1),
     claim=Abs(E(L_S(output) - L(output))) <= G2 * E(drift),
     note=ANY_ALGORITHM,
+    proof=HERE / "rcd-1a.proof.json",
 )
 
 part_b = bk.Theorem(
@@ -29,4 +30,5 @@ part_b = bk.Theorem(
     assumes=[NONNEGATIVE, bk.Smooth(alpha)],
     claim=E(L(output) - L_S(output)) <= E(L_S(output)) / gamma + alpha * (1 + gamma) * E(drift**2) / 2,
     note=ANY_ALGORITHM,
+    proof=HERE / "rcd-1b.proof.json",
 )

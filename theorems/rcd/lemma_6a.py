@@ -24,4 +24,5 @@ repaired = theorem.replace(
     repairs="rcd-6a",
     where=[eta[j] <= 1 / alpha_coord, NONINCREASING],
     note="The steps are at most 1/L̃, as (E.1) needs.",
+    proof=HERE / "rcd-6a-repaired.proof.json",
 )

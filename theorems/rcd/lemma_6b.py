@@ -23,4 +23,5 @@ repaired = theorem.replace(
     repairs="rcd-6b",
     where=[eta[j] <= 1 / alpha_coord, NONINCREASING],
     note="The steps are at most 1/L̃, as (E.1) needs.",
+    proof=HERE / "rcd-6b-repaired.proof.json",
 )

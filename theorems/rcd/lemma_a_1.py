@@ -27,6 +27,7 @@ repaired = theorem.replace(
     where=[eta <= 2 / alpha],
     claim=Sum(after_step, (j, 1, d)) / d <= dist(u, v),
     note="It holds on average over the coordinate, for a step of at most 2/L.",
+    proof=HERE / "rcd-A.1-repaired.proof.json",
 )
 
 part_b = bk.Theorem(
@@ -48,4 +49,5 @@ part_b_repaired = part_b.replace(
     where=[eta <= 1 / alpha],
     claim=Sum(after_step**2, (j, 1, d)) / d <= (1 - eta * mu / d) * dist(u, v) ** 2,
     note="It holds on average over the coordinate, with ordinary μ-strong convexity and a step of at most 1/L.",
+    proof=HERE / "rcd-A.1b-repaired.proof.json",
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import Eq, alpha, d, dist, eta, grad, mu, u, v
 
-from .common import ONE_FUNCTION, cite
+from .common import HERE, ONE_FUNCTION, cite
 
 after_step = dist(u - eta * grad(u), v - eta * grad(v))
 letters = {**ONE_FUNCTION, "v": "w'", "mu": r"\sigma"}
@@ -16,6 +16,7 @@ theorem = bk.Theorem(
     assumes=[bk.Convex(), bk.Smooth(alpha)],
     where=[Eq(d, 1), eta <= 2 / alpha],
     claim=after_step <= dist(u, v),
+    proof=HERE / "rcd-A.2.proof.json",
 )
 
 part_b = bk.Theorem(
@@ -26,4 +27,5 @@ part_b = bk.Theorem(
     assumes=[*theorem.assumes, bk.StronglyConvex(mu)],
     where=[Eq(d, 1), eta <= 1 / alpha],
     claim=after_step**2 <= (1 - eta * mu) * dist(u, v) ** 2,
+    proof=HERE / "rcd-A.2b.proof.json",
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import L_S, alpha, grad_norm, u
 
-from .common import NONNEGATIVE, ONE_FUNCTION, cite
+from .common import HERE, NONNEGATIVE, ONE_FUNCTION, cite
 
 theorem = bk.Theorem(
     "rcd-A.3",
@@ -12,4 +12,5 @@ theorem = bk.Theorem(
     letters=ONE_FUNCTION,
     assumes=[NONNEGATIVE, bk.Smooth(alpha)],
     claim=grad_norm(u) ** 2 <= 2 * alpha * L_S(u),
+    proof=HERE / "rcd-A.3.proof.json",
 )

@@ -31,4 +31,5 @@ repaired = theorem.replace(
     rate=bk.Rate(1 / (n * mu), choice={"t": d / (eta * mu) * log(n * mu)}),
     note="Ordinary μ-strong convexity takes the place of σ, the step is at most 1/L,"
     " and the rate needs (d/(ημ))·log(nμ) steps.",
+    proof=HERE / "rcd-10-repaired.proof.json",
 )

@@ -23,4 +23,5 @@ repaired = theorem.replace(
     repairs="rcd-2a",
     where=[eta[j] <= 2 / alpha],
     note="The steps are at most 2/L. Averaged over the coordinate, such a step moves no two points apart.",
+    proof=HERE / "rcd-2a-repaired.proof.json",
 )

@@ -25,4 +25,5 @@ repaired = theorem.replace(
     where=[eta[j] <= 1 / alpha],
     claim=theorem.claim.subs(mu_coord, mu),
     note="Ordinary μ-strong convexity takes the place of σ, and the steps are at most 1/L.",
+    proof=HERE / "rcd-3-repaired.proof.json",
 )

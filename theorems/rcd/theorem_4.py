@@ -23,4 +23,5 @@ repaired = theorem.replace(
     repairs="rcd-4",
     claim=theorem.claim.subs(alpha_coord, alpha),
     note="L takes the place of L̃.",
+    proof=HERE / "rcd-4-repaired.proof.json",
 )

@@ -25,4 +25,5 @@ repaired = theorem.replace(
     repairs="rcd-5",
     claim=theorem.lhs <= scale * compounded_steps(sqrt(alpha * alpha_coord)),
     note="Each step is multiplied by how far the later steps can move two points apart.",
+    proof=HERE / "rcd-5-repaired.proof.json",
 )

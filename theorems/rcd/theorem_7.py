@@ -26,4 +26,5 @@ repaired = theorem.replace(
     where=[eta <= 1 / alpha_coord, eta <= 2 / alpha],
     rate=theorem.rate,
     note=BOTH_LIMITS,
+    proof=HERE / "rcd-7-repaired.proof.json",
 )

@@ -47,4 +47,5 @@ repaired = theorem.replace(
     repairs="rcd-8",
     where=[eta[j] <= 1 / alpha_coord, eta[j] <= 2 / alpha, NONINCREASING, small_steps(squares)],
     note=BOTH_LIMITS,
+    proof=HERE / "rcd-8-repaired.proof.json",
 )

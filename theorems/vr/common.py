@@ -1,9 +1,13 @@
 """What the statements of this paper share."""
 
+from pathlib import Path
+
 import sympy as sp
 
 import boundkit as bk
 from boundkit.notation import E, L, Min, alpha, dist, eta, gamma, m, mu, named, w, w_S, w_star
+
+HERE = Path(__file__).parent  # the proofs lie beside the statements
 
 CONVEX = [bk.Nonnegative(), bk.Convex(), bk.Smooth(alpha)]
 STRONGLY_CONVEX = [bk.Nonnegative(), bk.StronglyConvex(mu), bk.Smooth(alpha)]

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import Eq, L, eta, gamma, n, sqrt, t, w
 
-from .common import cite
+from .common import HERE, cite
 from .theorem_6_3 import theorem as parent
 
 theorem = parent.replace(
@@ -14,4 +14,5 @@ theorem = parent.replace(
     printed=r"\mathbb{E}[L(\bar{w}_t) - L(w^*)] \lesssim \sqrt{L(w_1)/n}",
     rate=bk.Rate(sqrt(L(w(1)) / n)),
     note="Theorem 6.3 at the corollary's parameters. The proof also needs nL(w₁) ≥ 1 and η < 1/(2α).",
+    proof=HERE / "vr-6.4.proof.json",
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import Eq, alpha, ceiling, eta, gamma, log, m, mu, n, sqrt, t
 
-from .common import cite
+from .common import HERE, cite
 from .theorem_b_3 import theorem as parent
 
 epochs = log(mu * n, 2)
@@ -24,4 +24,5 @@ theorem = parent.replace(
     rate=bk.Rate(sqrt(epochs) / (mu * n), choice={"t": epochs}),
     note="Theorem B.3 at the corollary's parameters. It needs μn ≥ 2 and t ≥ log₂(μn):"
     " the order of t alone is too weak, since t sits in an exponent.",
+    proof=HERE / "vr-B.4.proof.json",
 )

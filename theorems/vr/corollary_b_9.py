@@ -5,7 +5,7 @@ from fractions import Fraction
 import boundkit as bk
 from boundkit.notation import Eq, alpha, eta, gamma, log, mu, n, t
 
-from .common import cite
+from .common import HERE, cite
 from .theorem_b_8 import theorem as parent
 
 log_factor = log(n) ** Fraction(2, 3)
@@ -20,4 +20,5 @@ theorem = parent.replace(
     rate=bk.Rate(log_factor / (mu * n), choice={"t": steps}, literal={"t": n * log(n)}),
     note="Theorem B.8 at the corollary's parameters. It needs t ≥ 2·log(n)/(ημ):"
     " the order n·log(n) alone is too weak, since t sits in an exponent.",
+    proof=HERE / "vr-B.9.proof.json",
 )

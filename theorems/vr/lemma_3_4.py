@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import alpha, dist, grad, inner, u, v
 
-from .common import ONE_EXAMPLE, cite
+from .common import HERE, ONE_EXAMPLE, cite
 
 theorem = bk.Theorem(
     "vr-3.4",
@@ -12,4 +12,5 @@ theorem = bk.Theorem(
     letters=ONE_EXAMPLE,
     assumes=[bk.Convex(), bk.Smooth(alpha)],
     claim=dist(grad(u), grad(v)) ** 2 / alpha <= inner(u - v, grad(u) - grad(v)),
+    proof=HERE / "vr-3.4.proof.json",
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import L_S, E, L, alpha, dist, eta, gamma, neighbour, t, w
 
-from .common import cite
+from .common import HERE, cite
 
 output = w(t + 1)
 
@@ -16,4 +16,5 @@ theorem = bk.Theorem(
     claim=E(L(output) - L_S(output))
     <= alpha / gamma * E(L_S(output)) + (alpha + gamma) * E(dist(output, neighbour(output)) ** 2) / 2,
     note="The lemma is about any algorithm. SGD stands in here, and any other can replace it.",
+    proof=HERE / "vr-3.5.proof.json",
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E, L, alpha, e, eta, m, n, named, t, w, w_star
 
-from .common import CONVEX, R_SQUARED, M, cite, excess_risk_bound
+from .common import CONVEX, HERE, R_SQUARED, M, cite, excess_risk_bound
 from .theorem_5_1 import w_bar
 
 Opt = named("Opt", (R_SQUARED + 4 * alpha * m * eta**2 * L(w(1))) / (2 * M * m * eta * t))
@@ -27,4 +27,5 @@ theorem = bk.Theorem(
     r" \bigl(mt L(w^*) + \frac{1}{\eta} (\mathbb{E}_S\|w_1 - w_S\|^2 + m\eta^2 L(w_1))\bigr)"
     r" + \frac{(1 + \gamma) m\eta^2}{n} L(w_1) + \frac{1}{m\eta t} (\mathbb{E}_S\|w_1 - w_S\|^2 + m\eta^2 L(w_1))",
     note="The explicit form comes from (5.14) to (5.16). The constant that the printed form hides depends on α and M.",
+    proof=HERE / "vr-5.3.proof.json",
 )

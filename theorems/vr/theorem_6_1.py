@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import L_S, E, L, Sum, alpha, dist, e, eta, k, n, neighbour, t, w
 
-from .common import CONVEX, cite
+from .common import CONVEX, HERE, cite
 
 theorem = bk.Theorem(
     "vr-6.1",
@@ -14,6 +14,7 @@ theorem = bk.Theorem(
     where=[eta <= 1 / (2 * alpha)],
     claim=E(dist(w(t + 1), neighbour(w(t + 1))) ** 2)
     <= 8 * e * alpha * (4 + t / n) / n * eta**2 * Sum(E(L_S(w(k))), (k, 1, t)) + 16 * e * alpha * eta**2 * L(w(1)),
+    proof=HERE / "vr-6.1.proof.json",
 )
 
 sharpened = theorem.replace(
@@ -21,4 +22,5 @@ sharpened = theorem.replace(
     sharpens="vr-6.1",
     claim=theorem.lhs <= theorem.rhs.subs(e, 1),
     note="The factor e is dropped: Cauchy–Schwarz takes the place of Young's inequality in each step.",
+    proof=HERE / "vr-6.1-sharpened.proof.json",
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E, L, alpha, e, eta, n, named, t, w, w_star
 
-from .common import CONVEX, R_SQUARED, M, cite, excess_risk_bound
+from .common import CONVEX, HERE, R_SQUARED, M, cite, excess_risk_bound
 from .theorem_6_2 import w_bar
 
 Opt = named("Opt", (R_SQUARED + 4 * alpha * n * eta**2 * L(w(1))) / (2 * M * eta * t))
@@ -25,4 +25,5 @@ theorem = bk.Theorem(
     r" \bigl(t L(w^*) + \frac{1}{\eta} (\mathbb{E}_S\|w_1 - w_S\|^2 + n\eta^2 L(w_1))\bigr)"
     r" + (1 + \gamma) \eta^2 L(w_1) + \frac{1}{\eta t} (\mathbb{E}_S\|w_1 - w_S\|^2 + n\eta^2 L(w_1))",
     note="The explicit form comes from (A.26) to (A.29). The constant that the printed form hides depends on α and M.",
+    proof=HERE / "vr-6.3.proof.json",
 )

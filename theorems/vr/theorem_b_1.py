@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import L_S, E, L, Sum, alpha, dist, eta, l, m, n, neighbour, t, w
 
-from .common import STRONGLY_CONVEX, c, cite
+from .common import HERE, STRONGLY_CONVEX, c, cite
 
 risks = Sum(E(L_S(w(l + 1))) / (c - 1) ** (t - l), (l, 1, t))
 
@@ -17,6 +17,7 @@ theorem = bk.Theorem(
     claim=E(dist(w(t + 1), neighbour(w(t + 1))) ** 2)
     <= 16 * alpha * m * eta**2 / ((c - 1) ** t * n) * L(w(1)) + 8 * alpha * m * (4 + m * t / n) / n * eta**2 * risks,
     note="The condition n ≥ 3 is implicit in the paper.",
+    proof=HERE / "vr-B.1.proof.json",
 )
 
 sharpened = theorem.replace(
@@ -24,4 +25,5 @@ sharpened = theorem.replace(
     sharpens="vr-B.1",
     claim=theorem.lhs <= theorem.rhs / 2,
     note="The right side is halved: the two gradients in (4.16) are independent and identically distributed.",
+    proof=HERE / "vr-B.1-sharpened.proof.json",
 )

@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E, L, alpha, eta, m, n, named, t, w, w_star
 
-from .common import STRONGLY_CONVEX, c, cite, excess_risk_bound
+from .common import HERE, STRONGLY_CONVEX, c, cite, excess_risk_bound
 
 Opt = named("Opt", L(w(1)) / 2 ** (t - 1))
 Stab = named(
@@ -24,4 +24,5 @@ theorem = bk.Theorem(
     r" + \frac{(1 + \gamma) m (1 + mt/n)}{n} \eta^2 \bigl(L(w^*) + \frac{t L(w_1)}{2^t}\bigr)"
     r" + \frac{(1 + \gamma) m\eta^2 L(w_1)}{2^t n} + \frac{L(w_1)}{2^t}",
     note="The explicit form comes from (B.19) to (B.21). The constant that the printed form hides depends on α.",
+    proof=HERE / "vr-B.3.proof.json",
 )

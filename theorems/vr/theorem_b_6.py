@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import L_S, E, L, Sum, alpha, dist, eta, k, mu, n, named, neighbour, t, w
 
-from .common import STRONGLY_CONVEX, cite
+from .common import HERE, STRONGLY_CONVEX, cite
 
 q = named("q", 1 + 1 / t - eta * mu)
 
@@ -18,6 +18,7 @@ theorem = bk.Theorem(
     <= 8 * alpha * (6 + t / n) / n * eta**2 * Sum(q ** (t - k) * E(L_S(w(k))), (k, 1, t))
     + 32 * alpha * eta**2 * q**t * L(w(1)),
     note="The condition n ≥ 3 is implicit in the paper.",
+    proof=HERE / "vr-B.6.proof.json",
 )
 
 sharpened = theorem.replace(
@@ -25,4 +26,5 @@ sharpened = theorem.replace(
     sharpens="vr-B.6",
     claim=theorem.lhs <= theorem.rhs / 2,
     note="The right side is halved: the two gradients in (4.16) are independent and identically distributed.",
+    proof=HERE / "vr-B.6-sharpened.proof.json",
 )

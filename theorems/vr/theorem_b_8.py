@@ -3,7 +3,7 @@
 import boundkit as bk
 from boundkit.notation import E, L, alpha, eta, mu, n, named, t, w, w_star
 
-from .common import R_SQUARED, STRONGLY_CONVEX, cite, excess_risk_bound
+from .common import HERE, R_SQUARED, STRONGLY_CONVEX, cite, excess_risk_bound
 from .theorem_b_6 import q
 
 C = named("C", alpha * (R_SQUARED + 2 * n * eta * L(w(1))) / 2)
@@ -27,4 +27,5 @@ theorem = bk.Theorem(
     r" + (1 + \gamma) \eta^2 L(w_1) + (1 - \eta\mu)^t/\mu",
     note="The explicit form comes from (B.40) to (B.42), and needs n ≥ 3."
     " The constant that the printed form hides depends on α and on the start.",
+    proof=HERE / "vr-B.8.proof.json",
 )

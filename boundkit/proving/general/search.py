@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import combinations
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import sympy as sp
 
