@@ -15,6 +15,8 @@ def test_an_audit_prints_and_saves_its_table(boundkit, tmp_path):
     assert {each.name for each in (tmp_path / "audit").iterdir()} == {"audit.json", "audit.tex", "table.tex"}
     findings = json.loads((tmp_path / "audit/audit.json").read_text())["findings"]
     assert [each["status"] for each in findings] == ["refuted", *["no counterexample found"] * 2, "display only"]
+    assert [each["proof"] for each in findings] == [None, "proved", "proved", None]
+    assert "2 proved, 1 open, 1 refuted" in " ".join(out.split())
     assert boundkit("table audit/audit.json --format text")[1] == out
     assert boundkit("table audit/audit.json")[1] == (tmp_path / "audit/table.tex").read_text()
 

@@ -46,9 +46,13 @@ SHAPES = {
     "Polyak-Łojasiewicz": (
         GD, [SMOOTH, bk.PolyakLojasiewicz(mu)], SHORT, L_S(LAST) - L_inf <= (1 - eta * mu) ** t * (L_S(w(1)) - L_inf),
     ),
-    "proximal": (bk.methods.ProximalGradient(eta), [bk.Composite(), CONVEX, SMOOTH], SHORT, gap(LAST) <= D**2 / (2 * eta * t)),
+    "proximal": (
+        bk.methods.ProximalGradient(eta), [bk.Composite(), CONVEX, SMOOTH], SHORT, gap(LAST) <= D**2 / (2 * eta * t),
+    ),
     "subgradient": (bk.GD(D / (G2 * sqrt(t))), [CONVEX, LIPSCHITZ], [], gap(MEAN) <= D * G2 / sqrt(t)),
-    "SGD, convex": (SGD, [CONVEX, SMOOTH], [eta <= 1 / (4 * alpha)], E_A(gap(MEAN)) <= D**2 / (eta * t) + 2 * eta * noise(w_S)),
+    "SGD, convex": (
+        SGD, [CONVEX, SMOOTH], [eta <= 1 / (4 * alpha)], E_A(gap(MEAN)) <= D**2 / (eta * t) + 2 * eta * noise(w_S),
+    ),
     "SGD, strongly convex": (
         SGD, [STRONG, SMOOTH], [eta <= 1 / (2 * alpha)],
         E_A(dist(LAST, w_S) ** 2) <= (1 - eta * mu) ** t * D**2 + 2 * eta * noise(w_S) / mu,
@@ -105,12 +109,15 @@ def test_the_proof_of_a_repair_does_not_prove_what_was_printed():
 
 
 def test_open_names_the_obligation_and_the_parameters():
-    with pytest.raises(Unproved, match=r"the step of the induction has no solution at .*eta = "):
-        searched(shape("strongly convex").replace(where=[], claim=dist(LAST, w_S) ** 2 <= D**2 + t * D**2))
+    long_steps = shape("convex").replace(
+        where=[eta <= 3 / alpha], claim=L_S(LAST) <= L_S(w(t)) - 0.1 * eta * grad_norm(w(t)) ** 2
+    )
+    with pytest.raises(Unproved, match=r"the conclusion has no solution at .*eta = "):
+        searched(long_steps)
 
 
 def test_what_is_out_of_reach_is_named():
-    with pytest.raises(Unproved, match="the number 'c1'|the operation '"):
+    with pytest.raises(OutOfReach, match="the number 'c1'"):
         searched(shape("convex").replace(algorithm=bk.methods.Adam(eta), claim=E_A(gap(LAST)) <= D**2 / (eta * t)))
     with pytest.raises(OutOfReach, match="probabilities"):
         searched(bk.theorem("rcd-F.3"))
@@ -190,6 +197,7 @@ def test_forty_two_statements_have_a_stored_proof():
     assert all(json.loads(each.proof.read_text())["at"] == {} for each in bk.theorems() if each.proof)
 
 
+@pytest.mark.slow
 def test_an_audit_verifies_the_stored_proof_afresh():
     lemma = bk.theorem("vr-3.3")
     stale = lemma.replace(proof=bk.theorem("vr-3.4").proof)
