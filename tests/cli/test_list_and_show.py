@@ -10,6 +10,7 @@ def test_list_has_a_line_for_each_statement(boundkit):
     assert {each.id for each in bk.theorems()} <= lines.keys()
     assert max(map(len, lines.values())) <= 80
     assert lines["rcd-7"].endswith("false as printed")
+    assert lines["rcd-7-repaired"].endswith("proved")
     assert lines["rcd-11"].endswith("display only")
 
 

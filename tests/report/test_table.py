@@ -73,7 +73,7 @@ def test_the_errata_replay_each_counterexample(tmp_path):
     false, doubtful, unproved = rows("rcd-7", edited, "rcd-F.4", kind="errata")
     assert [row["Finding"] for row in (false, doubtful, unproved)] == [
         "false as printed",
-        *["no counterexample found"] * 2,
+        *["open"] * 2,
     ]
     assert "97/196" in false["Counterexample"]
     assert false["Changes"] == "Conditions: eta <= 1/alpha_coord, eta <= 2/alpha in place of eta <= 2/alpha_coord"

@@ -88,13 +88,13 @@ class _Writer:
             squares = "Compare the squares, with all but the last draws held fixed; Jensen's inequality does the rest. "
             return [[squares if lemma.by == "squares" else ""]]
         (place, first, _), formula = lemma.ranges[-1], self.show.formula
-        start: list[Piece] = ["By induction. At ", formula(sp.Eq(place, first, evaluate=False)), ": "]
-        return [start, ["From ", formula(place), " to ", formula(place + 1), ": "]]
+        start: list[Piece] = ["By induction. First take ", formula(sp.Eq(place, first, evaluate=False)), ". "]
+        return [start, ["Now go from ", formula(place), " to ", formula(place + 1), ". "]]
 
     def _derivation(self, lead: list[Piece], derivation: Derivation, shown: Shown) -> str:
         frame, formula = shown.obligation.frame, self.show.formula
         if frame.scope.region.domain.empty:
-            return as_latex([*lead, "there is no such index."])
+            return as_latex([*lead, "There is no such index."])
         terms = [
             frame.scope.formula(weight) * op.norm(self.show.vector(each, frame)) ** 2 for weight, each in shown.squares
         ]

@@ -31,7 +31,7 @@ def statements(theorems: Sequence[Theorem]) -> Table:
 
 def index(theorems: Sequence[Theorem]) -> Table:
     """A line for each statement."""
-    rows = [[*name(each), cell(wording.standing(each))] for each in theorems]
+    rows = [[*name(each), cell("proved" if each.proof else wording.standing(each))] for each in theorems]
     notes = ["False as printed: `boundkit replay ID` checks the counterexample."] * any(t.witness for t in theorems)
     notes += ["Proved: `boundkit verify ID` checks the stored proof."] * any(t.proof for t in theorems)
     return Table("Statements", [Column("Statement"), Column("Title"), Column("Standing")], rows, notes)
