@@ -38,8 +38,9 @@ def test_a_missing_assumption_is_found():
 
 
 def test_the_largest_violation_is_kept_beside_the_simplest():
-    theorem = SELF_BOUNDING.replace(id="mine", where=[n >= 2], claim=L_S(u) <= 1)
-    seen = run(theorem)
+    instance = {"problem": bk.Problem([[1]], [0], bk.losses.LeastSquares()), "sample": [0], "ghost": None}
+    drawing = st.sampled_from(range(100)).map(lambda point: {**instance, "at": {"u": point}})
+    seen = trial(SELF_BOUNDING.replace(id="mine", claim=L_S(u) <= 1), drawing, 100, 0)
     assert seen.largest.result.ratio == max(each.result.ratio for each in seen.violations)
     assert seen.largest.result.ratio > seen.violations[-1].result.ratio == 2  # u²/2 at u = 2
 
