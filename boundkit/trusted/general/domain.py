@@ -170,7 +170,9 @@ class Domain:
         """A shortcut for ≥ and ≤: move every variable, and look at all the coefficients together."""
         floor = self
         while floor.base is not None:
-            if floor.variable in variables_of(polynomial):
+            if floor.variable in (variables := variables_of(polynomial)):
+                if variables & floor.variables <= floor._positive and (sign := _common_sign(polynomial)):
+                    return sign if variables <= self.variables else 0
                 moved = floor._moved(polynomial, next(iter(floor.lows), None), next(iter(floor.highs), None))
                 if moved is None or moved.is_zero() or len(moved) > limits.PROOF_TERMS:
                     return 0
