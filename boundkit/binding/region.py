@@ -107,7 +107,7 @@ class Region:
         """The step size gives way first, and the sizes last."""
         if self.theorem.parameters[name].is_integer:
             return 3 if name == "n" else 2
-        return 0 if self.theorem.algorithm and name in free_names(self.theorem.algorithm.step_size) else 1
+        return 0 if self.theorem.algorithm and name in free_names(self.theorem.algorithm.step_formula) else 1
 
     def _snap(self, name: str, values: FloatArray, short: bool) -> FloatArray:
         if self.theorem.parameters[name].is_integer:
@@ -160,7 +160,7 @@ def _usual(name: str, fixed: Values, theorem: Theorem, problem: Problem) -> floa
         return max([*ends[:1], 2])
     if len(ends) == 2:
         return sum(ends) / 2
-    if algorithm is not None and algorithm.step_size.has(parameter):
+    if algorithm is not None and algorithm.step_formula.has(parameter):
         return float(f"{1 / (4 * float(problem.constants.smoothness or 1)):.2g}")
     return 1.0
 

@@ -38,7 +38,8 @@ _ABOUT = """Evaluate, check and refute the bounds of learning theory.
 
 A theorem is an id from `boundkit list`, or file.py:name. Parameters are name=value.
 
-Exit status: 0 holds or survived, 1 violated or refuted, 2 bad input, inapplicable or trouble, 3 inconclusive.
+Exit status: 0 holds, survived or proved; 1 violated or refuted; 2 bad input, inapplicable or trouble;
+3 inconclusive or open.
 """
 
 

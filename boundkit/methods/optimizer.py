@@ -60,7 +60,7 @@ class Optimizer:
         return {"step": self.arguments["step"]} if self.takes_sequences else {}
 
     @property
-    def step_size(self) -> sp.Expr:
+    def step_formula(self) -> sp.Expr:
         """The field `step`, or else the first. A search takes its parameters in units of one over the smoothness."""
         arguments = self.arguments
         return arguments.get("step", next(iter(arguments.values()), sp.S.One))

@@ -212,3 +212,9 @@ def test_a_box_must_hold_every_point_whose_gradient_is_taken():
     algorithm, G = method(lambda self, f, s: bk.State(w=s.w - f.grad(s.w + 99) / 100)), bk.notation.G2
     theorem = bk.Theorem("ahead", algorithm=algorithm, assumes=[bk.Lipschitz(G)], claim=norm(w(2) - w(1)) <= G / 100)
     assert bk.check(theorem, PARABOLA.with_box((-2, 2)), sample=[0], exact=True).verdict == "inapplicable"
+
+
+@pytest.mark.parametrize("name", ["step_size", "lr", "rows", "draws", "inner"])
+def test_a_field_may_have_any_usual_name(name):
+    algorithm = method(lambda self, f, s: bk.State(w=s.w - getattr(self, name) * f.grad(s.w)), **{name: eta})
+    assert length(algorithm, eta=0.25).lhs.fraction == "3/4"

@@ -116,7 +116,7 @@ class _Stress:
 
 def _growth(instance: Instance, horizon: int) -> FloatArray:
     """For each row, the factor by which a gradient step on it multiplies an error along the row."""
-    step = Floats({**instance.values, "j": horizon})(instance.algorithm.step_size) if horizon else 0
+    step = Floats({**instance.values, "j": horizon})(instance.algorithm.step_formula) if horizon else 0
     return abs(1 - step * instance.problem.magnitudes[0])
 
 

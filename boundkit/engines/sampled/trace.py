@@ -32,7 +32,7 @@ class Trace:
     def __init__(self, instance: Instance, draws: Draws, plan: KernelPlan, horizon: int) -> None:
         self._instance, self._draws, self._plan, self._horizon = instance, draws, plan, horizon
         self._data, self._start = instance.problem.data, instance.problem.start
-        self._step = instance.algorithm.step_size
+        self._step = instance.algorithm.step_formula
         self._due: set[int] = set()
         self._pinned: dict[int, FloatArray] = {}
         self._pinned_rows: list[int] = []

@@ -69,7 +69,7 @@ class Space:
     @cached_property
     def steps(self) -> list[str]:
         """The free parameters of the step size that may be any positive number."""
-        step = self.theorem.algorithm.step_size if self.theorem.algorithm else sp.S.Zero
+        step = self.theorem.algorithm.step_formula if self.theorem.algorithm else sp.S.Zero
         free = (self.theorem.parameters[name] for name in region_of(self.theorem).free)
         return [each.name for each in free if step.has(each) and not each.is_integer and len(each.limits) == 1]
 
