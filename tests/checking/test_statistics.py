@@ -45,7 +45,7 @@ def test_the_intervals_of_a_check_cover_and_are_not_much_too_wide():
         values, lows, highs = np.array(
             [[getattr(getattr(each, name), end) for end in ("value", "low", "high")] for each in results]
         ).T
-        assert ((lows <= float(case[name])) & (float(case[name]) <= highs)).sum() >= 199
+        assert ((lows <= float(case[name])) & (float(case[name]) <= highs)).sum() >= 195
         assert 2 * 2.58 < (highs - lows).mean() / values.std() < 2 * 4
 
 

@@ -65,7 +65,7 @@ def test_the_same_data_in_any_form_give_the_same_result(boundkit, tmp_path):
         ("nan", "1 1:nan", "NaN"),
         ("classes", ROWS + "7 1:1", "--split-classes"),
         ("sheet.csv", "a,b\n1,2\n", "pandas.read_csv('sheet.csv')"),
-        ("escape", "1 1:\x1b[31m", "not UTF-8 text"),
+        ("escape", "1 1:\x1b[31m", "U+001B"),
     ],
 )
 def test_a_bad_file_is_one_message(boundkit, tmp_path, name, content, words):
