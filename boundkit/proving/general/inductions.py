@@ -51,7 +51,7 @@ class Induction:
 
     def step_size(self, step: sp.Expr) -> sp.Expr:
         algorithm = self.setting.theorem.algorithm
-        size = op.unnamed(algorithm.step_size) if algorithm else sp.S.One
+        size = op.unnamed(algorithm.step_formula) if algorithm else sp.S.One
         members = {each: each[j] for each in self.setting.sequences if each in say.bare_symbols(size)}
         return size.xreplace(members).subs(j, step)
 
