@@ -279,7 +279,10 @@ class Allowances(Evaluator[Rounded]):
             _, low, high = node.limits[0]
             count = np.maximum(self.whole(high) - self.whole(low) + 1, 0)
             term = self(node.function)
-            return _power(term, count, -np.inf) if isinstance(node, sp.Product) else term * Rounded(count)
+            if isinstance(node, sp.Product):
+                return _power(term, count, -np.inf)
+            total = term * Rounded(count)
+            return Rounded(total.value, total.error * (count > 0))  # an empty sum is 0 with no error
         return self._for_each_outer_index(node)
 
     def _for_each_outer_index(self, node: sp.Expr) -> Rounded:

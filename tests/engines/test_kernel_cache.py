@@ -95,7 +95,7 @@ def test_a_method_is_kept_under_its_hash_and_a_damaged_file_is_compiled_again(fo
         return outcome(start(folder, "bk.check(own, problem, exact=False).lhs.value", before=OWN.format(step)))
 
     assert [length(1), length(2), length(1)] == [(1, True), (2, True), (1, False)]
-    for number, file in enumerate(sorted(folder.rglob("steps_*.nbc"))):
+    for number, file in enumerate(sorted(folder.rglob("*.steps_*.nbc"))):
         whole = file.read_bytes()
         file.write_bytes(whole[:-100] + bytes(100 * number))  # cut short, or overwritten
     assert [length(1), length(2)] == [(1, True), (2, True)]
