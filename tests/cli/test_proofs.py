@@ -53,10 +53,12 @@ def test_prove_saves_what_settles_the_claim(boundkit):
         ("worst gd.py:true", "t matters"),
         ("prove gd.py:true --seconds 0", "positive number"),
         ("prove rcd-11", "display only"),
-        ("verify gd.py", "not whole JSON"),
+        ("verify gd.py", "Name one, as in gd.py:true"),
+        ("verify cut.json", "not whole JSON"),
     ],
 )
 def test_bad_input_exits_with_2(boundkit, line, message):
+    Path("cut.json").write_text('{"format": ')
     status, _, error = boundkit(line)
     assert status == 2
     assert message in error
