@@ -7,6 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.binding.instance import Instance
@@ -84,16 +85,17 @@ def sizes_of(problem: Problem) -> Sizes:
     """Curvatures, losses and gradients at the start. An example whose gradient stands apart is outsized too."""
     if (known := _sizes.get(problem)) is not None:
         return known
-    data, d = problem.data, problem.d
-    terms = np.repeat(np.arange(len(problem.y)), np.diff(data.indptr))
-    rows = np.repeat(np.arange(problem.size), np.diff(data.first))[terms]
+    data = problem.data
+    owner = np.repeat(np.arange(problem.size), np.diff(data.first))  # the example of each term
     with np.errstate(all="ignore"):
-        entries, p = _scaled(data.entries), problem.p[rows]
-        gradients = entries * _scaled(slopes_at_start(problem))[terms]
-        mean = np.bincount(data.columns, p * gradients, d)
-        apart = np.bincount(rows, gradients * (gradients - 2 * mean[data.columns]), problem.size) + mean @ mean
+        matrix = csr_array((_scaled(data.entries), data.columns, data.indptr), shape=(len(owner), problem.d))
+        slopes, p = _scaled(slopes_at_start(problem)), problem.p[owner]
+        mean = (p * slopes) @ matrix
+        along = slopes * (matrix @ mean)
+        matrix.data **= 2  # in place: a large problem has no room for more copies of its entries
+        apart = np.bincount(owner, slopes**2 * (matrix @ np.ones(problem.d)) - 2 * along, problem.size) + mean @ mean
         by_row = [*problem.magnitudes, abs(apart) + 1e-12 * (mean @ mean)]
-        by_column = [np.bincount(data.columns, p * each**2, d) for each in (entries, gradients)]
+        by_column = [p @ matrix, (p * slopes**2) @ matrix]
     _sizes[problem] = found = Sizes(np.array(by_row), np.array([*by_column, _scaled(problem.start) ** 2]))
     return found
 
