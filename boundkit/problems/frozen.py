@@ -1,6 +1,6 @@
 """Objects that refuse to change. What is derived from a problem is kept, so an edit would leave it stale."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import NoReturn, Self, TypeVar
 
@@ -53,3 +53,19 @@ class FrozenList(list[T]):
 
     def __reduce__(self) -> tuple[type[Self], tuple[list[T]]]:
         return type(self), (list(self),)
+
+
+class ByArguments(Frozen):
+    """Printed and compared by the arguments that rebuild it."""
+
+    def arguments(self) -> Mapping[str, object]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={value}' for key, value in self.arguments().items())})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ByArguments) and type(other) is type(self) and other.arguments() == self.arguments()
+
+    def __hash__(self) -> int:
+        return hash(type(self))

@@ -16,7 +16,7 @@ from boundkit.errors import ConditionError, InputError, unknown
 from boundkit.problems import proximal
 from boundkit.problems.data import arrays
 from boundkit.problems.data.arrays import Real, Reals
-from boundkit.problems.frozen import Frozen, FrozenList
+from boundkit.problems.frozen import ByArguments, FrozenList
 from boundkit.problems.losses.base import Loss
 from boundkit.problems.losses.spline import Spline
 from boundkit.problems.losses.typed import Formula
@@ -29,7 +29,7 @@ _inside: dict[tuple[Regulariser | int, ...], list[Number]] = {}
 _MOST_INSIDE = 50_000
 
 
-class Regulariser(Frozen):
+class Regulariser(ByArguments):
     """The sum of `penalty` over the coordinates. It is infinite outside `lower` and `upper`, or outside `radius`."""
 
     stored: tuple[str, ...] = ()  # the attributes that its class takes as arguments
@@ -102,15 +102,6 @@ class Regulariser(Frozen):
         return proximal.table_of(
             self.penalty.table if self.penalty else None, lower, upper, float(self.radius or math.inf)
         )
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{key}={value}' for key, value in self.arguments().items())})"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Regulariser) and type(other) is type(self) and other.arguments() == self.arguments()
-
-    def __hash__(self) -> int:
-        return hash(type(self))
 
     def _bound_by(self, lower: Real | Reals | None, upper: Real | Reals | None) -> None:
         self.lower, self.upper = _read_end("lower", lower, -math.inf), _read_end("upper", upper, math.inf)

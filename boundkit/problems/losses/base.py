@@ -13,7 +13,7 @@ import sympy as sp
 
 from boundkit.arithmetic.exact import Number
 from boundkit.arithmetic.floats import EPSILON
-from boundkit.problems.frozen import Frozen
+from boundkit.problems.frozen import ByArguments
 
 if TYPE_CHECKING:
     from boundkit.problems.losses.spline import Spline
@@ -76,7 +76,7 @@ class Profile:
         return (float(bend) if bend < math.inf else 1e6) + self.jump
 
 
-class Loss(Frozen):
+class Loss(ByArguments):
     """φ(r), where r is the residual or, if `binary`, the margin."""
 
     binary = False
@@ -127,12 +127,3 @@ class Loss(Frozen):
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in ("exact_pieces", "spline")}
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{key}={value}' for key, value in self.arguments().items())})"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Loss) and type(other) is type(self) and other.arguments() == self.arguments()
-
-    def __hash__(self) -> int:
-        return hash(type(self))
