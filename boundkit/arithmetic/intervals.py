@@ -11,7 +11,8 @@ from typing import ClassVar
 import numpy as np
 import sympy as sp
 
-from boundkit.arithmetic.floats import EPSILON, FUNCTIONS, TINY, Allowances, Real
+from boundkit.arithmetic.allowances import Allowances
+from boundkit.arithmetic.floats import EPSILON, FUNCTIONS, TINY, Real
 from boundkit.notation.evaluator import RELATIONS, Values, fold, free_names
 from boundkit.notation.walker import Operations, Walker, rule
 

@@ -9,8 +9,9 @@ import numpy as np
 import sympy as sp
 
 from boundkit import limits
+from boundkit.arithmetic.allowances import Allowances
 from boundkit.arithmetic.exact import Exact, Undecided, at_most, precision, to_digits
-from boundkit.arithmetic.floats import Allowances, Floats
+from boundkit.arithmetic.floats import Floats
 from boundkit.errors import ConditionError, LimitError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values, free_names, needed_names

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import sympy as sp
 
-from boundkit.arithmetic.floats import Allowances, Floats, Rounded
+from boundkit.arithmetic.allowances import Allowances, Rounded
+from boundkit.arithmetic.floats import Floats
 from boundkit.notation import Max, Product, Sum, ceiling, eta, exp, floor, j, k, l, log, n, sqrt, t
 
 VALUES = {"n": 49.0, "t": 4.0, "eta": 0.1}

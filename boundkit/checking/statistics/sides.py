@@ -10,8 +10,8 @@ from itertools import zip_longest
 import numpy as np
 import sympy as sp
 
+from boundkit.arithmetic.allowances import Allowances, Rounded
 from boundkit.arithmetic.arrays import FloatArray
-from boundkit.arithmetic.floats import Allowances, Rounded
 from boundkit.arithmetic.intervals import NONNEGATIVE, Enclosure, Interval
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, Scope, is_linear

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 import sympy as sp
 
+from boundkit.arithmetic.allowances import Allowances, Rounded
 from boundkit.arithmetic.arrays import FloatArray, IntArray
-from boundkit.arithmetic.floats import EPSILON, Allowances, Floats, Rounded, Whole
+from boundkit.arithmetic.floats import EPSILON, Floats, Whole
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Quantity, RunningRisk, Scope, moves, moving_parts
 from boundkit.engines.compiled.selection import fastest_plan

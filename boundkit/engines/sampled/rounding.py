@@ -8,8 +8,9 @@ from collections.abc import Callable
 import numpy as np
 from flint import fmpq
 
+from boundkit.arithmetic.allowances import Rounded
 from boundkit.arithmetic.arrays import FloatArray
-from boundkit.arithmetic.floats import EPSILON, TINY, Rounded
+from boundkit.arithmetic.floats import EPSILON, TINY
 from boundkit.engines.sampled.rarity import slopes_at_start
 from boundkit.problems.problem import Problem
 
