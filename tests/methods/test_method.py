@@ -157,6 +157,16 @@ def test_a_chance_and_a_batch_must_make_sense(exact):
         assert (result.verdict, words in result.reason) == ("inapplicable", True)
 
 
+def test_a_coin_that_never_comes_up_is_not_taken_for_one_that_always_does():
+    def advance(self, f, s):
+        return bk.State(w=bk.cond(f.coin(self.chance), lambda: s.w / 2, lambda: s.w))
+
+    # The chances are 0, 1/2 and 1, so the steps multiply the mean of w² by 1, 5/8 and 1/4.
+    theorem = bk.Theorem("mine", algorithm=method(advance, chance=(j - 1) / 2), claim=E_A(norm(w(4)) ** 2) <= 0.5)
+    result = bk.check(theorem, PARABOLA, {"n": 1}, exact=True)
+    assert (result.verdict, result.engine, result.lhs.fraction) == ("holds", "moments", "5/32")
+
+
 def normalised(self, f, s):
     g = f.grad(s.w)
     return bk.State(w=s.w - bk.where(self.guard * abs(g) >= self.guard / 10**9, g / abs(g), 0))

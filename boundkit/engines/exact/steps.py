@@ -42,6 +42,7 @@ class Options(NamedTuple):
 
     number: int
     listed: Iterable[tuple[Number, Choice]]
+    certain_heads: bool = False  # tells a coin that always gives 1 from one that never does
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def coin(chance: Number) -> Options:
     if sign(chance) < 0 or sign(1 - chance) < 0:
         raise ConditionError(f"A coin's chance lies between 0 and 1, and here it is {to_float(chance):g}.")
     sides = [(share, side) for share, side in ((chance, 1), (1 - chance, 0)) if sign(share)]
-    return Options(len(sides), sides)
+    return Options(len(sides), sides, certain_heads=bool(chance == 1))
 
 
 def batches(positions: Positions, size: int) -> Options:
@@ -93,5 +94,6 @@ def batches(positions: Positions, size: int) -> Options:
 
 
 def kind_of(numbers: Sequence[Number], options: list[Options]) -> Hashable:
-    """A step's kind, from the numbers that it reads. Two balls that look alike may differ."""
-    return (*numbers, *(each.number for each in options)) if all(isinstance(each, fmpq) for each in numbers) else None
+    """A step's kind, from the numbers that it reads and its choices. Two balls that look alike may differ."""
+    choices = ((each.number, each.certain_heads) for each in options)
+    return (*numbers, *choices) if all(isinstance(each, fmpq) for each in numbers) else None
