@@ -1,4 +1,4 @@
-"""The tutorial's theorem, with its own parameters, assumption, loss and algorithm, goes through every command."""
+"""A theorem with its own parameters, assumption, loss and algorithm, goes through every command."""
 
 import json
 import runpy
@@ -10,7 +10,7 @@ import boundkit as bk
 from boundkit.cli import main
 from boundkit.search.property import trial
 
-FILE = Path(__file__).parents[2] / "docs" / "examples" / "minibatch.py"
+FILE = Path(__file__).with_name("own_theorem.py")
 DRAFT, MENDED, LOSS = (f"{FILE}:{name}" for name in ("draft", "mended", "pseudo_huber"))
 VALUES = ["t=1000", "b=16", "alpha=1", "sigma=2", "initial_distance=3"]
 
