@@ -7,6 +7,7 @@ import shlex
 import textwrap
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Generator, Iterator
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import pytest
@@ -104,7 +105,8 @@ def _wrapped(words: object) -> str:
 def _selector(item: pytest.Item) -> str:
     """The arguments that select this test alone."""
     if isinstance(item, _Statement):
-        return f"--boundkit -k {shlex.quote(item.name)}"
+        selected = [f"--boundkit-select={name}" for name in _names(item.config)]
+        return shlex.join([*(selected or ["--boundkit"]), "-k", item.name])
     file = os.path.relpath(item.path, item.config.invocation_params.dir)
     return shlex.quote(f"{file}::{item.nodeid.partition('::')[2]}")
 
@@ -121,9 +123,14 @@ class _Statement(pytest.Item):
 
 class _Catalogue(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
+        from boundkit.errors import InputError
         from boundkit.statements import catalogue
 
-        for each in catalogue.theorems():
+        try:
+            statements = catalogue.theorems(*_names(self.config))
+        except InputError as error:
+            raise self.CollectError(_wrapped(error)) from None
+        for each in statements:
             # With the id spelled out, pytest reads its brackets as it does in the list of last failures.
             name = f"statement[{each.id}]"
             item = _Statement.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
@@ -131,6 +138,14 @@ class _Catalogue(pytest.Collector):
             for mark in marks:
                 item.add_marker(mark)
             yield item
+
+
+def _names(config: pytest.Config) -> list[str]:
+    """What is selected: by the option, or as a file on the command line that is not named like one of tests."""
+    files = (each for each in config.args if each.endswith(".py") and config.getoption("boundkit"))
+    tests = config.getini("python_files")
+    papers = [each for each in files if not any(PurePath(each).match(pattern) for pattern in tests)]
+    return [*config.getoption("boundkit_select"), *papers]
 
 
 def _whole_from(least: int) -> Callable[[str], int]:
@@ -144,7 +159,8 @@ def _whole_from(least: int) -> Callable[[str], int]:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("boundkit").addoption
-    add("--boundkit", action="store_true", help="Also test every statement of the catalogue.")
+    add("--boundkit", action="store_true", help="Also test every statement of the catalogue, or of the given paper.py.")
+    add("--boundkit-select", action="append", default=[], metavar="NAME", help="Test this id, topic or file.py alone.")
     add("--boundkit-seed", type=_whole_from(0), default=0, metavar="N", help="The seed of the random instances.")
     add("--boundkit-examples", type=_whole_from(1), metavar="N", help="How many instances to check for each theorem.")
 
@@ -158,6 +174,6 @@ def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     report = yield
-    if isinstance(collector, pytest.Session) and collector.config.getoption("boundkit"):
+    if isinstance(collector, pytest.Session) and any(map(collector.config.getoption, ("boundkit", "boundkit_select"))):
         report.result.append(_Catalogue.from_parent(collector, name="catalogue", nodeid="catalogue"))
     return report

@@ -28,7 +28,7 @@ def command(
     from boundkit.report.tables import audits, formats, latex
     from boundkit.search.audit import audit
 
-    theorems = [*map(common.theorem, names)] if names else None
+    theorems = [each for name in names for each in common.theorems(name)] if names else None
     write_whole(output / ".boundkit", "").unlink()  # a folder that cannot be written is refused before the work
     with common.executor(scheduler) as executor, common.progress() as progress:
         findings = audit(theorems, seed=seed, workers=workers, executor=executor, progress=progress)

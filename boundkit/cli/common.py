@@ -37,6 +37,8 @@ _LOG_SECONDS = 2
 
 
 TheoremName = Annotated[str, typer.Argument(metavar="THEOREM", help="An id from `boundkit list`, or file.py:name.")]
+_NAMES = "Ids, topics, `papers`, file.py or file.py:name. By default, the whole catalogue."
+Names = Annotated[list[str] | None, typer.Argument(metavar="NAME", help=_NAMES)]
 Values = Annotated[list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Such as eta=0.1 or n=1e3.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -70,7 +72,16 @@ def values(arguments: list[str] | None) -> dict[str, str]:
 
 def theorem(name: str) -> Theorem:
     """The theorem that the user named, with a notice on standard error if it is false as printed."""
-    found = catalogue.theorem(name)
+    return _noted(catalogue.theorem(name), name)
+
+
+def theorems(name: str) -> list[Theorem]:
+    """Those that a name stands for, with that notice if there is just one."""
+    found = catalogue.theorems(name)
+    return found if found[1:] else [_noted(each, name) for each in found]
+
+
+def _noted(found: Theorem, name: str) -> Theorem:
     if found.witness is not None:
         repair = catalogue.repair_of(found)
         mended = f" Its repair is {repair.id}." if repair else ""

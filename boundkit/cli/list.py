@@ -5,10 +5,12 @@ from boundkit.report.tables import formats, statements
 from boundkit.statements import catalogue
 
 
-def command(json: common.Json = False) -> None:
-    """List the statements of the catalogue."""
-    theorems = catalogue.theorems()
+def command(names: common.Names = None, json: common.Json = False) -> None:
+    """List the statements of the catalogue, of a topic or of a file."""
+    theorems = catalogue.theorems(*names or ())
     if json:
         common.out_json([statements.record(each) for each in theorems])
-    else:
-        common.out(formats.text(statements.index(theorems)))
+        return
+    common.out(formats.text(statements.index(theorems)))
+    if not names:
+        common.out(formats.paragraph(f"Topics, for `boundkit list TOPIC`: {', '.join(catalogue.topics())}."))

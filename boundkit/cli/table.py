@@ -7,6 +7,7 @@ import typer
 
 from boundkit.cli import common
 from boundkit.files import write_whole
+from boundkit.statements.catalogue import is_in_file
 
 _SUFFIXES = {".md": "markdown", ".csv": "csv", ".txt": "text", ".json": "json"}
 
@@ -14,7 +15,7 @@ _SUFFIXES = {".md": "markdown", ".csv": "csv", ".txt": "text", ".json": "json"}
 def command(
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="ITEM|NAME=VALUE", help="Theorems or saved .json files, and values such as n=100,1000."),
+        typer.Argument(metavar="ITEM|NAME=VALUE", help="Ids, topics, .py or .json files, and values: n=100,1000."),
     ] = None,
     kind: Annotated[
         str | None, typer.Option("--kind", metavar="KIND", help="statements, values, comparison, errata or results.")
@@ -35,8 +36,9 @@ def command(
     """
     from boundkit.report.tables.table import is_stored, table
 
-    values = [each for each in arguments or () if "=" in each and not is_stored(each) and ".py:" not in each]
-    items = [each if is_stored(each) else common.theorem(each) for each in arguments or () if each not in values]
+    values = [each for each in arguments or () if "=" in each and not is_stored(each) and not is_in_file(each)]
+    names = [each for each in arguments or () if each not in values]
+    items = [item for name in names for item in ([name] if is_stored(name) else common.theorems(name))]
     format = "json" if json else format or _SUFFIXES.get(output.suffix if output else "", "latex")
     with common.waiting("Making the table"):
         written = table(items or None, kind=kind, at=common.values(values), format=format, standalone=standalone)

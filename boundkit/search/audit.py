@@ -79,7 +79,7 @@ def audit(
     progress: Callable[[float, float, str], None] | None = None,
 ) -> list[Finding]:
     """One finding for each statement; by default, for the whole catalogue. `progress` gets (done, total, id)."""
-    statements = catalogue.theorems() if theorems is None else [*map(catalogue.theorem, theorems)]
+    statements = [each.theorem for each in catalogue.select(theorems).selected]
     checking = partial(check, seed=seed, workers=workers, executor=executor)
     built = cache(lambda make: make())
     findings: list[Finding] = []

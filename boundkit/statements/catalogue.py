@@ -1,78 +1,126 @@
-"""Finding theorems: in the installed catalogues by id, or in a user's file as `file.py:name`."""
+"""Finding theorems by name: in the installed catalogues, or in a user's file."""
 
 from __future__ import annotations
 
-import runpy
+import os
 import sys
 import threading
-import traceback
-from contextlib import redirect_stdout
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias
 
 from boundkit.errors import InputError, unknown
 from boundkit.statements.theorem import Theorem
+from boundkit.statements.userfile import Fault, Kind, UserFile
 
-Kind = TypeVar("Kind")
+Name: TypeAlias = Theorem | str | os.PathLike[str]
 
 _found: dict[str, Theorem] = {}
+_topics: dict[str, Sequence[Theorem]] = {}
 _loading = threading.RLock()
 
 
-def theorems() -> list[Theorem]:
-    """Every statement of every catalogue that registers under the entry point `boundkit.theorems`."""
-    return list(_registered().values())
+@dataclass(frozen=True)
+class Selected:
+    """A theorem, and the user's file that it came from, if any."""
+
+    theorem: Theorem
+    file: UserFile | None = None
+
+
+@dataclass
+class Selection:
+    """What some names stand for, and the definitions in whole files that gave no theorem."""
+
+    selected: list[Selected] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+
+def theorems(*names: Name) -> list[Theorem]:
+    """The theorems that the names stand for; with no name, those of every installed catalogue.
+
+    A name is an id, a topic, `papers`, a whole `file.py`, or `file.py:name` with an id or a variable.
+    """
+    selection = select(names or None)
+    if selection.faults:
+        raise InputError(selection.faults[0].reason)
+    return [each.theorem for each in selection.selected]
+
+
+def select(names: Name | Iterable[Name] | None) -> Selection:
+    """Like `theorems`, but it goes on past a fault in a file. Each file is run once."""
+    if names is None:
+        return Selection([*map(Selected, _registered().values())])
+    selection, run = Selection(), cache(_run)
+    for given in names if isinstance(names, Iterable) and not isinstance(names, str) else [names]:
+        name = os.fspath(given) if isinstance(given, os.PathLike) else given
+        path, part = _split(name) if isinstance(name, str) else ("", "")
+        file = run(path) if path else None
+        if file and not part:
+            group, faults = file.theorems()
+            selection.faults += [each for each in faults if each not in selection.faults]
+        elif not file and isinstance(name, str) and name not in _registered():
+            if name not in _topics:
+                raise unknown("theorem or topic", name, [*_registered(), *_topics])
+            group = list(_topics[name])
+        else:
+            selection.selected.append(Selected(file.theorem(part) if file else theorem(name), file))
+            continue
+        known = {id(each.theorem) for each in selection.selected}
+        selection.selected += [Selected(each, file) for each in group if id(each) not in known]
+    return selection
 
 
 def theorem(name: str | Theorem) -> Theorem:
-    """The theorem with this id, or the one that `file.py:name` defines."""
+    """The theorem with this id, or the one that `file.py:name` defines, by its variable or its id."""
     if isinstance(name, Theorem):
         return name
     if not isinstance(name, str):
         raise InputError(f"Expected a theorem or its id, not {name!r}.")
-    if ".py:" in name or name.endswith(".py"):
-        return from_file(name, Theorem)
-    if name not in _registered():
-        raise unknown("theorem", name, _registered())
-    return _registered()[name]
+    path, part = _split(name)
+    if path:
+        return _run(path).theorem(part)
+    if name in _registered():
+        return _registered()[name]
+    if name in _topics:
+        raise InputError(f"{name} is a topic, and one theorem is needed here. `boundkit list {name}` has their ids.")
+    raise unknown("theorem", name, _registered())
+
+
+def topics() -> dict[str, Sequence[Theorem]]:
+    """The built-in catalogue's folders, `papers`, and each other catalogue by the name of its entry point."""
+    _registered()
+    return dict(_topics)
 
 
 def repair_of(statement: Theorem) -> Theorem | None:
     """The catalogue's repair of one of its own statements."""
     if _registered().get(statement.id) != statement:
         return None
-    return next((each for each in theorems() if each.repairs == statement.id), None)
+    return next((each for each in _registered().values() if each.repairs == statement.id), None)
 
 
 def from_file(reference: str, kind: type[Kind]) -> Kind:
     """The object that `file.py:name` names, or the only one in `file.py`. This runs the file."""
-    file, _, name = reference.rpartition(":") if ".py:" in reference else (reference, "", "")
-    if not Path(file).is_file():
-        raise InputError(f"There is no file {file}.")
-    folder = str(Path(file).resolve().parent)
-    if folder not in sys.path:
-        sys.path.append(folder)  # so that it can import the files beside it
-    try:
-        with redirect_stdout(sys.stderr):  # standard output is for the result
-            namespace = runpy.run_path(file, run_name="<user file>")
-    except (Exception, SystemExit) as error:  # its exit status would read as a verdict
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-        place = f"{file}, line {lines[-1]}" if lines else file
-        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"{place}: {cause}") from error
-    found = {key: value for key, value in namespace.items() if isinstance(value, kind)}
-    what = kind.__name__.lower()
-    if not found:
-        raise InputError(f"{file} defines no {what}. Assign one to a name at the top level of the file.")
-    if not name:
-        if len(found) > 1:
-            raise InputError(f"{file} defines {', '.join(found)}. Name one, as in {file}:{next(iter(found))}.")
-        name = next(iter(found))
-    if name not in found:
-        raise InputError(f"{file}: {unknown(what, name, found)}")
-    return found[name]
+    path, part = _split(reference)
+    return _run(path or reference).one(part, kind)
+
+
+def is_in_file(name: str) -> bool:
+    """Whether the name is `file.py` or `file.py:name`."""
+    return bool(_split(name)[0])
+
+
+def _split(name: str) -> tuple[str, str]:
+    """The file, if the name has one, and what follows its colon."""
+    stem, colon, part = name.partition(".py:")
+    return (f"{stem}.py", part) if colon else (name * name.endswith(".py"), "")
+
+
+def _run(path: str) -> UserFile:
+    return UserFile(path, foreign=lambda each: _found.get(each.id) is each)
 
 
 def _registered() -> dict[str, Theorem]:
@@ -81,17 +129,29 @@ def _registered() -> dict[str, Theorem]:
         while waiting := _waiting():
             catalogue = waiting.pop(0)
             try:
-                for each in catalogue.load():
-                    if _found.setdefault(each.id, each) != each:
-                        raise InputError(f"Two catalogues define {each.id}; the second is {catalogue.value}.")
+                _register(catalogue)
             except BaseException:
                 waiting.insert(0, catalogue)  # so that the error comes again, not a catalogue with gaps
                 raise
     return _found
 
 
+def _register(catalogue: EntryPoint) -> None:
+    members = list(catalogue.load())
+    for each in members:
+        if _found.setdefault(each.id, each) != each:
+            raise InputError(f"Two catalogues define {each.id}; the second is {catalogue.value}.")
+    for name, topic in (
+        sys.modules[catalogue.module].TOPICS if _is_ours(catalogue) else {catalogue.name: members}
+    ).items():
+        _topics.setdefault(name, topic)
+
+
 @cache
 def _waiting() -> list[EntryPoint]:
     """The catalogues that are yet to be loaded, the built-in one first."""
-    registered = entry_points(group="boundkit.theorems")
-    return sorted(registered, key=lambda entry: (entry.module != "boundkit_theorems", entry.name))
+    return sorted(entry_points(group="boundkit.theorems"), key=lambda entry: (not _is_ours(entry), entry.name))
+
+
+def _is_ours(catalogue: EntryPoint) -> bool:
+    return catalogue.module == "boundkit_theorems"

@@ -1,3 +1,4 @@
 """The statements of the paper on SVRG and SAGA."""
 
 ORDER = 1
+PART_OF = "papers"

@@ -56,7 +56,9 @@ def table(
 
 def is_stored(item: object) -> TypeGuard[str | os.PathLike[str]]:
     """Whether the item names a file of results, and not a theorem."""
-    return isinstance(item, os.PathLike) or (isinstance(item, str) and item.lower().endswith(".json"))
+    if not isinstance(item, str | os.PathLike) or catalogue.is_in_file(os.fspath(item)):
+        return False
+    return not isinstance(item, str) or item.lower().endswith(".json")
 
 
 def _build(items: list[Item] | None, kind: str | None, at: Mapping[str, Real | Reals]) -> Table:
@@ -72,9 +74,8 @@ def _build(items: list[Item] | None, kind: str | None, at: Mapping[str, Real | R
         return _of_results(outcomes)
     if kind == "results" or outcomes:
         raise InputError("A table of results is made of results or their .json files, and any other of theorems.")
-    return _of_theorems(
-        [catalogue.theorem(each) for each in items or () if not isinstance(each, Result | os.PathLike)], kind, at
-    )
+    names = [each for each in items or () if not isinstance(each, Result)]
+    return _of_theorems(catalogue.theorems(*names) if names else [], kind, at)
 
 
 def _of_theorems(theorems: list[Theorem], kind: str, at: Mapping[str, Real | Reals]) -> Table:
