@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Mapping, Sequence
@@ -40,6 +41,13 @@ def write_whole(path: str | os.PathLike[str], content: str | bytes) -> Path:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     return Path(path)
+
+
+def write_json(path: str | os.PathLike[str], content: JSON) -> Path:
+    """`write_whole` for JSON, indented but with each innermost list on one line."""
+    spread = json.dumps(content, indent=1)
+    # No JSON string holds a raw line break, so none is touched.
+    return write_whole(path, re.sub(r"\[\n[^][{}]*\]", lambda found: re.sub(r"\n *", "", found[0]), spread) + "\n")
 
 
 def _require_replaceable(target: Path) -> None:

@@ -52,6 +52,15 @@ def rational(value: int | Fraction | sp.Rational) -> fmpq:
     return fmpq(int(value.numerator), int(value.denominator))
 
 
+def of_float(value: float) -> fmpq:
+    """The float's own binary value, where `parsing.fraction` gives the decimal that was typed."""
+    return fmpq(*float(value).as_integer_ratio())
+
+
+def as_sympy(value: fmpq) -> sp.Rational:
+    return sp.Rational(int(value.p), int(value.q))
+
+
 def ends(value: Number) -> tuple[Fraction, Fraction]:
     """Fractions on either side of the value; both equal it if it is one."""
     low, high = (value.lower().fmpq(), value.upper().fmpq()) if isinstance(value, arb) else (fmpq(value),) * 2
@@ -68,14 +77,17 @@ def to_float(value: Number) -> float:
         return math.inf if value > 0 else -math.inf
 
 
+def sign(number: Number) -> int:
+    """−1, 0 or 1. Raises `Undecided` for a ball around 0."""
+    if number > 0 or number < 0 or number == 0:
+        return (number > 0) - (number < 0)
+    raise Undecided
+
+
 def compare(a: Number, b: Number) -> int:
     """The sign of a − b. It is 0 only if they are proved equal: however near they are, no tolerance counts."""
     difference = a - b
-    if difference > 0 or difference < 0 or difference == 0:
-        return (difference > 0) - (difference < 0)
-    if is_zero(difference):
-        return 0
-    raise Undecided
+    return 0 if difference == 0 or is_zero(difference) else sign(difference)
 
 
 def larger(a: Number, b: Number) -> Number:

@@ -11,16 +11,9 @@ from typing import NoReturn
 import numpy as np
 from flint import arb, fmpq
 
-from boundkit.arithmetic.exact import Number, Undecided, power
+from boundkit.arithmetic.exact import Number, Undecided, power, sign
 
 _FUNCTIONS = {"exp", "expm1", "log", "log1p", "sin", "cos", "tan", "sinh", "cosh", "tanh"}
-
-
-def sign(number: Number) -> int:
-    """−1, 0 or 1, with no tolerance."""
-    if number > 0 or number < 0 or number == 0:
-        return (number > 0) - (number < 0)
-    raise Undecided
 
 
 def unguarded(value: object) -> Number:

@@ -29,7 +29,6 @@ from boundkit.problems.objective import add_gradient, fit, mean_gradient, penalt
 from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
 
-_LENGTHS = (op.dist, op.norm, op.grad_norm)
 _SMALL = 3_000  # entries of a problem whose risks are taken in fractions
 
 
@@ -174,11 +173,11 @@ class Measures(Exact):
         add_gradient(data, point, self._example[1], fmpq(1), gradient := point * data.ridge)
         return gradient
 
-    @rule(sp.Pow, *_LENGTHS)
+    @rule(sp.Pow, *op.LENGTHS)
     def _length(self, node: sp.Expr) -> Number:
         """Or a power of one. A squared distance takes no root, and so stays a fraction."""
         length, exponent = node.as_base_exp()
-        if not isinstance(length, _LENGTHS):
+        if not isinstance(length, op.LENGTHS):
             return self.power(node)
         vector = self._grad(length) if isinstance(length, op.grad_norm) else self(length.args[0])
         if isinstance(length, op.dist):

@@ -14,7 +14,7 @@ from flint import arb, ctx, fmpq
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import IntArray
-from boundkit.arithmetic.exact import Exact, Number, Undecided, precision, to_float
+from boundkit.arithmetic.exact import Exact, Number, Undecided, as_sympy, precision, to_float
 from boundkit.arithmetic.identities import REMEMBERING
 from boundkit.binding import conditions
 from boundkit.binding import values as reading
@@ -146,7 +146,7 @@ class Setting:
 
     def reported(self) -> dict[str, Typed]:
         """The values as `at` takes them: n first, and the constants last."""
-        values = self.values | {name: sp.Rational(str(each)) for name, each in self._defined.items() if _is_short(each)}
+        values = self.values | {name: as_sympy(each) for name, each in self._defined.items() if _is_short(each)}
         constants = {each.name for each in self.theorem.constants}
         order = sorted(values, key=lambda name: (name in constants, name != "n", name))
         return {name: plain(values[name]) for name in order} | self.points

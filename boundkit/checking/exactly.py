@@ -16,6 +16,7 @@ from boundkit.checking.result import Outcome, Side, Verdict
 from boundkit.engines.exact.budget import Budget
 from boundkit.engines.exact.walk import solve
 from boundkit.errors import ConditionError, LimitError
+from boundkit.notation.structure import is_strict
 
 _DEARER = 4  # is a unit of work at the last precision
 _TERMS = 300_000  # of the sums and products in a bound, outside its expectations
@@ -58,7 +59,7 @@ def _decide(
     )
     narrow = all(isinstance(side, fmpq) or side.rel_accuracy_bits() >= 53 for side in (lhs, rhs))
     try:
-        verdict, reason = _verdict(compare(lhs, rhs), strict="=" not in instance.theorem.claim.rel_op)
+        verdict, reason = _verdict(compare(lhs, rhs), is_strict(instance.theorem.claim))
         final = narrow or bits > PRECISIONS[0]
     except Undecided:
         if not narrow:

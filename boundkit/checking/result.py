@@ -99,18 +99,28 @@ class Result:
         try:
             at = typed("at", content["at"], dict)
             names = {name: Parameter(name) for name in at} | {"j": j}
-            theorem, problem, reason = (typed(name, content[name], str) for name in ("theorem", "problem", "reason"))
-            if not (verdicts := [each for each in get_args(Verdict) if each == content["verdict"]]):
+            if content["verdict"] not in get_args(Verdict):
                 raise unknown("verdict", str(content["verdict"]), get_args(Verdict))
-            lhs, rhs = Side.from_json(content["lhs"]), Side.from_json(content["rhs"])
-            ratio = None if content["ratio"] is None else _read_float(content["ratio"])
-            how = typed("exact", content["exact"], bool), _optional("engine", content["engine"], str)
-            values = {name: plain(read_value(value, names)) for name, value in at.items()}
-            sample, ghost = (None if content[name] is None else listed(name, int) for name in ("sample", "ghost"))
-            runs, more_runs = (_optional(name, content[name], int) for name in ("runs", "more_runs"))
-            rest = typed("seed", content["seed"], int), listed("notes", str), typed("setup", content["setup"], dict)
-            found = verdicts[0], reason, lhs, rhs, ratio, *how
-            return cls(theorem, problem, *found, values, listed("chosen", str), sample, ghost, runs, more_runs, *rest)
+            return cls(
+                theorem=typed("theorem", content["theorem"], str),
+                problem=typed("problem", content["problem"], str),
+                verdict=next(each for each in get_args(Verdict) if each == content["verdict"]),
+                reason=typed("reason", content["reason"], str),
+                lhs=Side.from_json(content["lhs"]),
+                rhs=Side.from_json(content["rhs"]),
+                ratio=None if content["ratio"] is None else _read_float(content["ratio"]),
+                exact=typed("exact", content["exact"], bool),
+                engine=_optional("engine", content["engine"], str),
+                at={name: plain(read_value(value, names)) for name, value in at.items()},
+                chosen=listed("chosen", str),
+                sample=None if content["sample"] is None else listed("sample", int),
+                ghost=None if content["ghost"] is None else listed("ghost", int),
+                runs=_optional("runs", content["runs"], int),
+                more_runs=_optional("more_runs", content["more_runs"], int),
+                seed=typed("seed", content["seed"], int),
+                notes=listed("notes", str),
+                setup=typed("setup", content["setup"], dict),
+            )
         except (KeyError, ValueError) as error:
             raise InputError(f"This is not a whole result: {type(error).__name__}: {error}.") from error
 

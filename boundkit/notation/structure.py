@@ -50,6 +50,10 @@ def hoisted(node: op.mean) -> tuple[sp.Expr, dict[str, sp.Expr]]:
     return named(node.args[0]), {symbol.name: part for part, symbol in symbols.items()}
 
 
+def is_strict(inequality: sp.Rel) -> bool:
+    return inequality.rel_op in ("<", ">")
+
+
 def is_point(node: sp.Basic) -> bool:
     return isinstance(node, op.Vector | op.Point) or (not isinstance(node, op.Scalar) and any(map(is_point, node.args)))
 

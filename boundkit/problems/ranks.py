@@ -37,20 +37,15 @@ def rank(rows: Sequence[Sequence[fmpq | int]]) -> int:
     return fmpq_mat([*map(list, rows)]).rank() if rows else 0
 
 
-def has_rank(problem: Problem, terms: IntArray, at_most: int) -> bool:
+def spans_at_most(problem: Problem, terms: IntArray, dimensions: int) -> bool:
     """Whether the rows of these terms span no more dimensions than this."""
-    return min(len(terms), problem.d) <= at_most or rank(spanning_rows(problem, terms)) <= at_most
+    return min(len(terms), problem.d) <= dimensions or rank(spanning_rows(problem, terms)) <= dimensions
 
 
 def solvable(problem: Problem, terms: IntArray, predictions: Sequence[fmpq]) -> bool:
     """Whether some point gives these terms these predictions."""
     rows = [[*exact_row(problem, term), value] for term, value in zip(terms.tolist(), predictions, strict=True)]
-    return has_solution(rows)
-
-
-def has_solution(system: Sequence[Sequence[fmpq | int]]) -> bool:
-    """Whether linear equations, each with its right side last, can all be met."""
-    reduced, count = fmpq_mat([*map(list, system)]).rref()
+    reduced, count = fmpq_mat(rows).rref()
     return not count or any(reduced[count - 1, column] for column in range(reduced.ncols() - 1))
 
 

@@ -10,9 +10,8 @@ import numpy as np
 import sympy as sp
 
 from boundkit.arithmetic.arrays import IntArray
-from boundkit.arithmetic.exact import rational
+from boundkit.arithmetic.exact import as_sympy, rational
 from boundkit.problems.constants.interpolation import interpolates
-from boundkit.problems.constants.rounding import as_sympy
 from boundkit.problems.constants.spectrum import Spectrum, spectrum
 from boundkit.problems.constants.variance import deviation
 from boundkit.problems.minimisers.weighted import Weighted

@@ -5,6 +5,8 @@ import math
 import sympy as sp
 from flint import fmpq
 
+from boundkit.arithmetic.exact import as_sympy
+
 SLACK = fmpq(1, 10**12)  # far more than floats get wrong in a norm or an eigenvalue
 _DIGITS = 15
 
@@ -13,10 +15,6 @@ def rounded(value: fmpq, side: int) -> fmpq:
     """A decimal of some 15 digits that is at least the value (side 1), or at most (side −1)."""
     scale = fmpq(10) ** (_DIGITS - round((value.p.bit_length() - value.q.bit_length()) * math.log10(2)))
     return side * (side * value * scale).ceil() / scale
-
-
-def as_sympy(value: fmpq) -> sp.Rational:
-    return sp.Rational(int(value.p), int(value.q))
 
 
 def root_above(square: fmpq) -> sp.Expr:

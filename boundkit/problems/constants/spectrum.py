@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from boundkit import limits
-from boundkit.arithmetic.exact import ends, precision, rational
+from boundkit.arithmetic.exact import ends, of_float, precision, rational
 from boundkit.arithmetic.floats import EPSILON
 from boundkit.problems import ranks
 from boundkit.problems.constants.rounding import rounded
@@ -45,12 +45,11 @@ def spectrum(risk: Weighted, curvatures: Sequence[Fraction | float]) -> Spectrum
         roots = np.linalg.svd(rows, compute_uv=False)
         margin = slack * roots[0]
         count = int((roots > 2 * margin).sum())
-        known = count == np.count_nonzero(rows.any(axis=0)) or ranks.has_rank(
-            risk.problem, risk.terms[sizes != 0], count
-        )
+        full_rank = count == np.count_nonzero(rows.any(axis=0))
+        known = full_rank or ranks.spans_at_most(risk.problem, risk.terms[sizes != 0], count)
         positive = (roots[count - 1] - margin) ** 2 * known
         bounds = positive * (count == risk.problem.d), positive, (roots[0] + margin) ** 2
-    exact = (fmpq(*float(each).as_integer_ratio()) * fmpq(*unit.as_integer_ratio()) ** 2 for each in bounds)
+    exact = (of_float(each) * of_float(unit) ** 2 for each in bounds)
     return Spectrum(*map(rounded, exact, (-1, -1, 1)))
 
 

@@ -14,7 +14,7 @@ import sympy as sp
 from flint import fmpq
 
 from boundkit.arithmetic.arrays import ExactArray
-from boundkit.arithmetic.exact import rational, to_float
+from boundkit.arithmetic.exact import of_float, rational, to_float
 from boundkit.problems.constants.gradient_bounds import Terms, largest_gradient
 from boundkit.problems.constants.rounding import SLACK, root_above, rounded
 from boundkit.problems.problem import Problem
@@ -73,6 +73,6 @@ def _of_many_rows(problem: Problem, examples: list[int], shares: ExactArray, of_
         unit = 2.0 ** math.frexp(abs(problem.rows.data).max(initial=1))[1]
         squares = (problem.rows[examples] / unit).power(2).sum(axis=1)
         found = squares.max() if of_every_sample else math.fsum(squares * [*map(to_float, shares)])
-        safe = fmpq(*float(found + 1e-300).as_integer_ratio()) * (1 + SLACK * (1 + problem.d // 1000))
-        square = rounded(safe * fmpq(*unit.as_integer_ratio()) ** 2, 1)
+        safe = of_float(found + 1e-300) * (1 + SLACK * (1 + problem.d // 1000))
+        square = rounded(safe * of_float(unit) ** 2, 1)
     return root_above(square * rational(slope) ** 2)

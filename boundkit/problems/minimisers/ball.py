@@ -16,7 +16,7 @@ from flint import arb, ctx, fmpq
 from scipy.optimize import brentq
 
 from boundkit.arithmetic.arrays import ExactArray, FloatArray
-from boundkit.arithmetic.exact import Number
+from boundkit.arithmetic.exact import Number, of_float
 from boundkit.arithmetic.floats import EPSILON
 from boundkit.errors import LimitError
 from boundkit.problems import measures
@@ -84,7 +84,7 @@ def within_ball_exactly(radius: fmpq, path: Path, solve: Callable[[fmpq, fmpq], 
     def excess(point: ExactArray) -> Number:
         return point @ point - radius**2
 
-    parameter = fmpq(*(path.ridge or path.shrink).as_integer_ratio())
+    parameter = of_float(path.ridge or path.shrink)
     point = along(parameter)
     if path == Path() and excess(point) <= 0:
         return point

@@ -30,7 +30,7 @@ def infimum(problem: Problem, weights: FloatArray) -> tuple[float, float]:
         if not is_convex(problem):
             return floor, _lowest_above(problem, weights, _local_minimisers(problem, weights))
         low, high = _along_a_ray(problem, weights) if escapes(problem, weights) else _at_the_minimiser(problem, weights)
-    return low if low > floor else floor, high if high < math.inf else math.inf
+    return float(np.fmax(low, floor)), float(np.fmin(high, math.inf))  # NaN says nothing
 
 
 def exact_infimum(problem: Problem, weights: Sequence[fmpq]) -> Number:
@@ -67,9 +67,8 @@ def _along_a_ray(problem: Problem, weights: FloatArray) -> tuple[float, float]:
     risk = Weighted.of(problem, weights)
     direction, gone = escape(risk)
     whole, low, point = risk.problem, -math.inf, problem.start
-    staying = np.setdiff1d(np.flatnonzero(np.repeat(risk.weights, np.diff(whole.data.first))), risk.terms[gone])
-    rest, shares = whole.term_by_term(), np.zeros(len(whole.y))
-    shares[staying] = np.repeat(risk.weights, np.diff(whole.data.first))[staying]
+    rest, shares = whole.term_by_term(), np.repeat(risk.weights, np.diff(whole.data.first))
+    shares[risk.terms[gone]] = 0
     if not escapes(rest, shares):
         point, escaped = locate(rest, shares)[0].point, np.zeros(len(shares))
         escaped[risk.terms[gone]] = risk.shares[gone] / whole.data.scales[risk.terms[gone]]

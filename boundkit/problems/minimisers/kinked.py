@@ -61,7 +61,7 @@ def _flat(risk: Weighted, held: IntArray) -> Flat | None:
             _kink_prediction(problem, *each) for each in zip(terms.tolist(), kinks.numbers[held], strict=True)
         ]
         if None in predictions or not (
-            ranks.has_rank(problem, terms, rank) and ranks.solvable(problem, terms, predictions)
+            ranks.spans_at_most(problem, terms, rank) and ranks.solvable(problem, terms, predictions)
         ):
             return None
     anchor = start

@@ -8,7 +8,7 @@ from flint import arb, fmpq, fmpq_mat
 from scipy.optimize import linprog
 
 from boundkit.arithmetic.arrays import ExactArray, FloatArray
-from boundkit.arithmetic.exact import precision, to_float
+from boundkit.arithmetic.exact import of_float, precision, to_float
 from boundkit.problems.losses.spline import Piece, Pieces
 from boundkit.problems.minimisers.exact_risk import ExactRisk
 
@@ -41,7 +41,7 @@ def stretches_near_the_end(risk: ExactRisk, pull: fmpq) -> list[Stretch]:
 
 def stretches_at(risk: ExactRisk, guess: FloatArray, curved: bool = True) -> list[Stretch]:
     """Where each term lies at a point in floats: of the stretches within rounding, the most or least curved."""
-    point, found = np.array([fmpq(*each.as_integer_ratio()) for each in guess.tolist()]), []
+    point, found = np.array([*map(of_float, guess)]), []
     for term, at, (form, own) in zip(risk.terms, risk.arguments(point), _forms(risk, fmpq(1, 2**240)), strict=True):
         near = (abs(term.row).sum() * abs(point).max() + abs(at)) / 10**11
         places = range(bisect_right(form.knots, at - near), bisect_right(form.knots, at + near) + 1)

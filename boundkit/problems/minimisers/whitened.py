@@ -62,9 +62,8 @@ class Whitened:
         stiff = rows * np.sqrt(stiffness)[:, None]
         self.basis, self.tilt = _whitening(stiff) if flat is None else _whitening_within(stiff, flat)
         self.spanned = self.basis.shape[1] + (0 if flat is None else problem.d - flat.axes.shape[1])
-        if self.spanned < np.count_nonzero(whole.rows.any(axis=0)) and not ranks.has_rank(
-            problem, whole.terms, self.spanned
-        ):
+        full_rank = self.spanned >= np.count_nonzero(whole.rows.any(axis=0))
+        if not (full_rank or ranks.spans_at_most(problem, whole.terms, self.spanned)):
             self.tilt = math.inf
         self.speeds, self.speed_sizes = rows @ self.basis, abs(rows) @ abs(self.basis)
         self.origin, self.origin_sizes = rows @ self.start, abs(rows) @ abs(self.start) + offsets

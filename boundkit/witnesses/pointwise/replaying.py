@@ -17,6 +17,7 @@ from boundkit.methods.program import Program
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import RELATIONS
 from boundkit.notation.parameters import d
+from boundkit.notation.structure import is_strict
 from boundkit.statements import assumptions as own
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.assumed import Assumed
@@ -65,7 +66,8 @@ def replayed(theorem: Theorem, at: Mapping[str, Value], tables: Tables, given: S
             raise OutOfReach("Two irrational numbers cannot be told apart.") from None
         run = reader.top.outcome.states.get(reader.top.sample, [])
         path = [world.coordinates(state["w"]) for state in run if isinstance(state["w"], Vector)]
-        return Replayed(lhs, rhs, sign >= ("=" in theorem.claim.rel_op), world.minimisers, path)
+        violated = sign > 0 or (sign == 0 and is_strict(theorem.claim))
+        return Replayed(lhs, rhs, violated, world.minimisers, path)
 
 
 def scenes(setting: Setting, program: Program | None, members: int, given: Scene | None) -> tuple[Scene, list[Scene]]:
