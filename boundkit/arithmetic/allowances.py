@@ -23,11 +23,14 @@ from boundkit.arithmetic.floats import (
     first_true,
     float_of,
     has_like_terms,
+    real,
     truth_of,
 )
 from boundkit.notation.evaluator import RELATIONS, Evaluator, Given, free_names
 from boundkit.notation.operators import Scalar, least
 from boundkit.notation.walker import Operations, rule
+
+_TWO = sp.Integer(2)
 
 
 class Rounded:
@@ -36,19 +39,23 @@ class Rounded:
     __slots__ = ("error", "value")
 
     def __init__(self, value: Real | float, error: Real | float = 0.0) -> None:
-        self.value: Real = np.asarray(value)
-        self.error: Real = np.asarray(error)
+        self.value: Real = value if isinstance(value, np.ndarray) else real(value)
+        self.error: Real = error if isinstance(error, np.ndarray) else real(error)
 
     def __add__(self, other: Rounded) -> Rounded:
         value = self.value + other.value
         return Rounded(value, self.error + other.error + EPSILON * abs(value))
 
     def __sub__(self, other: Rounded) -> Rounded:
-        return self + Rounded(-other.value, other.error)
+        value = self.value - other.value
+        return Rounded(value, self.error + other.error + EPSILON * abs(value))
 
     def __mul__(self, other: Rounded) -> Rounded:
         value = self.value * other.value
-        carried = (abs(self.value) + self.error) * other.error + abs(other.value) * self.error
+        # As much of the work as can be is on the smaller array.
+        large, small = (self, other) if self.value.size >= other.value.size else (other, self)
+        size = abs(small.value)
+        carried = large.error * (size + small.error) + abs(large.value) * small.error
         return Rounded(value, carried + (EPSILON * abs(value) + TINY))
 
     def __abs__(self) -> Rounded:
@@ -56,12 +63,17 @@ class Rounded:
 
     def apply(self, function: Callable[[Real], Real], floor: float = -np.inf) -> Rounded:
         """A function that is monotone over so short a range. It is defined from `floor` up."""
-        low, middle, high = (function(np.maximum(self.value + side * self.error, floor)) for side in (-1, 0, 1))
-        return Rounded(middle, np.maximum(abs(low - middle), abs(high - middle)) + EPSILON * abs(middle) + TINY)
+        low, middle, high = (function(each if floor == -np.inf else _larger(each, floor)) for each in self.spread())
+        return Rounded(middle, _larger(abs(low - middle), abs(high - middle)) + (EPSILON * abs(middle) + TINY))
+
+    def spread(self) -> tuple[Real, Real, Real]:
+        """The low end, the value and the high end. With an error that is not finite, the value is NaN."""
+        return self.value - self.error, self.value + 0 * self.error, self.value + self.error
 
     def total(self) -> Rounded:
         """The sum over the axis of indices."""
-        value, error = np.broadcast_arrays(self.value, self.error + 16 * EPSILON * abs(self.value))
+        error = self.error + 16 * EPSILON * abs(self.value)
+        value = self.value if self.value.shape == error.shape else np.broadcast_to(self.value, error.shape)
         return Rounded(value.sum(-2, keepdims=True), error.sum(-2, keepdims=True))
 
 
@@ -84,18 +96,18 @@ class Allowances(Evaluator[Rounded]):
     def number(self, value: Given | Rounded, symbol: sp.Symbol) -> Rounded:
         if isinstance(value, Rounded):
             return value
-        number = np.asarray(value, dtype=float)[()]
-        return Rounded(number, _of_rounding(number, bool(symbol.is_integer)))
+        return Rounded(number := real(value), _of_rounding(number, bool(symbol.is_integer)))
 
     @rule(sp.Number, sp.NumberSymbol)
     def _literal(self, node: sp.Expr) -> Rounded:
-        return Rounded(float_of(node), _of_rounding(float_of(node), node.is_Integer))
+        return Rounded(number := float_of(node), _of_rounding(number, node.is_Integer))
 
     @rule(sp.Pow)
     def _power(self, node: sp.Pow) -> Rounded:
-        base, exponent = self(node.base), self(node.exp)
-        if node.exp == 2:
+        base = self(node.base)
+        if node.exp == _TWO:
             return base * base
+        exponent = self(node.exp)
         if node.exp.is_integer:
             return _power(base, exponent.value, -np.inf)
         result = _power(base, exponent.value, 0)
@@ -141,7 +153,7 @@ class Allowances(Evaluator[Rounded]):
     def _ranged(self, node: sp.Expr) -> Rounded:
         if has_like_terms(node):
             _, low, high = node.limits[0]
-            count = np.maximum(self.whole(high) - self.whole(low) + 1, 0)
+            count = _larger(real(self.whole(high) - self.whole(low) + 1), 0)
             term = self(node.function)
             if isinstance(node, sp.Product):
                 return _power(term, count, -np.inf)
@@ -165,7 +177,7 @@ class Allowances(Evaluator[Rounded]):
         total = Rounded(np.full((1, 1, 1), RANGE_FOLDS[node.func][1]))
         for terms in self.stretches(node.function, node.limits):
             if isinstance(node, least):
-                ends = [(terms.value + side * terms.error).min(1, keepdims=True) for side in (-1, 0, 1)]
+                ends = [each.min(1, keepdims=True) for each in terms.spread()]
                 lowest = Rounded(terms.value.min(1, keepdims=True), np.maximum(ends[1] - ends[0], ends[2] - ends[1]))
                 total = _extreme(np.minimum, [total, lowest])
             elif isinstance(node, sp.Sum):
@@ -182,8 +194,9 @@ class Allowances(Evaluator[Rounded]):
             yield self.terms(body, bound)
 
     def terms(self, body: sp.Expr, bound: dict[str, Whole]) -> Rounded:
-        terms, shape = self.at(bound, body), np.broadcast(*bound.values()).shape
-        return Rounded(np.broadcast_to(terms.value, np.broadcast_shapes(np.shape(terms.value), shape)), terms.error)
+        terms = self.at(bound, body)
+        shape = np.broadcast(terms.value, *bound.values()).shape
+        return terms if terms.value.shape == shape else Rounded(np.broadcast_to(terms.value, shape), terms.error)
 
     def index_arrays(self, limits: Sequence[sp.Tuple]) -> Iterator[dict[str, Whole]]:
         names = [index.name for index, _, _ in limits]
@@ -217,17 +230,32 @@ def _of_integers(node: sp.Basic) -> bool:
 
 def _of_rounding(number: Real, whole: bool) -> Real:
     """The error of the float that is nearest to a number."""
-    return EPSILON * abs(number) * (abs(number) > 2**53) if whole else EPSILON * (abs(number) + TINY)
+    size = abs(number)
+    if not whole:
+        return EPSILON * (size + TINY)
+    return EPSILON * size * (size > 2**53) if (size.max(initial=0) if size.ndim else size) > 2**53 else real(0.0)
 
 
 def _power(base: Rounded, exponent: Real, floor: float) -> Rounded:
     result = base.apply(lambda value: value**exponent, floor)
     at_pole = (exponent < 0) & (abs(base.value) <= base.error)
     # A root of what is certainly negative has no value.
-    value = np.where(base.value + base.error < floor, np.nan, result.value)
-    return Rounded(value, np.where(at_pole, np.inf, result.error))
+    value = result.value if floor == -np.inf else _where(base.value + base.error < floor, np.nan, result.value)
+    return Rounded(value, _where(at_pole, np.inf, result.error))
+
+
+def _larger(first: Real, second: Real | float) -> Real:
+    """`np.maximum`, which is slow on single numbers."""
+    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
+        return np.maximum(first, second)
+    return first if first >= second or first != first else real(second)
+
+
+def _where(case: BoolArray, value: float, otherwise: Real) -> Real:
+    """The same for `np.where`."""
+    return np.where(case, value, otherwise) if case.ndim or case else otherwise
 
 
 def _extreme(pick: np.ufunc, parts: Sequence[Rounded]) -> Rounded:
-    low, middle, high = (reduce(pick, (part.value + side * part.error for part in parts)) for side in (-1, 0, 1))
+    low, middle, high = (reduce(pick, each) for each in zip(*(part.spread() for part in parts), strict=True))
     return Rounded(reduce(pick, (part.value for part in parts)), np.maximum(middle - low, high - middle))

@@ -58,13 +58,13 @@ class Floats(Evaluator[Real]):
         self._known: dict[sp.Basic, Real] = {}
 
     def number(self, value: Given, symbol: sp.Symbol) -> Real:
-        return np.asarray(value, dtype=float)[()]
+        return real(value)
 
     def whole(self, node: sp.Basic) -> Whole:
         value = self(node)
-        if np.any(value % 1) and np.any((value := snapped(value)) % 1):
+        if not _is_whole(value) and not _is_whole(value := snapped(value)):
             raise ConditionError(f"The index {node} must be a whole number.")
-        return np.asarray(value, dtype=np.int64) if np.ndim(value) else int(value)
+        return value.astype(np.int64) if value.ndim else int(value)
 
     def member(self, name: str, sequence: list, index: Whole) -> Given:
         first = int(np.min(index))
@@ -93,7 +93,7 @@ class Floats(Evaluator[Real]):
     def _folded(self, node: sp.Expr) -> Real:
         """Single numbers go first, and an array that nothing else holds is reused: both save passes over memory."""
         (operation, on_arrays), operands = _FOLDS[node.func], [*map(self, node.args)]
-        if all(each.size < _LONG for each in operands):
+        if max([each.size for each in operands]) < _LONG:
             return reduce(operation, operands)
         unused = (each.is_Add or each.is_Mul or each.is_Pow for each in node.args)
         (total, spare), *rest = sorted(zip(operands, unused, strict=True), key=lambda operand: operand[0].size)
@@ -126,9 +126,10 @@ class Floats(Evaluator[Real]):
     def _near_one(self, node: sp.Expr, of_excess: Callable[[Real], Real], of_value: Callable[[Real], Real]) -> Real:
         excess = self(_excess(node))
         near = abs(excess) < 0.5
-        if near.all():
+        if near.all() if near.ndim else near:
             return of_excess(excess)
-        return np.where(near, of_excess(excess), of_value(self(node))) if near.any() else of_value(self(node))
+        far = of_value(self(node))
+        return np.where(near, of_excess(excess), far) if near.ndim and near.any() else far
 
     @rule(sp.Rel)
     def _relation(self, node: sp.Rel) -> BoolArray:
@@ -166,9 +167,21 @@ class Floats(Evaluator[Real]):
         return np.where(last < 0, empty, np.take_along_axis(totals, np.maximum(last, 0), axis=0))[0]
 
 
+def real(value: Given) -> Real:
+    """One number as numpy's scalar, whose arithmetic is ten times quicker than that of an array with no axes."""
+    if type(value) is np.float64:
+        return value  # type: ignore[return-value]
+    return np.asarray(value, dtype=float)[()]
+
+
 def snapped(value: Real) -> Real:
     """The whole number that the value is up to rounding, if any: in floats, 49·(1/49) is less than 1."""
-    return np.where(related(np.asarray(value), "==", np.round(value)), np.round(value), value)[()]
+    near = abs(value - (nearest := np.rint(value))) <= _SAME * abs(nearest)
+    return np.where(near, nearest, value) if near.ndim else nearest if near else real(value)
+
+
+def _is_whole(value: Real) -> bool:
+    return not (value - np.rint(value)).any() if value.ndim else float(value).is_integer()
 
 
 def related(left: Real, relation: str, right: Real) -> BoolArray:

@@ -25,7 +25,7 @@ class Interval:
     @staticmethod
     def around(values: Iterable[Real | float]) -> Interval:
         """It holds these results of one operation, however they were rounded. NaN could be anything."""
-        numbers = [float(np.ravel(each)[0]) for each in values]
+        numbers = [*map(_one, values)]
         if any(map(isnan, numbers)):
             return Interval()
         low, high = min(numbers), max(numbers)
@@ -35,7 +35,7 @@ class Interval:
     def despite_underflow(results: Iterable[tuple[Real | float, bool]]) -> Interval:
         """The same for results that may have underflowed. Each comes with whether it is exact if it is 0."""
         ends: list[float] = []
-        for result, exact_zero in ((float(np.ravel(each)[0]), exact) for each, exact in results):
+        for result, exact_zero in ((_one(each), exact) for each, exact in results):
             lost = abs(result) < TINY and not (exact_zero and result == 0)
             ends += [0.0, copysign(TINY, result)] if lost else [result]
         return Interval.around(ends)
@@ -66,6 +66,10 @@ class Interval:
 
 
 NONNEGATIVE = Interval(0.0)
+
+
+def _one(value: Real | float) -> float:
+    return float(value.flat[0] if isinstance(value, np.ndarray) else value)
 
 
 class Enclosure(Walker[Interval]):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
 from boundkit.arithmetic.arrays import FloatArray
-from boundkit.arithmetic.floats import EPSILON, snapped
+from boundkit.arithmetic.floats import EPSILON, real, snapped
 from boundkit.methods.program import Places, Program, reached
 
 
@@ -19,19 +20,33 @@ def read_clock(program: Program, roots: Places, given: Callable[[str, str], Floa
     """
     known: dict[int, FloatArray] = {}
     with np.errstate(all="ignore"):
-        for at in reached(program.operations, roots):
+        for at in _in_order(program, roots):
             name, _, operands, label = program.operations[at]
             if operands:
-                known[at] = _RULES[name](*(known[each] for each in operands))
+                known[at] = _RULES[name](*[known[each] for each in operands])
             else:
-                known[at] = np.array(float(Fraction(label))) if name == "constant" else given(name, label)
+                known[at] = _constant(label) if name == "constant" else given(name, label)
     return [known[at] for at in roots]
+
+
+@lru_cache(maxsize=1024)
+def _in_order(program: Program, roots: Places) -> Places:
+    return reached(program.operations, roots)
+
+
+@lru_cache(maxsize=1024)
+def _constant(label: str) -> FloatArray:
+    return real(float(Fraction(label)))
 
 
 def _difference(a: FloatArray, b: FloatArray) -> FloatArray:
     """0 at a tie, and NaN unless both are finite. Whole numbers are never rounded."""
-    tie = (abs(a - b) < 4 * EPSILON * abs(a)) & ((a != np.floor(a)) | (b != np.floor(b)))
-    return (a - b) * ~tie + (a - a) + (b - b)
+    difference = a - b
+    size = abs(difference)
+    if ((size >= 4 * EPSILON * abs(a)) & (size < np.inf)).all():
+        return difference
+    tie = (size < 4 * EPSILON * abs(a)) & ((a != np.floor(a)) | (b != np.floor(b)))
+    return difference * ~tie + (a - a) + (b - b)
 
 
 def _remainder(a: FloatArray, b: FloatArray) -> FloatArray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import sympy as sp
@@ -81,21 +82,22 @@ def _per_step(relation: sp.Basic, sequences: Iterable[str]) -> bool:
 
 
 def require_minimisers(instance: Instance) -> None:
-    problem = instance.problem
+    problem, sample = instance.problem, instance.sample
     for quantity in instance.plan.quantities:
-        body = quantity.body if op.w_ref.name in instance.points else quantity.body.subs(op.w_ref, op.w_S)
-        if body.has(op.w_star):
+        of_population, of_sample, of_neighbour = _minimisers_in(quantity.body, op.w_ref.name in instance.points)
+        if of_population:
             require_minimiser(problem, problem.p, "w_star")
-        if not body.has(op.w_S):
-            continue
-        if (
-            instance.sample is None
-            or not quantity.given_sample
-            or any(each.has(op.w_S) for each in body.atoms(op.neighbour))
-        ):
+        if of_sample and (sample is None or not quantity.given_sample or of_neighbour):
             require_minimiser(problem, None, "w_S")
-        else:
-            require_minimiser(problem, np.bincount(instance.sample, minlength=problem.size) / instance.n, "w_S")
+        elif of_sample and sample is not None:
+            require_minimiser(problem, np.bincount(sample, minlength=problem.size) / instance.n, "w_S")
+
+
+@lru_cache(maxsize=1024)
+def _minimisers_in(body: sp.Basic, reference_is_given: bool) -> tuple[bool, bool, bool]:
+    """Whether it needs w*, w_S, and the neighbour's w_S."""
+    body = body if reference_is_given else body.subs(op.w_ref, op.w_S)
+    return body.has(op.w_star), body.has(op.w_S), any(each.has(op.w_S) for each in body.atoms(op.neighbour))
 
 
 def require_inside_box(instance: Instance, hull: Iterable[Sequence[Number | float] | ExactArray]) -> None:

@@ -28,9 +28,29 @@ def valid_ranges(
     One about the sample is tested on `sample`, if the claim sees no other. Otherwise it must hold for every sample of
     n examples, or of any size.
     """
+    return [
+        (each, (sp.Ge if each.larger_is_valid else sp.Le)(each.symbol, value, evaluate=False))
+        for each, value in _best_values(theorem, problem, sample, n)
+    ]
+
+
+def derived_constants(
+    theorem: Theorem, problem: Problem, sample: Rows | None = None, n: int | None = None
+) -> dict[str, sp.Expr]:
+    """For each constant, the best value at which all its assumptions hold."""
+    values: dict[str, sp.Expr] = {}
+    for assumption, value in _best_values(theorem, problem, sample, n):
+        name = assumption.symbol.name
+        values[name] = _safest(assumption, [value, values[name]]) if name in values else value
+    return values
+
+
+def _best_values(
+    theorem: Theorem, problem: Problem, sample: Rows | None, n: int | None
+) -> list[tuple[Constant, sp.Expr]]:
     if problem.regulariser is not None and not any(isinstance(each, Composite) for each in theorem.assumes):
         raise ConditionError(f"The problem has a regulariser, and {theorem.id} allows none: it lacks bk.Composite().")
-    sample, ranges = sample if theorem.sees_one_sample else None, []
+    sample, values = sample if theorem.sees_one_sample else None, []
     for assumption in theorem.assumes:
         found = _derived(assumption, problem, sample, n)
         if not (assumption.admits(found) if isinstance(assumption, Constant) else found):
@@ -40,19 +60,7 @@ def valid_ranges(
             words = f"The assumption that {subject(assumption)} is {assumption.describe()} {fails}{where}{whatever}."
             raise ConditionError(f"{words} {assumption.remedy}".strip())
         if isinstance(assumption, Constant):
-            relation = sp.Ge if assumption.larger_is_valid else sp.Le
-            ranges.append((assumption, relation(assumption.symbol, read_value(found), evaluate=False)))
-    return ranges
-
-
-def derived_constants(
-    theorem: Theorem, problem: Problem, sample: Rows | None = None, n: int | None = None
-) -> dict[str, sp.Expr]:
-    """For each constant, the best value at which all its assumptions hold."""
-    values: dict[str, sp.Expr] = {}
-    for assumption, valid in valid_ranges(theorem, problem, sample, n):
-        name = assumption.symbol.name
-        values[name] = _safest(assumption, [valid.rhs, values.get(name, valid.rhs)])
+            values.append((assumption, read_value(found)))
     return values
 
 

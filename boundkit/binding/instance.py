@@ -12,7 +12,7 @@ import sympy as sp
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import IntArray
-from boundkit.arithmetic.floats import Floats, snapped
+from boundkit.arithmetic.floats import Floats, real, snapped
 from boundkit.binding.plan import Plan, Quantity, Scope, is_linear, moves, moving_parts, plan_for
 from boundkit.binding.procedure import Opaque, Procedure, Traced
 from boundkit.errors import ConditionError
@@ -20,6 +20,7 @@ from boundkit.methods.language import Oracle, State
 from boundkit.methods.legacy.algorithm import Algorithm, Times
 from boundkit.methods.method import Method
 from boundkit.methods.optimizer import Optimizer
+from boundkit.methods.program import Program
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Evaluator, Values
 from boundkit.problems.problem import Problem
@@ -41,6 +42,7 @@ class Instance:
     sample: IntArray | None = None
     ghost: IntArray | None = None
     points: Mapping[str, Sequence[Fraction]] = field(default_factory=dict)  # the free points' coordinates
+    program: Program | None = None  # the algorithm's, if it has been traced already
 
     @cached_property
     def plan(self) -> Plan:
@@ -52,16 +54,16 @@ class Instance:
 
     @cached_property
     def procedure(self) -> Procedure:
-        if program := self.algorithm.program:
+        if program := self.program or self.algorithm.program:
             return Traced(self, program)
         assert isinstance(self.algorithm, Algorithm)
         return Opaque(self, self.algorithm)
 
     def size(self, name: str) -> int:
         """A parameter that counts, or 1 if the theorem has none of this name."""
-        return int(np.asarray(self.values.get(name, 1)))
+        return int(real(self.values.get(name, 1)))
 
-    @property
+    @cached_property
     def n(self) -> int:
         return self.size("n")
 
@@ -85,10 +87,17 @@ class Instance:
         """After how many steps, and in which row of the state, the run holds the point."""
         index = [evaluator.whole(each) for each in point.args]
         time, row = self.procedure.locate(type(point), index)
-        if np.any(time < 0):
+        if (time.min(initial=0) if isinstance(time, np.ndarray) else time) < 0:
             first = (np.broadcast_to(each, np.shape(time)).flat[np.argmax(time < 0)] for each in index)
             raise ConditionError(f"The run has no point {type(point).__name__}({', '.join(map(str, first))}).")
         return time, row
+
+    @cached_property
+    def places(self) -> dict[sp.Basic, tuple[int, int]]:
+        """The time and the row of each iterate that stands outside every range."""
+        evaluate, points = Floats(self.values), (point for scope in self.plan.scopes for point in scope.points)
+        found = {point: self.locate(point, evaluate) for point in points}
+        return {point: (int(time), row) for point, (time, row) in found.items()}
 
     def horizon(self, scope: Scope) -> int:
         """How many steps a run takes."""
@@ -112,7 +121,7 @@ class Instance:
     def _extreme_times(self, node: sp.Basic, values: Values) -> Iterator[int]:
         for part, _ in moving_parts(node):
             if isinstance(part, op.Iterate):
-                yield int(self.locate(part, Floats(values))[0])
+                yield self.places[part][0] if values is self.values else int(self.locate(part, Floats(values))[0])
                 continue
             corners = list(_corners(part, len(part.limits), values))
             if not corners and isinstance(part, op.average):
@@ -130,10 +139,14 @@ class Instance:
             raise ConditionError(f"A neighbour replaces one of the examples 1 to {self.n}, not example {index}.")
         return int(index) - 1
 
+    @cached_property
+    def _one_row(self) -> bool:
+        return bool(np.count_nonzero(self.problem.p) == 1)
+
     def same_neighbour(self, scope: Scope) -> bool:
         """Whether S^(i) is S in every run."""
         if not scope.given_sample:
-            return bool(np.count_nonzero(self.problem.p) == 1)
+            return self._one_row
         same = np.asarray(self.sample == self.ghost)
         return bool(same.all() if scope.index is None else same[self.replaced(scope)])
 
@@ -141,7 +154,7 @@ class Instance:
         """Whether the quantity is the same in every run, by its structure."""
         if not quantity.on_sample or (quantity.is_drift and self.same_neighbour(scope)):
             return True
-        one_row = bool(np.count_nonzero(self.problem.p) == 1)
+        one_row = self._one_row
         if scope.given_sample:
             assert self.sample is not None
             one_row = bool((self.sample == self.sample[0]).all())

@@ -35,7 +35,7 @@ class RunningRisk(op.L_S):
     """L_S of an iterate, in a sum that enters linearly. An unbiased estimate may stand in for it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Quantity:
     """One statistic of a function of the run."""
 
@@ -44,10 +44,15 @@ class Quantity:
     body: sp.Basic
     given_sample: bool
 
-    @property
+    @cached_property
     def points(self) -> set[type]:
         """The kinds of iterate that it looks at, apart from the start."""
-        return {type(each) for each in _iterates(self.body)}
+        return {type(each) for each in self.body.atoms(op.Iterate) - {START}}
+
+    @cached_property
+    def ranges(self) -> list[sp.Expr]:
+        """The outermost ranges over iterates."""
+        return [part for part, _ in moving_parts(self.body) if isinstance(part, op.RANGED)]
 
     @cached_property
     def on_sample(self) -> bool:
@@ -60,6 +65,11 @@ class Quantity:
     @cached_property
     def on_test_point(self) -> bool:
         return bool(self.body.has(op.loss))
+
+    @cached_property
+    def tests_in_range(self) -> bool:
+        """Whether a range holds a loss at the test point."""
+        return any(each.has(op.loss) for each in self.body.atoms(*op.RANGED))
 
     @cached_property
     def is_drift(self) -> bool:
@@ -99,6 +109,21 @@ class Scope:
         return not self.given_sample and any(each.body.has(op.w_S, op.w_ref, op.infimum) for each in self.quantities)
 
     @cached_property
+    def points(self) -> list[op.Iterate]:
+        """The iterates that stand outside every range."""
+        parts = dict.fromkeys(part for each in self.quantities for part, _ in moving_parts(each.body))
+        return [part for part in parts if isinstance(part, op.Iterate)]
+
+    @cached_property
+    def on_state(self) -> bool:
+        """Whether it looks at a part of the method's state."""
+        return any(each.body.has(op.Part) for each in self.quantities)
+
+    @cached_property
+    def on_table(self) -> bool:
+        return any(each.body.has(op.entry) for each in self.quantities)
+
+    @cached_property
     def on_ghost(self) -> bool:
         return any(each.body.has(op.L_ghost) for each in self.quantities)
 
@@ -109,7 +134,7 @@ class Plan:
     rhs: sp.Expr
     scopes: tuple[Scope, ...]
 
-    @property
+    @cached_property
     def quantities(self) -> list[Quantity]:
         return [each for scope in self.scopes for each in scope.quantities]
 
@@ -119,7 +144,7 @@ class _NeedsValues(Exception):
 
 
 def plan_for(theorem: Theorem, values: Values) -> Plan:
-    sequences = frozenset(name for name, value in values.items() if isinstance(value, list | sp.Basic))
+    sequences = frozenset(name for name, value in values.items() if isinstance(value, (list, sp.Basic)))
     try:
         return _for_any_values(theorem.lhs, theorem.rhs, sequences)
     except _NeedsValues:
@@ -224,8 +249,3 @@ def _written_out(node: sp.Expr, values: Values | None) -> Iterator[sp.Expr]:
             "The length of a sum that is not linear in its expectations", count, limits.SEPARATE_EXPECTATIONS
         )
         yield node.function.subs({indices[name]: value for name, value in bound.items()})
-
-
-@lru_cache(maxsize=1024)
-def _iterates(node: sp.Basic) -> set[op.Iterate]:
-    return node.atoms(op.Iterate) - {START}

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
-from boundkit.arithmetic.floats import Floats, snapped
+from boundkit.arithmetic.floats import Floats, real, snapped
 from boundkit.binding.clock import read_clock
 from boundkit.errors import ConditionError, InputError
 from boundkit.jit.snapshots import Snapshot
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from boundkit.binding.instance import Instance
 
 _STRETCH = 1 << 20  # steps that are looked at together
+_layout = lru_cache(maxsize=256)(Layout)
 
 
 class Opaque:
@@ -66,7 +67,7 @@ class Traced:
         self._instance, self.analysis = instance, analysis_of(program)
         self.program, self.fields, self.sees = self.analysis.program, instance.algorithm.arguments, self.analysis.sees
         self._in_epochs = x in instance.algorithm.points
-        self.layout = Layout(self.program, ("x", "w") if self._in_epochs else ("w",))
+        self.layout = _layout(self.program, ("x", "w") if self._in_epochs else ("w",))
         self.rows = self.layout.rows(instance.n)
 
     @cached_property
@@ -97,11 +98,11 @@ class Traced:
     def clock(self, roots: Places, time: Times) -> list[FloatArray]:
         """These numbers in the step that follows `time` steps. One past the last is taken only for the loss it sees."""
         instance = self._instance
-        j = np.minimum(time + 1, max(instance.last_step, 1)) if np.ndim(time) else time + 1
+        j = np.minimum(time + 1.0, max(instance.last_step, 1)) if isinstance(time, np.ndarray) else time + 1
         sizes, evaluate = {"n": instance.n, "d": instance.problem.d, "j": j}, Floats({**instance.values, "j": j})
 
         def given(name: str, label: str) -> FloatArray:
-            return np.asarray(snapped(evaluate(self.fields[label])) if name == "field" else sizes[name], dtype=float)
+            return snapped(evaluate(self.fields[label])) if name == "field" else real(sizes[name])
 
         return read_clock(self.program, roots, given)
 
@@ -132,7 +133,7 @@ class Traced:
         return int(largest)
 
     def _require(self, met: BoolArray, values: FloatArray, rule: str) -> None:
-        if not np.all(met):
+        if not met.all():
             value = np.ravel(values)[np.argmin(met)]
             raise ConditionError(f"In {type(self._instance.algorithm).__name__}, {rule}, and here it is {value:g}.")
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+import operator
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 import sympy as sp
 
 from boundkit.arithmetic.arrays import BoolArray, FloatArray
 from boundkit.arithmetic.exact import to_float
-from boundkit.arithmetic.floats import Floats
+from boundkit.arithmetic.floats import Floats, real
 from boundkit.binding.plan import with_constant_steps
 from boundkit.binding.values import is_sequence
 from boundkit.errors import InputError
@@ -26,6 +27,40 @@ _FACTORS = 2.0 ** np.array([side * size for size in np.arange(0.25, 40, 0.25) fo
 _NEIGHBOURS = np.array([side * size for size in range(1, 100) for side in (1, -1)])  # of an index that must be whole
 _FRACTIONS = np.linspace(0, 1, 257)
 
+Inside = Callable[[Mapping[str, FloatArray]], BoolArray]  # of each candidate, given the values in which they differ
+
+
+class _Test:
+    """One condition. One on j must hold at the first step and the last."""
+
+    def __init__(self, relation: sp.Rel, definitions: Mapping[str, sp.Basic]) -> None:
+        self._relation, self._per_step = relation.rel_op, "j" in free_names(relation)
+        self._sides = relation.args if isinstance(relation, sp.Eq | sp.Ne) else (relation.lts, relation.gts)
+        self._alike = relation.lhs == relation.rhs  # as `eta[j + 1] <= eta[j]` is for a constant step
+        self.names = {*free_names(relation), *["t"] * self._per_step}  # all that it depends on
+        for _ in definitions:
+            self.names.update(*[free_names(each) for name, each in definitions.items() if name in self.names])
+
+    def is_met(self, evaluate: Floats, margin: float) -> BoolArray | bool:
+        """With a `margin`, it must have that share to spare."""
+        values = evaluate.values
+        if not self._per_step or "j" in values:
+            return self._holds(evaluate, margin)
+        first, last = (self._holds(Floats({**values, "j": each}), margin) for each in (1, values.get("t", 1)))
+        return first & last
+
+    def _holds(self, evaluate: Floats, margin: float) -> BoolArray | bool:
+        small, large = map(evaluate, self._sides)
+        if self._relation in ("==", "!="):
+            return (abs(small - large) - 1e-12 * abs(large) <= 0) == (self._relation == "==")
+        if self._alike:
+            return "=" in self._relation
+        if "=" not in self._relation:
+            return small + 1e-9 * abs(small) < large
+        if not margin:
+            return small - large <= 0
+        return (small + margin * abs(small) <= large) | ((small == large) & (small % 1 == 0))
+
 
 class Region:
     """A theorem's conditions. What they measure of the problem, such as L(w(1)), becomes a named value."""
@@ -40,8 +75,11 @@ class Region:
         ]
         indices = dict.fromkeys(index_conditions(op.unnamed(theorem.claim)) if theorem.claim is not None else ())
         self._whole = [each for each in indices if isinstance(each, sp.Eq)]
-        self._relations = [*map(self.named, theorem.conditions), *self._whole]
-        self._indices = [each for each in indices if each not in self._whole and each.free_symbols]
+        self._tests = [_Test(each, self.definitions) for each in (*map(self.named, theorem.conditions), *self._whole)]
+        self._indices = [
+            _Test(each, self.definitions) for each in indices if each not in self._whole and each.free_symbols
+        ]
+        self._reluctance = {name: self._reluctance_of(name) for name in theorem.parameters}
 
     def named(self, formula: sp.Basic, sequences: Collection[str] = ()) -> sp.Basic:
         """With a symbol for each measurement, and with constant steps apart from these sequences."""
@@ -55,43 +93,52 @@ class Region:
         lazily = Floats({**self.definitions, **values})
         return {**values, **{name: lazily(sp.Symbol(name)) for name in self.definitions if name not in values}}
 
-    def contains(self, values: Values, margin: float = 0) -> BoolArray:
-        """For each candidate, whether it meets the conditions.
-
-        With a `margin` it must have that share to spare, and give the claim points that exist, and no empty range.
-        """
-        inside = np.asarray(True)
-        with np.errstate(all="ignore"):
-            values = self.completed(values)
-            for relation in self._relations + self._indices * bool(margin):
-                per_step = "j" in free_names(relation) and "j" not in values
-                for bound in ({"j": 1}, {"j": values.get("t", 1)}) if per_step else ({},):
-                    inside = inside & _meets(relation, Floats({**values, **bound}), margin)
-        return inside
-
     def nearest(self, fixed: Values, wanted: Mapping[str, float], short: bool = False) -> dict[str, float] | None:
-        """Values for the names in `wanted`: on the boundary if `wanted` lies outside, or else `short` decimals."""
-        margin = 1e-9 if short else 0
-        point = {name: float(self._snap(name, np.asarray(value, float), short)) for name, value in wanted.items()}
+        """Values for the names in `wanted`: on the boundary if `wanted` lies outside, or else `short` decimals.
 
-        def inside(changes: Mapping[str, FloatArray]) -> BoolArray:
-            count = len(next(iter(changes.values())))
-            return np.broadcast_to(self.contains({**fixed, **point, **changes}, margin), count)
+        Short ones meet the conditions with a share to spare, and give the claim points that exist, and no empty range.
+        """
+        point = {name: float(self._snap(name, real(value), short)) for name, value in wanted.items()}
+        values = {**self.definitions, **fixed, **point}
+        tests, margin = (self._tests + self._indices, 1e-9) if short else (self._tests, 0)
+        formulas = {name for name, value in fixed.items() if isinstance(value, sp.Basic)}  # they may hold any name
 
-        if self.contains({**fixed, **point}, margin):
-            return point
-        for name in sorted(point, key=self._reluctance):
-            near = point[name] + _NEIGHBOURS[: None if self._whole and self._reluctance(name) > 1 else 0]
-            line = self._snap(name, np.append(near, point[name] * _FACTORS), short)
-            if not (found := inside({name: line})).any():
-                continue
-            good, bad = line[found.argmax()], point[name]
-            for _ in range(1 if short else 5):
-                line = self._snap(name, bad + (good - bad) * _FRACTIONS, short)
-                line[-1] = good
-                first = int(inside({name: line}).argmax())
-                good, bad = line[first], line[max(first - 1, 0)]
-            return {**point, name: float(good)}
+        def inside(tests: Sequence[_Test], changes: Mapping[str, FloatArray]) -> BoolArray:
+            evaluate = Floats({**values, **changes})
+            everywhere = np.ones(len(next(iter(changes.values()))), dtype=bool)
+            return reduce(operator.and_, (each.is_met(evaluate, margin) for each in tests), everywhere)
+
+        with np.errstate(all="ignore"):
+            evaluate = Floats(values)
+            if not (failing := [each for each in tests if not each.is_met(evaluate, margin)]):
+                return point
+            for name in sorted(point, key=self._reluctance.__getitem__):
+                moved = [each for each in tests if not each.names.isdisjoint({name, *formulas})]
+                if all(each in moved for each in failing):
+                    found = self._along(name, point[name], partial(inside, moved), short)
+                    if found is not None:
+                        return {**point, name: found}
+            return self._around(point, partial(inside, tests), short)
+
+    def _along(self, name: str, start: float, inside: Inside, short: bool) -> float | None:
+        """The nearest value of one parameter that is inside."""
+        whole = self.theorem.parameters[name].is_integer
+        line = np.append(start + _NEIGHBOURS, start * _FACTORS) if whole and self._whole else start * _FACTORS
+        found = inside({name: (line := self._snap(name, line, short))})
+        if not found[first := found.argmax()]:
+            return None
+        good, bad = line[first], start
+        for _ in range(1 if short else 5):
+            if whole and abs(good - bad) <= 1:
+                break
+            line = self._snap(name, bad + (good - bad) * _FRACTIONS, short)
+            line[-1] = good
+            first = inside({name: line}).argmax()
+            good, bad = line[first], line[max(int(first) - 1, 0)]
+        return float(good)
+
+    def _around(self, point: Mapping[str, float], inside: Inside, short: bool) -> dict[str, float] | None:
+        """The nearest of a cloud of points that is inside."""
         for spread in (0.5, 1.5, 4, 8) if len(point) > 1 else ():
             moves = _scatter(len(point)) * spread
             cloud = {
@@ -103,7 +150,7 @@ class Region:
                 return {name: float(values[best]) for name, values in cloud.items()}
         return None
 
-    def _reluctance(self, name: str) -> int:
+    def _reluctance_of(self, name: str) -> int:
         """The step size gives way first, and the sizes last."""
         if self.theorem.parameters[name].is_integer:
             return 3 if name == "n" else 2
@@ -111,7 +158,7 @@ class Region:
 
     def _snap(self, name: str, values: FloatArray, short: bool) -> FloatArray:
         if self.theorem.parameters[name].is_integer:
-            return np.round(values)
+            return np.rint(values)
         return np.vectorize(lambda value: float(f"{value:.2g}"))(values) if short else values
 
 
@@ -163,18 +210,6 @@ def _usual(name: str, fixed: Values, theorem: Theorem, problem: Problem) -> floa
     if algorithm is not None and algorithm.step_formula.has(parameter):
         return float(f"{1 / (4 * float(problem.constants.smoothness or 1)):.2g}")
     return 1.0
-
-
-def _meets(relation: sp.Rel, evaluate: Floats, margin: float) -> BoolArray | bool:
-    if isinstance(relation, sp.Eq | sp.Ne):
-        equal = np.isclose(evaluate(relation.lhs), evaluate(relation.rhs), rtol=1e-12, atol=0)
-        return equal == isinstance(relation, sp.Eq)
-    if relation.lhs == relation.rhs:  # as `eta[j + 1] <= eta[j]` is for a constant step
-        return "=" in relation.rel_op
-    small, large = evaluate(relation.lts), evaluate(relation.gts)
-    if "=" not in relation.rel_op:
-        return small + 1e-9 * abs(small) < large
-    return (small + margin * abs(small) <= large) | ((small == large) & (small % 1 == 0))
 
 
 @lru_cache(maxsize=16)

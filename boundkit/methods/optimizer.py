@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from numbers import Real
 from typing import TYPE_CHECKING, ClassVar
 
@@ -70,5 +71,6 @@ class Optimizer:
         return {"t": n}
 
 
+@lru_cache(maxsize=1024, typed=True)
 def as_formula(field: sp.Expr | float) -> sp.Expr:
     return decimals(int(field) if isinstance(field, bool) else field)

@@ -64,7 +64,7 @@ def read_value(value: Typed, names: Mapping[str, sp.Expr] | None = None) -> sp.E
     if isinstance(value, str):
         return parse(value, names or {})
     if isinstance(value, sp.Expr):
-        return _checked(decimals(value))
+        return value if value.is_Rational and max(abs(value.p), value.q) < _LARGEST else _checked(decimals(value))
     if not is_list(value):
         return sp.Rational(*fraction(value).as_integer_ratio())
     _require_length(len(value[: limits.LIST_LENGTH + 1]) if isinstance(value, range) else len(value))
@@ -78,6 +78,8 @@ def fraction(value: Typed) -> Fraction:
     """One rational number, exactly. A float is the decimal that was typed."""
     if isinstance(value, float) and math.isfinite(value):  # most numbers come this way
         return Fraction(*Decimal(str(value)).as_integer_ratio())
+    if type(value) is Fraction and max(abs(value.numerator), value.denominator) < _LARGEST:
+        return value
     if isinstance(value, str | sp.Expr):
         value = read_value(value)
     elif hasattr(value, "flat") and getattr(value, "ndim", 1) == 0:
@@ -85,7 +87,7 @@ def fraction(value: Typed) -> Fraction:
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise InputError(f"{value!s:.60} is not a rational number.")
     if isinstance(value, numbers.Rational):
-        result = value if type(value) is Fraction else Fraction(int(value.numerator), int(value.denominator))
+        result = Fraction(int(value.numerator), int(value.denominator))
     else:
         result = _from_decimal(Decimal(str(value)))
     if max(abs(result.numerator), result.denominator) >= _LARGEST:
@@ -95,9 +97,10 @@ def fraction(value: Typed) -> Fraction:
 
 def as_float(value: Fraction) -> float:
     """The nearest float, unless that is infinite or has lost the value."""
-    if value and not -1020 < value.numerator.bit_length() - value.denominator.bit_length() < 1020:
+    above, below = value.as_integer_ratio()
+    if above and not -1020 < above.bit_length() - below.bit_length() < 1020:
         raise LimitError("A number in a problem must be 0, or lie between 1e-300 and 1e300 in size.")
-    return float(value)
+    return above / below
 
 
 def write_value(value: Typed) -> int | str | list:

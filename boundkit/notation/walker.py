@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import ClassVar, Generic, TypeVar
 
 import sympy as sp
@@ -31,18 +30,19 @@ class Walker(Generic[Value]):
 
     operations: ClassVar[Operations] = {}
     rules: ClassVar[Mapping[type, Callable]] = {}
+    _nearest: ClassVar[dict[type, Callable]] = {}  # the rule for each class of node that it has met
 
     def __init_subclass__(cls) -> None:
         plain = {kind: _on_arguments(operation) for kind, operation in vars(cls).get("operations", {}).items()}
         declared = {kind: method for method in vars(cls).values() for kind in getattr(method, "kinds", ())}
-        cls.rules = {**cls.rules, **plain, **declared}
+        cls.rules, cls._nearest = {**cls.rules, **plain, **declared}, {}
 
     def __call__(self, node: sp.Basic) -> Value:
-        kinds: tuple[type, type] = type(self), type(node)
-        return _rule_for(*kinds)(self, node)
+        kind = type(node)
+        found = self._nearest.get(kind) or self._nearest.setdefault(kind, _rule_for(type(self), kind))
+        return found(self, node)
 
 
-@cache
 def _rule_for(walker: type[Walker[Value]], kind: type) -> Callable[[Walker[Value], sp.Basic], Value]:
     """That of the nearest class. An operator of the notation never falls to a rule for sympy's functions."""
     for each in kind.__mro__:

@@ -51,7 +51,7 @@ class Examples(Frozen):
     def _dense(self) -> FloatArray:
         return arrays.read_only(self.rows.toarray())
 
-    @property
+    @cached_property
     def y(self) -> FloatArray:
         return arrays.read_only(self._targets.floats)
 
@@ -69,8 +69,22 @@ class Examples(Frozen):
     @cached_property
     def columns(self) -> tuple[IntArray, IntArray, FloatArray]:
         """The same entries in CSC form."""
-        by_column = self.rows.tocsc()
-        return by_column.indptr.astype(np.int64), by_column.indices.astype(np.int64), by_column.data
+        rows = self._rows
+        order = rows.indices.argsort(kind="stable")
+        ends = rows.indices[order].searchsorted(np.arange(self.d + 1))
+        return ends, rows.indptr.searchsorted(order, side="right") - 1, rows.data[order]
+
+    def row_totals(self, numbers: FloatArray) -> FloatArray:
+        """Given a number for each entry, their sum in each term's row."""
+        ends, totals = self._rows.indptr, np.zeros(len(self._shape))
+        used = ends[:-1] < ends[1:]
+        totals[used] = np.add.reduceat(numbers, ends[:-1][used])
+        return totals
+
+    @cached_property
+    def one_norms(self) -> FloatArray:
+        """Of each term's row."""
+        return self.row_totals(abs(self._rows.data))
 
     @cached_property
     def precision(self) -> float:
@@ -81,7 +95,7 @@ class Examples(Frozen):
         """The most that these numbers come to over the terms of an example; `by_row`, times the rows' 1-norms."""
         if not any(of_losses):
             return 0.0
-        sizes = np.array(of_losses)[self._shape] * self._scales.floats * (abs(self._rows).sum(axis=1) if by_row else 1)
+        sizes = np.array(of_losses)[self._shape] * self._scales.floats * (self.one_norms if by_row else 1)
         return float(np.add.reduceat(sizes, self._first[:-1]).max())
 
     @cached_property
@@ -96,8 +110,8 @@ class Examples(Frozen):
 
     def row(self, term: int, as_given: bool = False) -> dict[int, Fraction]:
         """The entries of one row by column, exactly. `as_given` leaves out the scaling to length 1."""
-        first, last = self.rows.indptr[term : term + 2].tolist()
-        columns, entries = self.rows.indices[first:last].tolist(), self.entries.exact(first, last)
+        first, last = self._rows.indptr[term : term + 2].tolist()
+        columns, entries = self._rows.indices[first:last].tolist(), self.entries.exact(first, last)
         return dict(zip(columns, unit_entries(entries) if self.normalized and not as_given else entries, strict=True))
 
     def dense_rows(self, terms: IntArray) -> FloatArray:

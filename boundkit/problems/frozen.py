@@ -65,6 +65,8 @@ class ByArguments(Frozen):
         return f"{type(self).__name__}({', '.join(f'{key}={value}' for key, value in self.arguments().items())})"
 
     def __eq__(self, other: object) -> bool:
+        if other is self:
+            return True
         return isinstance(other, ByArguments) and type(other) is type(self) and other.arguments() == self.arguments()
 
     def __hash__(self) -> int:

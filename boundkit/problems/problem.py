@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from types import UnionType
 from typing import TypedDict, Unpack
@@ -16,7 +17,7 @@ import numpy as np
 import scipy.sparse
 
 from boundkit.arithmetic.arrays import FloatArray
-from boundkit.arithmetic.exact import rational
+from boundkit.arithmetic.exact import rational, to_float
 from boundkit.errors import InputError, LimitError, unknown
 from boundkit.files import require_path
 from boundkit.problems import proximal
@@ -118,7 +119,7 @@ class Problem(Examples):
             raise InputError("A term with a binary loss needs the label -1 or +1.")
         self.losses = FrozenList(dict.fromkeys(term.loss for term in terms))
         self._shape = np.array([self.losses.index(term.loss) for term in terms])
-        self._first = np.cumsum([0, *map(len, examples)])
+        self._first = np.array([0, *accumulate(map(len, examples))])
         self._settle(ridge=ridge, p=p, start=start, box=box, regulariser=regulariser)
         self.seal()
         return self
@@ -151,7 +152,7 @@ class Problem(Examples):
                 raise InputError(f"The ridge must not be negative, and is {float(self.ridge):g}.")
         if "p" in settings:
             self._p = None if settings["p"] is None else FrozenList(arrays.probabilities(settings["p"], self.size))
-            self._shares = np.full(self.size, 1 / self.size) if self._p is None else np.array(self._p, dtype=float)
+            self._shares = np.full(self.size, 1 / self.size) if self._p is None else np.array([*map(to_float, self._p)])
         if "start" in settings:
             start = np.zeros(self.d) if settings["start"] is None else settings["start"]
             self._start = arrays.vector("start", start, self.d, "columns")
@@ -206,11 +207,11 @@ class Problem(Examples):
         other.notes = [*self.notes]
         return other
 
-    @property
+    @cached_property
     def p(self) -> FloatArray:
         return arrays.read_only(self._shares)
 
-    @property
+    @cached_property
     def start(self) -> FloatArray:
         return arrays.read_only(self._start.floats)
 
@@ -244,7 +245,7 @@ class Problem(Examples):
         table = np.zeros((len(self.losses), max(len(loss.table) for loss in self.losses)))
         for row, loss in zip(table, self.losses, strict=True):
             row[: len(loss.table)] = loss.table
-        layout = self.rows.indptr.astype(np.int64), self.rows.indices.astype(np.uint32), self._rows.data
+        layout = self._rows.indptr.astype(np.int64), self._rows.indices.astype(np.uint32), self._rows.data
         regulariser = self.regulariser.table(self.d) if self.regulariser else proximal.NONE
         return Data(
             self._first,
@@ -268,8 +269,7 @@ class Problem(Examples):
         from boundkit.problems.measures import losses
 
         steepest = np.array([loss.profile.stiffness for loss in self.losses])
-        owners = np.repeat(np.arange(len(self.y)), np.diff(self.rows.indptr))
-        squares = np.bincount(owners, self.data.entries**2, len(self.y)) * self.data.scales * steepest[self._shape]
+        squares = self.row_totals(self.data.entries**2) * self.data.scales * steepest[self._shape]
         at_start = losses(self.data, np.arange(self.size)[None], self.start[None, None]).ravel()
         return np.add.reduceat(squares, self._first[:-1]) + self.data.ridge, abs(at_start)
 

@@ -80,7 +80,7 @@ class Runs:
     @cached_property
     def flat(self) -> bool:
         """Whether their spread is mere rounding."""
-        return not np.ptp(self.values) > 4 * self.estimate.rounding
+        return not self.values.max() - self.values.min() > 4 * self.estimate.rounding
 
     @cached_property
     def tails(self) -> list[Tail]:

@@ -9,6 +9,7 @@ from itertools import zip_longest
 
 import numpy as np
 import sympy as sp
+from sympy.utilities.iterables import sift
 
 from boundkit.arithmetic.allowances import Allowances, Rounded
 from boundkit.arithmetic.arrays import FloatArray
@@ -47,6 +48,9 @@ class Sides:
             for scope, found, scouted in zip_longest(self._plan.scopes, observed, scouts)
             for at, quantity in enumerate(scope.quantities)
         }
+        self._sides, certain = _apart(self._plan.lhs, self._plan.rhs, tuple(each.symbol for each in self._estimates))
+        evaluate = Allowances(instance.values)
+        self._known = {**instance.values, **{name: evaluate(part) for name, part in certain.items()}}
         self._values = self._evaluate({})
         self._paired = self._pair() if self._is_linear() else [None] * 3
 
@@ -90,7 +94,7 @@ class Sides:
     def _estimate(self, quantity: Quantity, scope: Scope, runs: Runs, count: int) -> Estimate:
         values, errors = runs.values, runs.errors
         if self._instance.settled(quantity, scope):
-            return Estimate(float(values[0]), float(errors[0] + np.ptp(values)))
+            return Estimate(float(values[0]), float(errors[0] + (values.max() - values.min())))
         self.random[quantity] = runs
         if quantity.kind == "worst":
             return Estimate(float(values.max()), float(errors[values.argmax()]))
@@ -122,21 +126,20 @@ class Sides:
 
     def _run_by_run(self, found: Mapping[Quantity, Runs | Scouted]) -> list[tuple[FloatArray, FloatArray]]:
         given = {each: Rounded(at.values[:, None, None], at.errors[:, None, None]) for each, at in found.items()}
-        return [(np.ravel(side.value), np.ravel(side.error)) for side in self._evaluate(given)]
+        return [(side.value.ravel(), side.error.ravel()) for side in self._evaluate(given)]
 
     def _evaluate(self, others: dict[Quantity, Rounded]) -> list[Rounded]:
         """With these values for some quantities, and their means for the rest."""
         means = {each: Rounded(np.float64(found.mean), found.rounding) for each, found in self._estimates.items()}
         values = {each.symbol.name: value for each, value in (means | others).items()}
-        evaluate = Allowances({**self._instance.values, **values})
-        lhs, rhs = evaluate(self._plan.lhs), evaluate(self._plan.rhs)
+        lhs, rhs = map(Allowances({**self._known, **values}), self._sides)
         return [lhs, rhs, lhs - rhs]
 
     def _enclose(self, others: dict[Quantity, Interval], side: int) -> Interval:
         """The same for intervals."""
         means = {each: Interval(at.mean - at.rounding, at.mean + at.rounding) for each, at in self._estimates.items()}
-        enclose = Enclosure(self._instance.values, {each.symbol.name: span for each, span in (means | others).items()})
-        lhs, rhs = self._plan.lhs, self._plan.rhs
+        enclose = Enclosure(self._known, {each.symbol.name: span for each, span in (means | others).items()})
+        lhs, rhs = self._sides
         return enclose(lhs) - enclose(rhs) if side == GAP else enclose((lhs, rhs)[side])
 
     def _range(self, quantity: Quantity, tail: float) -> Interval:
@@ -177,5 +180,23 @@ def _linear_in(lhs: sp.Expr, rhs: sp.Expr, symbols: tuple[sp.Symbol, ...]) -> bo
     return all(is_linear(side, lambda part: part.has(*symbols)) for side in (lhs, rhs))
 
 
+@lru_cache(maxsize=1024)
+def _apart(lhs: sp.Expr, rhs: sp.Expr, symbols: tuple[sp.Symbol, ...]) -> tuple[list[sp.Expr], dict[str, sp.Expr]]:
+    """The sides with a name for each term and factor that holds no quantity, and those parts by name."""
+    parts: dict[str, sp.Expr] = {}
+
+    def named(node: sp.Expr) -> sp.Expr:
+        if not node.has(*symbols):
+            parts[name := f"#certain {len(parts)}"] = node
+            return sp.Symbol(name, real=True)
+        if not (node.is_Add or node.is_Mul):
+            return node
+        random, certain = sift(node.args, lambda each: each.has(*symbols), binary=True)
+        joined = [node.func(*certain, evaluate=False)] if certain else []
+        return node.func(*map(named, joined + random), evaluate=False)
+
+    return [named(lhs), named(rhs)], parts
+
+
 def _one(value: FloatArray) -> float:
-    return float(np.ravel(value)[0])
+    return float(value.flat[0])

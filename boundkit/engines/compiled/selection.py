@@ -16,16 +16,15 @@ from boundkit.methods.library.rcd import RCD
 from boundkit.methods.library.saga import SAGA
 from boundkit.methods.library.sgd import SGD
 from boundkit.methods.library.svrg import SVRG
-from boundkit.notation.operators import Part
 from boundkit.problems.losses.kinds import LeastSquares
 
-_GRAM_COLUMNS = 2_000
+_GRAM_COLUMNS, _SQUARES = 2_000, LeastSquares()
 
 
 def fastest_plan(instance: Instance, steps: int) -> KernelPlan:
     """A subclass of a built-in method may differ from it, so it runs as written."""
     kind = type(instance.algorithm)
-    if instance.theorem.claim.has(Part):  # the sparse kernels keep the state in forms of their own
+    if any(each.on_state for each in instance.plan.scopes):  # the sparse kernels keep the state in forms of their own
         return plan_as_written(instance)
     if kind is RCD:
         return _by_column(instance, steps)
@@ -61,8 +60,7 @@ def _by_row(instance: Instance) -> KernelPlan:
 def _by_column(instance: Instance, steps: int) -> KernelPlan:
     problem, d = instance.problem, instance.problem.d
     on_margins = 20 + 8 * len(problem.data.entries) // d
-    quadratic = problem.plain and list(problem.losses) == [LeastSquares()]
-    if quadratic and d <= min(steps // 4, on_margins // 8, _GRAM_COLUMNS):
+    if d <= min(steps // 4, on_margins // 8, _GRAM_COLUMNS) and problem.plain and problem.losses[0] == _SQUARES:
         return KernelPlan(by_column.ON_GRAM, 10 + d, 1, d * (d + 1))
     return KernelPlan(by_column.ON_MARGINS, on_margins, 1, 2 * len(problem.y), problem.columns)
 

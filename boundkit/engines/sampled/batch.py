@@ -45,11 +45,10 @@ class Batch(Allowances):
         self._running, self._drawn = False, 0  # what stands in for a risk in the current stretch: see `stand_ins`
         self._singles: dict[tuple[sp.Basic, int], Rounded] = {}
         self._seen = np.array([self._problem.start] * 2)  # the hull of the points that are measured
-        parts = dict.fromkeys(part for each in scope.quantities for part, _ in moving_parts(each.body))
-        self._places = {part: self._place(part) for part in parts if isinstance(part, op.Iterate)}
-        self.trace.pin((time, row + at) for part, (time, row) in self._places.items() for at in self._rows_of(part))
+        places = ((instance.places[each], self._rows_of(each)) for each in scope.points)
+        self.trace.pin((time, row + at) for (time, row), rows in places for at in rows)
         self._positions, self._examples = range(1), self._test_points  # of a mean: some positions, and their rows
-        tables = instance.n if any(each.body.has(op.entry) for each in scope.quantities) else 1
+        tables = instance.n if scope.on_table else 1
         self._records_at_once = max(_NUMBERS // (runs * scope.lanes * self._problem.d * tables), 1)
 
     def measure(self, quantity: Quantity) -> Rounded:
@@ -64,12 +63,11 @@ class Batch(Allowances):
             return self(quantity.body)
         largest = Rounded(-np.inf)
         # Inside a range, the axis of indices is taken.
-        ranged = any(each.has(op.loss) for each in quantity.body.atoms(*op.RANGED))
-        at_once = 1 if ranged else max(_NUMBERS // self.draws.runs, 1)
+        at_once = 1 if quantity.tests_in_range else max(_NUMBERS // self.draws.runs, 1)
         for first in range(0, self._problem.size, at_once):
             self._test_points = np.arange(first, min(first + at_once, self._problem.size))[None]
             part = self(quantity.body)
-            value, error = (np.max(each, axis=1, keepdims=True) for each in np.broadcast_arrays(part.value, part.error))
+            value, error = (each.max(axis=1, keepdims=True) for each in np.broadcast_arrays(part.value, part.error))
             largest = Rounded(np.maximum(largest.value, value), np.maximum(largest.error, error))
         return largest
 
@@ -90,10 +88,6 @@ class Batch(Allowances):
             self._seen = np.array([points.min(axis=0), points.max(axis=0)])
         return point
 
-    def _place(self, point: op.Iterate) -> tuple[int, int]:
-        time, row = self._instance.locate(point, Floats(self.values))
-        return int(time), row
-
     def _rows_of(self, point: op.Iterate) -> range:
         """Its rows in the state, counted from its first."""
         return range(self._instance.n if isinstance(point, op.Part) and point.is_table else 1)
@@ -109,7 +103,7 @@ class Batch(Allowances):
             return known(self._problem.start)
         if self._recorded is not None:
             return self._recorded[node, self._lane][offset]
-        time, row = self._places[node]
+        time, row = self._instance.places[node]
         points = self.trace.pinned(time, row + offset)[self._lane]
         return self._visited(points, abs(points).max(axis=-1))
 

@@ -12,7 +12,7 @@ from boundkit import limits
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.arithmetic.floats import EPSILON
 from boundkit.binding.instance import Instance
-from boundkit.binding.plan import Quantity, Scope, moving_parts
+from boundkit.binding.plan import Quantity, Scope
 from boundkit.engines.compiled.selection import fastest_plan
 from boundkit.engines.sampled.batch import Batch
 from boundkit.engines.sampled.draws import Draws
@@ -77,14 +77,10 @@ def effort(instance: Instance, scope: Scope) -> Effort:
     lane = plan.rows * problem.d + listed + 2 * problem.size
     memory = scope.lanes * lane + 2 * plan.extra + 4 * plan.cells
     limits.require("The count of numbers in one run's state", memory, limits.RUN_NUMBERS)
-    in_ranges = sum(_range_work(instance, scope, each, part) for each in scope.quantities for part in _ranges(each))
+    in_ranges = sum(_range_work(instance, scope, each, part) for each in scope.quantities for part in each.ranges)
     return Effort(
         1_000 + 10 * memory + 4 * len(problem.data.entries) + steps * plan.cost * scope.lanes + in_ranges, memory
     )
-
-
-def _ranges(quantity: Quantity) -> list[sp.Expr]:
-    return [part for part, _ in moving_parts(quantity.body) if isinstance(part, op.RANGED)]
 
 
 def _range_work(instance: Instance, scope: Scope, quantity: Quantity, node: sp.Expr) -> int:
@@ -112,9 +108,9 @@ def observe(
     with np.errstate(all="ignore"):
         batch = Batch(instance, scope, draws(instance, scope, runs, seed), trace)
         # Ranges come first: they take the runs past the single points.
-        for at, quantity in sorted(enumerate(scope.quantities), key=lambda each: not _ranges(each[1])):
+        for at, quantity in sorted(enumerate(scope.quantities), key=lambda each: not each[1].ranges):
             found = batch.measure(quantity)
-            values[at], errors[at] = np.ravel(found.value), np.ravel(found.error)
+            values[at], errors[at] = found.value.ravel(), found.error.ravel()
         errors[np.isnan(errors)] = np.inf
         weights, hull = batch.draws.weights(), batch.hull() if with_hull else None
     return Observations(values, errors, weights, hull, runs, float(weights.max()), batch.trace.largest_step)

@@ -14,12 +14,10 @@ from typing import Protocol
 import numpy as np
 
 from boundkit.arithmetic.arrays import FloatArray, IntArray
-from boundkit.arithmetic.floats import Floats
 from boundkit.binding.instance import Instance
-from boundkit.binding.plan import Scope, moving_parts
+from boundkit.binding.plan import Scope
 from boundkit.engines.sampled.rarity import RARE, rare_coordinates, rare_rows, row_chances
 from boundkit.methods.draws import Chance, Draw, Example, Uniform
-from boundkit.notation.operators import Iterate
 
 _LONGEST = 1 << 18  # steps in a window
 
@@ -154,8 +152,7 @@ def chance_of(coin: Draw) -> FloatArray:
 
 def read_times(instance: Instance, scope: Scope) -> tuple[int, ...]:
     """The last few times after the start at which the claim looks at single points, or at which its ranges end."""
-    parts = {part for each in scope.quantities for part, _ in moving_parts(each.body) if isinstance(part, Iterate)}
-    times = {int(instance.locate(part, Floats(instance.values))[0]) for part in parts}
+    times = {instance.places[each][0] for each in scope.points}
     return tuple(sorted(times.union(map(instance.steps, scope.quantities)) - {0})[-8:])
 
 
@@ -172,7 +169,7 @@ def drawn_by_run(weights: FloatArray, levels: FloatArray) -> IntArray:
     return found - runs * weights.shape[1]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _steps_that_matter(reads: tuple[int, ...], window: int) -> tuple[IntArray, FloatArray]:
     """Steps, and the chance that each is the planted one. It is highest just before a read, and at the start."""
     steps, chances = [], []

@@ -16,6 +16,7 @@ from boundkit.problems.measures import bends
 from boundkit.problems.problem import Problem
 
 RARE = 10  # an outcome is planted if that makes it this many times as likely
+_DENSE = 10_000  # numbers, below which a sparse matrix costs more than it saves
 
 
 class Sizes(NamedTuple):
@@ -88,11 +89,16 @@ def sizes_of(problem: Problem) -> Sizes:
     data = problem.data
     owner = np.repeat(np.arange(problem.size), np.diff(data.first))  # the example of each term
     with np.errstate(all="ignore"):
-        matrix = csr_array((_scaled(data.entries), data.columns, data.indptr), shape=(len(owner), problem.d))
+        shape = len(owner), problem.d
+        if shape[0] * shape[1] < _DENSE:
+            matrix = entries = _scaled(problem.rows.toarray())
+        else:
+            matrix = csr_array((_scaled(data.entries), problem.rows.indices, problem.rows.indptr), shape=shape)
+            entries = matrix.data
         slopes, p = _scaled(slopes_at_start(problem)), problem.p[owner]
         mean = (p * slopes) @ matrix
         along = slopes * (matrix @ mean)
-        matrix.data **= 2  # in place: a large problem has no room for more copies of its entries
+        entries **= 2  # in place: a large problem has no room for more copies of its entries
         apart = np.bincount(owner, slopes**2 * (matrix @ np.ones(problem.d)) - 2 * along, problem.size) + mean @ mean
         by_row = [*problem.magnitudes, abs(apart) + 1e-12 * (mean @ mean)]
         by_column = [p @ matrix, (p * slopes**2) @ matrix]

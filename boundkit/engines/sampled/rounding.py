@@ -28,7 +28,7 @@ class Rounding:
         if smooth and all(1 / _SAFE < each < _SAFE for each in (self._curvature, self._loss)):
             self._force = float((np.sqrt(2 * curvatures) * np.sqrt(losses)).max())
         else:
-            slopes = abs(problem.rows).sum(axis=1) * abs(slopes_at_start(problem))
+            slopes = problem.one_norms * abs(slopes_at_start(problem))
             self._force = float(np.add.reduceat(slopes, problem.data.first[:-1]).max()) + problem.kink_slope + TINY
         if problem.regulariser and (penalty := problem.regulariser.penalty):
             self._curvature += penalty.profile.stiffness

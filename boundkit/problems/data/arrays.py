@@ -72,7 +72,7 @@ def vector(name: str, given: Reals, length: int, unit: str) -> Numbers:
     if array.shape not in ((length,), (length, 1)):
         raise InputError(f"{name} needs one number for each of the {length} {unit}, and has the shape {array.shape}.")
     numbers = _numbers(name, array)
-    if not (finite := np.isfinite(numbers.floats)).all():
+    if not numbers.fractions and not (finite := np.isfinite(numbers.floats)).all():
         raise InputError(f"{name}[{finite.argmin()}] is NaN or infinite.")
     return numbers
 
@@ -150,7 +150,7 @@ def _span(classes: FloatArray) -> str:
 
 def _array(name: str, given: Rows | Reals) -> NDArray[np.generic]:
     """An array of real numbers, or of objects that are still to be read."""
-    if np.ma.is_masked(given):
+    if isinstance(given, np.ndarray) and np.ma.is_masked(given):
         raise InputError(f"{name} has masked entries. Fill them in, or drop their rows.")
     try:
         array = np.asarray(given)
@@ -166,7 +166,7 @@ def _numbers(name: str, array: NDArray[np.generic]) -> Numbers:
     if array.dtype != object or all(map(_is_float, array.flat)):  # a frame of mixed columns holds objects
         return Numbers(array.astype(float, order="C").ravel())
     fractions = [number(name, float(each) if _is_float(each) else each) for each in array.flat]
-    return Numbers(np.array(fractions, dtype=float), fractions)
+    return Numbers(np.array([*map(to_float, fractions)]), fractions)
 
 
 def _is_float(value: object) -> bool:
