@@ -106,7 +106,7 @@ def test_the_units_of_the_loss_change_no_verdict_and_no_ratio(name, exact):
 
 def test_a_long_run_with_few_distinct_states_is_exact():
     arguments = arguments_of(next(each for each in CASES if each["theorem"] == "rcd-3"))
-    result = bk.check(**arguments | {"at": arguments["at"] | {"t": 200}}, exact=True)
+    result = bk.check(**arguments | {"at": arguments["at"] | {"t": 60}}, exact=True)  # 2⁶⁰ paths
     assert (result.verdict, result.exact, result.rhs.value) == ("violated", True, 0.5)
 
 

@@ -20,8 +20,9 @@ from boundkit.problems import measures, objective
 NORMS = (1, 2, math.inf)
 FORMULAS = [Formula(text) for text in ("sqrt(1 + r**2) - 1", "max(0, 1 - y*z)**2", "log(1 + r**2)")]
 
-small = st.fractions(-3, 3, max_denominator=4)
-positive = st.fractions(Fraction(1, 4), 3, max_denominator=4)
+# Picking from a list is much quicker than `st.fractions`.
+SMALL = sorted({Fraction(a, b) for b in (1, 2, 3, 4) for a in range(-3 * b, 3 * b + 1)}, key=lambda x: (abs(x), x))
+small, positive = st.sampled_from(SMALL), st.sampled_from([each for each in SMALL if each > 0])
 
 
 @st.composite
