@@ -23,7 +23,7 @@ from boundkit.notation.evaluator import Values, free_names
 from boundkit.notation.parameters import Indexed
 from boundkit.notation.printing import text
 from boundkit.notation.printing.numbers import brief
-from boundkit.problems.minimisers.finding import require_minimiser
+from boundkit.problems.minimisers.existence import require_minimiser
 
 
 def require_conditions(instance: Instance, values: Values, defined: Container[str], listed: int) -> None:

@@ -1,17 +1,35 @@
 """The examples of a problem: each is a weighted sum of terms, and each term a row, a target and a loss."""
 
 import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate
+from types import UnionType
 
 import numpy as np
 import scipy.sparse
 
 from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.errors import InputError
 from boundkit.problems.data import arrays
-from boundkit.problems.data.unit_rows import unit_entries
-from boundkit.problems.frozen import Frozen
-from boundkit.problems.losses.kinds import Loss
+from boundkit.problems.data.arrays import Real, Reals, Rows
+from boundkit.problems.data.unit_rows import unit_entries, unit_rows
+from boundkit.problems.frozen import Frozen, FrozenList
+from boundkit.problems.losses.base import Loss
+
+Penalty = tuple[int, int, Fraction, Loss]  # a column, a sign, a target and the loss of sign·w[column] − target
+
+
+@dataclass(frozen=True)
+class Term:
+    """`weight` times the loss of the row x at the target y."""
+
+    x: Reals
+    y: Real
+    loss: Loss
+    weight: Real = 1
 
 
 class Examples(Frozen):
@@ -26,6 +44,51 @@ class Examples(Frozen):
     _scales: arrays.Numbers  # each term's weight
     _shape: IntArray  # each term's place in `losses`
     _first: IntArray  # each example's first term, and then the number of terms
+
+    def _read_rows(self, X: Rows, y: Reals, loss: Loss, normalize: bool, split_classes: bool) -> list[str]:
+        """Makes each row an example. What comes back tells the user how the labels were changed."""
+        normalize, split_classes = arrays.flag("`normalize`", normalize), arrays.flag("`split_classes`", split_classes)
+        self._rows, self.entries = arrays.matrix(X)
+        self._sparse, self.normalized = scipy.sparse.issparse(X), normalize
+        count, notes = self._rows.shape[0], []
+        self._targets = arrays.vector("y", y, count, "rows")
+        self.losses = FrozenList([_require_loss(loss)])
+        if loss.binary or split_classes:
+            labels, note = arrays.signs(self._targets.floats, split_classes)
+            self._targets, notes = arrays.Numbers(labels), [note] if note else []
+        if normalize:
+            self._rows = unit_rows(self._rows)  # `entries` stay as they were given
+        self._scales, self._shape = arrays.Numbers(np.ones(count)), np.zeros(count, dtype=np.int64)
+        self._first = np.arange(count + 1)
+        return notes
+
+    def _read_terms(self, examples: Sequence[Sequence[Term]]) -> None:
+        if not _is_list_of(examples, list | tuple) or not all(_is_list_of(each, Term) for each in examples):
+            raise InputError("Give a list of examples, and each example as a list of at least one bk.Term.")
+        terms = [term for example in examples for term in example]
+        self._rows, self.entries = arrays.matrix([term.x for term in terms])
+        self._sparse = self.normalized = False
+        self._targets = arrays.vector("y", [term.y for term in terms], len(terms), "terms")
+        self._scales = arrays.vector("weight", [term.weight for term in terms], len(terms), "terms")
+        if self._scales.floats.min() <= 0:
+            raise InputError("A term's weight must be positive.")
+        if any(_require_loss(term.loss).binary and abs(self._targets[at]) != 1 for at, term in enumerate(terms)):
+            raise InputError("A term with a binary loss needs the label -1 or +1.")
+        self.losses = FrozenList(dict.fromkeys(term.loss for term in terms))
+        self._shape = np.array([self.losses.index(term.loss) for term in terms])
+        self._first = np.array([0, *accumulate(map(len, examples))])
+
+    def _add_example(self, penalties: Sequence[Penalty]) -> None:
+        """Only for a fresh copy: what was derived from the old examples would be stale."""
+        columns, signs, targets, losses = zip(*penalties, strict=True)
+        count, d = len(penalties), self._rows.shape[1]
+        added = scipy.sparse.csr_array((np.array(signs, dtype=float), columns, np.arange(count + 1)), (count, d))
+        self._rows = scipy.sparse.vstack([self._rows, added], format="csr")
+        self.entries = self.entries.extended([*map(Fraction, signs)])
+        self._targets, self._scales = self._targets.extended(targets), self._scales.extended([Fraction(1)] * count)
+        self.losses = FrozenList(dict.fromkeys([*self.losses, *losses]))
+        self._shape = np.append(self._shape, [*map(self.losses.index, losses)])
+        self._first = np.append(self._first, self._first[-1] + count)
 
     @cached_property
     def size(self) -> int:
@@ -125,3 +188,13 @@ class Examples(Frozen):
     def term(self, at: int) -> tuple[Fraction, Loss, Fraction]:
         """The target, the loss and the weight of one term, exactly."""
         return self._targets[at], self.losses[self._shape[at]], self._scales[at]
+
+
+def _require_loss(loss: Loss) -> Loss:
+    if not isinstance(loss, Loss):
+        raise InputError(f"{loss!r} is not a loss. Write one such as loss=bk.losses.Logistic().")
+    return loss
+
+
+def _is_list_of(given: object, kind: type | UnionType) -> bool:
+    return isinstance(given, list | tuple) and bool(given) and all(isinstance(each, kind) for each in given)

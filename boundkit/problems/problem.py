@@ -5,16 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
-from types import UnionType
 from typing import TypedDict, Unpack
 
 import numpy as np
-import scipy.sparse
 
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.arithmetic.exact import rational, to_float
@@ -24,22 +20,12 @@ from boundkit.problems import proximal
 from boundkit.problems.constants.derived import Constants
 from boundkit.problems.data import arrays, datafiles, datasets
 from boundkit.problems.data.arrays import Bounds, Real, Reals, Rows
-from boundkit.problems.data.unit_rows import unit_rows
-from boundkit.problems.examples import Examples
+from boundkit.problems.examples import Examples, Penalty, Term
 from boundkit.problems.frozen import FrozenList
-from boundkit.problems.losses.kinds import NAMED, Loss
+from boundkit.problems.losses.base import Loss
+from boundkit.problems.losses.kinds import NAMED
 from boundkit.problems.objective import Data, ExactData
 from boundkit.problems.regularisers import Regulariser
-
-
-@dataclass(frozen=True)
-class Term:
-    """`weight` times the loss of the row x at the target y."""
-
-    x: Reals
-    y: Real
-    loss: Loss
-    weight: Real = 1
 
 
 class Settings(TypedDict, total=False):
@@ -78,19 +64,7 @@ class Problem(Examples):
         split_classes: bool = False,
         regulariser: Regulariser | None = None,
     ) -> None:
-        normalize, split_classes = arrays.flag("`normalize`", normalize), arrays.flag("`split_classes`", split_classes)
-        self._rows, self.entries = arrays.matrix(X)
-        self._sparse, self.normalized, self.name = scipy.sparse.issparse(X), normalize, ""
-        terms = self._rows.shape[0]
-        self._targets = arrays.vector("y", y, terms, "rows")
-        self.losses, self.notes = FrozenList([_require_loss(loss)]), []
-        if loss.binary or split_classes:
-            labels, note = arrays.signs(self._targets.floats, split_classes)
-            self._targets, self.notes = arrays.Numbers(labels), [note] if note else []
-        if normalize:
-            self._rows = unit_rows(self._rows)  # `entries` stay as they were given
-        self._scales, self._shape = arrays.Numbers(np.ones(terms)), np.zeros(terms, dtype=np.int64)
-        self._first = np.arange(terms + 1)
+        self.name, self.notes = "", self._read_rows(X, y, loss, normalize, split_classes)
         self._settle(ridge=ridge, p=p, start=start, box=box, regulariser=regulariser)
 
     @classmethod
@@ -105,21 +79,9 @@ class Problem(Examples):
         regulariser: Regulariser | None = None,
     ) -> Problem:
         """A problem whose examples are weighted sums of terms. `X` and `y` then have one row for each term."""
-        if not _is_list_of(examples, list | tuple) or not all(_is_list_of(each, Term) for each in examples):
-            raise InputError("Give a list of examples, and each example as a list of at least one bk.Term.")
-        terms = [term for example in examples for term in example]
         self = cls.__new__(cls)
-        self._rows, self.entries = arrays.matrix([term.x for term in terms])
-        self._sparse, self.normalized, self.name, self.notes = False, False, "", []
-        self._targets = arrays.vector("y", [term.y for term in terms], len(terms), "terms")
-        self._scales = arrays.vector("weight", [term.weight for term in terms], len(terms), "terms")
-        if self._scales.floats.min() <= 0:
-            raise InputError("A term's weight must be positive.")
-        if any(_require_loss(term.loss).binary and abs(self._targets[at]) != 1 for at, term in enumerate(terms)):
-            raise InputError("A term with a binary loss needs the label -1 or +1.")
-        self.losses = FrozenList(dict.fromkeys(term.loss for term in terms))
-        self._shape = np.array([self.losses.index(term.loss) for term in terms])
-        self._first = np.array([0, *accumulate(map(len, examples))])
+        self.name, self.notes = "", []
+        self._read_terms(examples)
         self._settle(ridge=ridge, p=p, start=start, box=box, regulariser=regulariser)
         self.seal()
         return self
@@ -174,22 +136,11 @@ class Problem(Examples):
         """The same problem on another box, or on none."""
         return self.replace(box=box)
 
-    def with_penalties(self, penalties: Sequence[tuple[int, int, Fraction, Loss]]) -> Problem:
-        """A copy in which one more example, of weight 1, takes the regulariser's place. `p` then sums to 2.
-
-        Each of its terms is a column, a sign, a target and a loss: the loss of sign·w[column] − target.
-        """
-        columns, signs, targets, losses = zip(*penalties, strict=True)
-        ones, count, other = [Fraction(1)] * len(penalties), len(penalties), self._unsealed()
-        added = scipy.sparse.csr_array((np.array(signs, dtype=float), columns, np.arange(count + 1)), (count, self.d))
-        other._rows = scipy.sparse.vstack([self._rows, added], format="csr")
-        other.entries, other._targets = self.entries.extended([*map(Fraction, signs)]), self._targets.extended(targets)
-        other.losses = FrozenList(dict.fromkeys([*self.losses, *losses]))
-        other._scales, other._shape = (
-            self._scales.extended(ones),
-            np.append(self._shape, [*map(other.losses.index, losses)]),
-        )
-        other._first, other.regulariser = np.append(self._first, self._first[-1] + count), None
+    def with_penalties(self, penalties: Sequence[Penalty]) -> Problem:
+        """A copy in which one more example, of weight 1, takes the regulariser's place. `p` then sums to 2."""
+        other = self._unsealed()
+        other._add_example(penalties)
+        other.regulariser = None
         other._p, other._shares = FrozenList([*self.exact_p, Fraction(1)]), np.append(self._shares, 1.0)
         return other
 
@@ -323,19 +274,9 @@ class Problem(Examples):
         return f"<Problem: {self}>"
 
 
-def _require_loss(loss: Loss) -> Loss:
-    if not isinstance(loss, Loss):
-        raise InputError(f"{loss!r} is not a loss. Write one such as loss=bk.losses.Logistic().")
-    return loss
-
-
 def _require_regulariser(regulariser: Regulariser | None, d: int) -> Regulariser | None:
     if regulariser is not None:
         if not isinstance(regulariser, Regulariser):
             raise InputError(f"{regulariser!r:.60} is not a regulariser. Write one such as bk.regularisers.L1(0.1).")
         regulariser.limits(d)
     return regulariser
-
-
-def _is_list_of(given: object, kind: type | UnionType) -> bool:
-    return isinstance(given, list | tuple) and bool(given) and all(isinstance(each, kind) for each in given)

@@ -14,10 +14,10 @@ from flint import fmpq
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import IntArray
-from boundkit.arithmetic.exact import rational
+from boundkit.arithmetic.exact import as_sympy, rational
 from boundkit.problems.constants.eigenvalues import Bends, diagonal, largest_eigenvalue, least_eigenvalue
 from boundkit.problems.constants.gradient_bounds import Box, Terms, largest_gradient, size
-from boundkit.problems.constants.rounding import SLACK, as_sympy, root_above, rounded
+from boundkit.problems.constants.rounding import SLACK, root_above, rounded
 from boundkit.problems.losses.base import Loss
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz
 
-from boundkit.arithmetic.exact import to_float
+from boundkit.arithmetic.exact import of_float, to_float
 from boundkit.problems.constants.rounding import SLACK, rounded
 
 Row = dict[int, fmpq]
@@ -56,7 +56,7 @@ def _eigenvalue(bends: Bends, side: int) -> fmpq:
 
 def _guesses(share: float, trace: fmpq, denominator: fmpz, side: int) -> Iterator[fmpq]:
     """Values ever further outside the estimate, which is a share of the trace."""
-    estimate = fmpq(*share.as_integer_ratio()) * trace
+    estimate = of_float(share) * trace
     # A fraction among the eigenvalues is a whole multiple of one over the entries' common denominator.
     nearest = fmpq((estimate * denominator + fmpq(1, 2)).floor(), denominator)
     if trace * denominator * SLACK < 1 and abs(nearest - estimate) < trace * SLACK:

@@ -12,7 +12,6 @@ from boundkit.arithmetic.floats import EPSILON
 from boundkit.problems import measures, proximal
 from boundkit.problems.minimisers.ball import Path, within_ball
 from boundkit.problems.minimisers.exact_risk import ExactRisk
-from boundkit.problems.minimisers.existence import require_minimiser as require_minimiser
 from boundkit.problems.minimisers.floats import nearest_minimiser
 from boundkit.problems.minimisers.piecewise import nearest_from_guess, nearest_of_splines
 from boundkit.problems.minimisers.weighted import Found, Weighted, ball_of, remembered

@@ -18,7 +18,7 @@ from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.arithmetic.exact import rational
 from boundkit.arithmetic.floats import EPSILON
 from boundkit.problems import measures
-from boundkit.problems.losses.base import Loss
+from boundkit.problems.examples import Penalty
 from boundkit.problems.losses.spline import Spline
 from boundkit.problems.problem import Problem
 
@@ -145,7 +145,7 @@ def as_terms(problem: Problem) -> Problem:
         return problem
     if problem not in _with_terms:
         radius = regulariser.radius if problem.d == 1 else None
-        penalties: list[tuple[int, int, Fraction, Loss]] = []
+        penalties: list[Penalty] = []
         for column, (low, high) in enumerate([(-radius, radius)] if radius else regulariser.limits(problem.d)):
             penalties += [] if regulariser.penalty is None else [(column, 1, Fraction(0), regulariser.penalty)]
             penalties += [(column, sign, sign * end, WALL) for sign, end in ((-1, low), (1, high)) if end is not None]
