@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -50,9 +51,10 @@ def show(proof: Proof, latex: bool, as_json: bool) -> None:
     elif latex:
         common.out(proof.latex())
     else:
-        from boundkit.report.tables.formats import paragraph
+        from boundkit.notation.printing import blocks
 
-        common.out("\n\n".join(map(paragraph, str(proof).split("\n\n"))))
+        verdict = map(blocks.Paragraph, str(replace(proof, witness=None)).split("\n\n"))
+        common.out(blocks.text([*verdict, *(proof.witness.blocks() if proof.witness else [])]))
 
 
 def finish(verdict: str) -> NoReturn:

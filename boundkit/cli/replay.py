@@ -15,14 +15,15 @@ def command(
     theorem: Annotated[
         str | None, typer.Option("--theorem", metavar="THEOREM", help="Check it against this id or file.py:name.")
     ] = None,
-    latex: Annotated[bool, typer.Option("--latex", help="Print the counterexample as a paragraph of LaTeX.")] = False,
+    latex: Annotated[bool, typer.Option("--latex", help="Print the counterexample in LaTeX.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the counterexample in Markdown.")] = False,
     json: common.Json = False,
 ) -> None:
     """Check a stored counterexample again.
 
     It refutes the statement only if the verdict is "violated", and the exit status is then 1.
     """
-    from boundkit.report.tables import formats
+    from boundkit.notation.printing import blocks
     from boundkit.witnesses.witness import Witness
 
     if source.endswith(".json") or "/" in source.rpartition(".py:")[2] or Path(source).is_file():
@@ -36,5 +37,5 @@ def command(
         result = witness.result
     if result.verdict == "violated" and (repair := catalogue.repair_of(witness.theorem)):
         common.say(f"Note: {result.theorem} is false as printed. Its repair is {repair.id}.")
-    words = witness.latex() if latex else f"{result}\n\n{formats.paragraph(witness.paragraph())}"
-    common.conclude(result, json, words)
+    words = (blocks.latex if latex else blocks.markdown if markdown else blocks.text)(witness.blocks())
+    common.conclude(result, json, words if latex or markdown else f"{result}\n\n{words}")

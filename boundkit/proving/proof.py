@@ -12,10 +12,14 @@ import sympy as sp
 
 from boundkit.files import JSON
 from boundkit.notation.parsing import fraction, write_value
-from boundkit.notation.printing.escape import latex_text, markdown_text, printable
+from boundkit.notation.printing import blocks
+from boundkit.notation.printing.blocks import Block, Paragraph
+from boundkit.notation.printing.escape import markdown_text, printable
+from boundkit.notation.printing.prose import Formula, listed
+from boundkit.statements import wording
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Certificate
-from boundkit.trusted.values import Value
+from boundkit.trusted.values import Value, read_at
 
 if TYPE_CHECKING:
     from boundkit.witnesses.witness import Witness
@@ -34,12 +38,21 @@ class Proof:
     certificate: Certificate | None = field(default=None, repr=False)
     witness: Witness | None = field(default=None, repr=False)
 
-    def latex(self) -> str:
+    def blocks(self) -> list[Block]:
         """The argument, or the counterexample, written out for a reader."""
         if self.certificate is not None:
             writing = import_module(f"boundkit.proving.{self.certificate.kind}.writing")
-            return str(writing.latex(self.theorem, self.certificate))
-        return self.witness.latex() if self.witness is not None else latex_text(f"{self._head()}. {self.reason}")
+            values = [
+                [Formula(sp.Eq(sp.Symbol(name), sp.sympify(value), evaluate=False), self.theorem.letters)]
+                for name, value in read_at(self.theorem, self.certificate.at).items()
+            ]
+            scope = [Paragraph(["This proof is for ", *listed(values, " and "), "."])] if values else []
+            return [*scope, *writing.argument(self.theorem, self.certificate)]
+        return self.witness.blocks() if self.witness is not None else [Paragraph(f"{self._head()}. {self.reason}")]
+
+    def latex(self) -> str:
+        """The same in LaTeX, with the statement before a proof. It needs amsmath and amssymb."""
+        return blocks.latex([*(wording.statement(self.theorem) if self.certificate else []), *self.blocks()])
 
     def to_json(self) -> dict[str, JSON]:
         return {

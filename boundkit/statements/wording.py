@@ -11,8 +11,9 @@ import sympy as sp
 
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Parameter, i, n
-from boundkit.notation.printing import definitions
-from boundkit.notation.printing.prose import Formula, Line, Typeset, as_latex, as_markdown, listed
+from boundkit.notation.printing import blocks, definitions
+from boundkit.notation.printing.blocks import Block, Display, Paragraph
+from boundkit.notation.printing.prose import Formula, Line, Typeset, listed, pieces
 from boundkit.statements.assumptions import Assumption, Constant
 
 if TYPE_CHECKING:
@@ -96,21 +97,38 @@ def standing(theorem: Statement) -> str:
     return "; ".join(label for label, applies in labels.items() if applies)
 
 
+def statement(theorem: Statement) -> list[Block]:
+    """The statement as a paper would set it, without its name."""
+    found = parts(theorem)
+    leads = {"Method": "The method is ", "Loss": "The loss is ", "Conditions": "Suppose that "}
+    words = [piece for part, lead in leads.items() for line in found[part] for piece in (lead, *pieces(line), ". ")]
+    body: list[Block] = [Paragraph([*words, "Then" if words else "The claim is"])]
+    claims = [line[0] for line in found["Claim"] or found["As printed"]]
+    body += [Display(each) for each in claims if isinstance(each, Formula | Typeset)]
+    for place, line in enumerate(found["Where"]):
+        joint = "and " if place else "where "
+        match line:
+            case [Formula() as definition]:
+                body += [*([] if place else [Paragraph(joint)]), Display(definition)]
+            case _:
+                body.append(Paragraph([joint, *pieces(line), "."]))
+    if found["Claim"] and theorem.printed:
+        body += [Paragraph("As printed, it reads"), Display(Typeset(theorem.printed))]
+    return body
+
+
 def markdown(theorem: Statement) -> str:
-    heading, *lines = _paragraphs(theorem)
-    return "\n\n".join([f"**{as_markdown(heading).strip()}**", *map(as_markdown, lines)])
+    return blocks.markdown(_in_full(theorem))
 
 
 def latex(theorem: Statement) -> str:
-    heading, *lines = _paragraphs(theorem)
-    return "\n\n".join([rf"\textbf{{{as_latex(heading)}}}", *map(as_latex, lines)])
+    return blocks.latex(_in_full(theorem))
 
 
-def _paragraphs(theorem: Statement) -> list[Line]:
-    title = f": {theorem.title}" if theorem.title else ""
-    remark = f" ({standing(theorem)})" if standing(theorem) else ""
-    body = [[f"{heading}: ", *line] for heading, lines in parts(theorem).items() for line in lines]
-    return [theorem.id + title + remark, *body, *([theorem.note] if theorem.note else [])]
+def _in_full(theorem: Statement) -> list[Block]:
+    name = f"{theorem.id}: {theorem.title}" if theorem.title else theorem.id
+    heading = Paragraph(f"({standing(theorem)})" if standing(theorem) else "", lead=name)
+    return [heading, *statement(theorem), *([Paragraph(theorem.note)] if theorem.note else [])]
 
 
 def _unusual_domains(theorem: Statement) -> list[sp.Rel]:

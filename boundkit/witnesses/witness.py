@@ -21,13 +21,14 @@ from boundkit.files import JSON, read_versioned, typed, write_whole
 from boundkit.notation.operators import stored_name, unnamed
 from boundkit.notation.parameters import d, j
 from boundkit.notation.parsing import Typed, read_value, write_value
-from boundkit.notation.printing import text
-from boundkit.notation.printing.prose import Line, as_latex, as_markdown, as_text
+from boundkit.notation.printing import blocks, text
+from boundkit.notation.printing.blocks import Block
+from boundkit.notation.printing.prose import Line, as_text
 from boundkit.problems.problem import Problem
 from boundkit.problems.storage import problem_from_json, problem_to_json, version_of
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
-from boundkit.witnesses.paragraph import paragraph
+from boundkit.witnesses.wording import counterexample
 
 FORMAT, VERSION = "boundkit-witness", 3
 
@@ -63,18 +64,22 @@ class Witness:
         where = self.problem, self.at, self.sample, self.ghost
         return check(self.theorem, *where, self.runs is None, self.runs, self.seed, workers, executor)
 
+    def blocks(self) -> list[Block]:
+        """All that a reader needs to verify it without boundkit, as a list and a small table."""
+        return counterexample(self.theorem, self.problem, self.result, self.about)
+
     def paragraph(self) -> Line:
-        """All that a reader needs to verify it without boundkit."""
-        return paragraph(self.theorem, self.problem, self.result, self.about)
+        """The same as running text."""
+        return blocks.run_together(self.blocks())
 
     def __str__(self) -> str:
         return as_text(self.paragraph())
 
     def latex(self) -> str:
-        return as_latex(self.paragraph())
+        return blocks.latex(self.blocks())
 
     def _repr_markdown_(self) -> str:
-        return as_markdown(self.paragraph())
+        return blocks.markdown(self.blocks())
 
     def to_json(self) -> dict[str, JSON]:
         version, setup = self._setup()

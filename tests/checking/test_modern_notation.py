@@ -161,10 +161,10 @@ def test_the_least_of_nothing_is_inapplicable():
 @pytest.mark.parametrize(
     ("formula", "typed", "typeset"),
     [
-        (noise(w_S) - L_inf, "noise(w_S) - L_inf", r"\sigma_{S}^{2}(\mathbf{w}_{S}) - L_{S}^{\inf}"),
-        (least(L(y(k)), (k, 1, t)), 'least(L(state("y")(k)), (k, 1, t))', r"\min_{1 \le k \le t} L(\mathbf{y}_{k})"),
-        (mean(loss(u, i)), "mean(loss(u, i))", r"\frac{1}{n} \sum_{i=1}^{n} \ell_{i}(\mathbf{u})"),
-        (table(t)[i] + grad(u, i), None, r"\nabla \ell_{i}(\mathbf{u}) + \mathrm{table}_{t}[i]"),
+        (noise(w_S) - L_inf, "noise(w_S) - L_inf", r"\sigma_S^2(\mathbf{w}_S) - L_S^{\inf}"),
+        (least(L(y(k)), (k, 1, t)), 'least(L(state("y")(k)), (k, 1, t))', r"\min_{1 \le k \le t} L(\mathbf{y}_k)"),
+        (mean(loss(u, i)), "mean(loss(u, i))", r"\frac{1}{n} \sum_{i=1}^n \ell_i(\mathbf{u})"),
+        (table(t)[i] + grad(u, i), None, r"\nabla \ell_i(\mathbf{u}) + \mathrm{table}_t[i]"),
     ],
     ids=str,
 )

@@ -11,8 +11,10 @@ def test_a_statement_is_refuted_by_its_id(boundkit):
     assert "rcd-7-repaired" in err
 
 
-def test_the_paragraph_in_latex(boundkit):
-    assert r"$\widetilde{L} \penalty800 = 1$" in boundkit("replay rcd-7 --latex")[1]
+def test_the_counterexample_is_a_list_and_a_table_in_each_format(boundkit):
+    assert "\n- Start at 0.\n" in boundkit("replay rcd-10")[1]
+    assert r"$\widetilde{L} = 1$" in boundkit("replay rcd-7 --latex")[1]
+    assert "| 2 | $1/5$ | $(1, -1)$ | $1$ |" in boundkit("replay rcd-10 --markdown")[1]
 
 
 def test_the_repair_excludes_the_counterexample(boundkit):

@@ -57,23 +57,23 @@ steps = Sum(eta[j], (j, 1, t))
         (2 * (1 - 2 * alpha * eta), "2*(1 - 2*alpha*eta)", r"2 (1 - 2 \alpha \eta)"),
         ((n + t) / 2, "(n + t)/2", r"\frac{n + t}{2}"),
         (1 / (2 * (n - 1)), "1/(2*(n - 1))", r"\frac{1}{2 (n - 1)}"),
-        (eta**2 * alpha * 16 * e, "16*e*alpha*eta**2", r"16 e \alpha \eta^{2}"),
+        (eta**2 * alpha * 16 * e, "16*e*alpha*eta**2", r"16 e \alpha \eta^2"),
         (eta <= 1 / (2 * alpha), "eta <= 1/(2*alpha)", r"\eta \le \frac{1}{2 \alpha}"),
         (Eq(t, n), "t = n", "t = n"),
         (1 / sqrt(n), "1/sqrt(n)", r"\frac{1}{\sqrt{n}}"),
         (n ** Fraction(1, 3), "n**(1/3)", "n^{1/3}"),
-        (3 * 2**t, "3*2**t", r"3 \cdot 2^{t}"),
-        (m / 2**t, "m/2**t", r"\frac{m}{2^{t}}"),
+        (3 * 2**t, "3*2**t", r"3 \cdot 2^t"),
+        (m / 2**t, "m/2**t", r"\frac{m}{2^t}"),
         (sp.Rational(99, 100) * t, "0.99*t", "0.99 t"),
-        (eta[j] ** 2, "eta[j]**2", r"\eta_{j}^{2}"),
+        (eta[j] ** 2, "eta[j]**2", r"\eta_j^2"),
         (2 * M * t, "2*M*t", "2 M t"),
-        (named("Opt", n) * t, "t*Opt", r"t\, \mathrm{Opt}"),
+        (named("Opt", n) * t, "t*Opt", r"t \cdot \mathrm{Opt}"),
         (Min(1, t), "Min(1, t)", r"\min\{1, t\}"),
-        (neighbour(x(t + 1, m), i), "neighbour(x(t + 1, m), i)", r"\mathbf{x}_{m}^{t + 1,(i)}"),
+        (neighbour(x(t + 1, m), i), "neighbour(x(t + 1, m), i)", r"\mathbf{x}_m^{t+1,(i)}"),
         (dist(u, v - u), "dist(u, v - u)", r"\|\mathbf{u} - (\mathbf{v} - \mathbf{u})\|"),
-        (along(grad(u), j), "along(grad(u), j)", r"\nabla_{j} L_{S}(\mathbf{u}) \mathbf{e}_{j}"),
-        (average(w(k), (k, 1, t)), "average(w(k), (k, 1, t))", r"\frac{1}{t} \sum_{k=1}^{t} \mathbf{w}_{k}"),
-        (steps**2, "Sum(eta[j], (j, 1, t))**2", r"\biggl( \sum_{j=1}^{t} \eta_{j} \biggr)^{2}"),
+        (along(grad(u), j), "along(grad(u), j)", r"\nabla_j L_S(\mathbf{u}) \mathbf{e}_j"),
+        (average(w(k), (k, 1, t)), "average(w(k), (k, 1, t))", r"\frac{1}{t} \sum_{k=1}^t \mathbf{w}_k"),
+        (steps**2, "Sum(eta[j], (j, 1, t))**2", r"\biggl( \sum_{j=1}^t \eta_j \biggr)^2"),
         (bk.Parameter("β_max"), "β_max", r"\beta_{\mathrm{max}}"),
     ],
 )
@@ -84,14 +84,14 @@ def test_a_formula_prints_as_it_is_written_in_a_paper(formula, plain, typeset):
 
 def test_a_sum_does_not_swallow_the_factor_after_it():
     printed = latex(steps * Product(1 + eta[k], (k, 1, t)))
-    assert printed == r"\biggl( \sum_{j=1}^{t} \eta_{j} \biggr) \prod_{k=1}^{t} (1 + \eta_{k})"
+    assert printed == r"\biggl( \sum_{j=1}^t \eta_j \biggr) \prod_{k=1}^t (1 + \eta_k)"
 
 
 def test_letters_rename_parameters_and_operators():
     letters = {"alpha": "L", "L": "F", "L_S": "F_S", "t": "T", "eta": r"\eta_0"}
-    assert latex(alpha * L(w(t)), letters) == r"L F(\mathbf{w}_{T})"
-    assert latex(E_A(L_S(w(1))), letters) == r"\mathbb{E}_{A}\bigl[ F_S(\mathbf{w}_{1}) \bigr]"
-    assert latex(eta[j], letters) == r"{\eta_0}_{j}"
+    assert latex(alpha * L(w(t)), letters) == r"L F(\mathbf{w}_T)"
+    assert latex(E_A(L_S(w(1))), letters) == r"\mathbb{E}_A[F_S(\mathbf{w}_1)]"
+    assert latex(eta[j], letters) == r"{\eta_0}_j"
     assert text(alpha * L(w(t)), letters) == "L*F(w(T))"
 
 
@@ -156,5 +156,5 @@ def test_numbers_have_four_digits(value, plain, typeset):
 def test_a_theorem_renders_in_a_notebook():
     theorem = bk.theorem("rcd-6a").replace(title="a_b")
     assert r"**rcd-6a: a\_b**" in theorem._repr_markdown_()
-    assert r"$\eta_{j} \le 2/\widetilde{L}$" in theorem._repr_markdown_()
+    assert r"$\eta_j \le 2/\widetilde{L}$" in theorem._repr_markdown_()
     assert r"\textbf{rcd-6a: a\_b}" in theorem._repr_latex_()

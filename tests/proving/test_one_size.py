@@ -258,7 +258,7 @@ def test_the_argument_is_written_out_and_compiles(tmp_path):
     descent = bk.Theorem("a_b", assumes=SMOOTH, claim=inner(grad(u), w(1) - u) <= L_S(w(1)) - L_S(u))
     written = [bk.prove(descent, {"alpha": 2}).latex(), bk.prove(GD, {**AT, "t": 20}).latex(), bk.prove(GD, AT).latex()]
     assert ["What remains is" in each for each in written] == [True, False, True]
-    assert "Subtract $1$ times" in written[0]
+    assert r"\item $1$ times" in written[0]
     if shutil.which("pdflatex"):
         document = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}" + "\n".join(written)
         (tmp_path / "proof.tex").write_text(document + r"\end{document}", encoding="utf-8")

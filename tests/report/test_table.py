@@ -31,9 +31,9 @@ def test_the_domain_of_ones_own_parameter_is_a_condition():
 
 def test_each_paper_keeps_its_letters():
     written = bk.table(["rcd-10", "vr-6.1"], format="markdown")
-    assert r"\frac{4 G_{1} G_{2}}{n \sigma}" in written
-    assert r"(1 - \eta \sigma/d)^{T} F(\mathbf{w}_{1})" in written
-    assert r"16 e \alpha \eta^{2} L(\mathbf{w}_{1})" in written
+    assert r"\frac{4 G_1 G_2}{n \sigma}" in written
+    assert r"(1 - \eta \sigma/d)^T F(\mathbf{w}_1)" in written
+    assert r"16 e \alpha \eta^2 L(\mathbf{w}_1)" in written
     assert "false as printed; see rcd-10-repaired" in written
 
 

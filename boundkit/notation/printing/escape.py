@@ -36,7 +36,7 @@ _LATEX |= {"œ": r"\oe{}", "Œ": r"\OE{}", "ı": r"\i{}"}
 _ABOVE = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c", "`'^~=u.\"rHv", strict=True))
 _BELOW = {"\u0323": "d", "\u0326": "textcommabelow", "\u0327": "c", "\u0328": "k", "\u0331": "b"}
 _HOOK, _HORN = "\u0309", "\u031b"
-_LONGEST_WORD = 20  # a line may end anywhere in a longer one
+_LONGEST_WORD = 20  # a line may end inside a longer one
 
 
 def printable(words: str) -> str:
@@ -58,8 +58,11 @@ def _latex_word(word: str) -> str:
             pieces.append("{}" + character)  # no ligature
         else:
             pieces.append(_plain(character))
-    too_long = max(map(len, word.split("-"))) > _LONGEST_WORD
-    return (r"\penalty5000{}" if too_long else "").join(pieces)
+    if max(map(len, word.split("-"))) <= _LONGEST_WORD:
+        return "".join(pieces)
+    joints = {r"\_", "/"} if max(map(len, re.split("[-_/]", word))) <= _LONGEST_WORD else set()
+    ends = (piece in joints if joints else place % 5 == 0 for place, piece in enumerate(pieces, 1))
+    return "".join(piece + r"\allowbreak{}" * end for piece, end in zip(pieces, ends, strict=True))
 
 
 def _plain(character: str) -> str:

@@ -1,8 +1,10 @@
-"""Formulas as LaTeX. Brackets have fixed sizes and fractions are short, so that TeX can break any formula."""
+"""Formulas as a person would type them in LaTeX.
+
+Brackets have fixed sizes and fractions are short, so that TeX can break any formula without hints in it.
+"""
 
 from __future__ import annotations
 
-import copy
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -29,22 +31,20 @@ from boundkit.notation.walker import rule
 _LETTERS = {
     **{"alpha_coord": r"\widetilde{\alpha}", "mu_coord": r"\widetilde{\mu}", "G_coord": r"\widetilde{G}"},
     **{point: rf"\mathbf{{{point}}}" for point in "wxuv"},
-    **{"w_S": r"\mathbf{w}_{S}", "w_star": r"\mathbf{w}^{*}", "w_ref": r"\mathbf{w}"},
-    **{"L_ghost": "L_{S'}", "loss": r"\ell", "worst": r"\sup\nolimits_{A,z}"},
-    **{"L_inf": r"L_{S}^{\inf}", "noise": r"\sigma_{S}^{2}"},
-    **{"E": r"\mathbb{E}", "E_A": r"\mathbb{E}_{A}", "P": r"\mathbb{P}", "P_A": r"\mathbb{P}_{A}"},
+    **{"w_S": r"\mathbf{w}_S", "w_star": r"\mathbf{w}^*", "w_ref": r"\mathbf{w}"},
+    **{"L_ghost": "L_{S'}", "loss": r"\ell", "worst": r"\sup_{A,z}"},
+    **{"L_inf": r"L_S^{\inf}", "noise": r"\sigma_S^2"},
+    **{"E": r"\mathbb{E}", "E_A": r"\mathbb{E}_A", "P": r"\mathbb{P}", "P_A": r"\mathbb{P}_A"},
 }
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "<": "<", ">": ">"}
 _BRACKETS = {"bigg": r"\\(sum|prod|bigg)", "Big": r"\\(frac|Big)"}  # each size, and what needs it
 _SHORT = 14  # the largest `size` of a bracket that goes above a fraction's line
 _WIDE = 30  # the largest `size` of a piece that cannot break
+_DIGITS = 40  # of a number that fits a line
 
 
 class LatexPrinter(Printer):
     """With `flat`, fractions print with a slash, as they do in an index or in another fraction."""
-
-    # What stands where a line may end: before a relation, before a term and between factors.
-    before_relation = before_term = between_factors = " "
 
     def __init__(self, letters: Mapping[str, str] | None = None, flat: bool = False) -> None:
         super().__init__(letters)
@@ -55,19 +55,20 @@ class LatexPrinter(Printer):
         if name in self.letters or name in _LETTERS:
             return self.letters.get(name) or _LETTERS[name]
         parts = re.fullmatch(r"([^\W\d_]+)(?:_(.+)|(\d+))", name)
-        return f"{_word(parts[1])}_{{{_word(parts[2] or parts[3])}}}" if parts else _word(name)
+        return script(_word(parts[1]), "_", _word(parts[2] or parts[3])) if parts else _word(name)
 
     def bracket(self, inside: str, left: str = "(", right: str = ")") -> str:
-        if self.flat or not re.search(r"[(\[|]|\\(frac|sum|prod)", inside):
-            return f"{left} {inside} {right}" if left[-1].isalpha() else f"{left}{inside}{right}"
-        big = next((big for big, tall in _BRACKETS.items() if re.search(tall, inside)), "big")
-        return f"\\{big}l{left} {inside} \\{big}r{right}"
+        """The brackets are enlarged only around a fraction or a sum."""
+        big = next((big for big, tall in _BRACKETS.items() if re.search(tall, inside)), None)
+        if big and not self.flat:
+            return f"\\{big}l{left} {inside} \\{big}r{right}"
+        return f"{left} {inside} {right}" if left[-1].isalpha() else f"{left}{inside}{right}"
 
     def _flat(self, node: sp.Basic) -> str:
         return self._flattened()(node)
 
     def _flattened(self) -> LatexPrinter:
-        return LatexPrinter(self.letters, flat=True)
+        return type(self)(self.letters, flat=True)
 
     # Numbers and letters
 
@@ -77,7 +78,13 @@ class LatexPrinter(Printer):
 
     @rule(sp.Rational)
     def _number(self, node: sp.Rational) -> str:
-        return str(node) if node.q == 1 else decimal(node) or self._quotient(node)
+        if node.q == 1:
+            return r"\allowbreak ".join(textwrap.wrap(str(node), _DIGITS // 2)) if size(node) > _DIGITS else str(node)
+        return decimal(node) or self._quotient(node)
+
+    @rule(sp.Tuple)
+    def _tuple(self, node: sp.Tuple) -> str:
+        return self.bracket(self._listed(node.args))
 
     @rule(sp.Symbol)
     def _name(self, node: sp.Symbol) -> str:
@@ -89,13 +96,13 @@ class LatexPrinter(Printer):
 
     @rule(Indexed)
     def _member(self, node: sp.Expr) -> str:
-        return _script(self(node.args[0]), "_", self._flat(node.args[1]))
+        return script(self(node.args[0]), "_", self._flat(node.args[1]))
 
     # Arithmetic
 
     @rule(sp.Rel)
     def _relation(self, node: sp.Rel) -> str:
-        return f"{self(node.lhs)}{self.before_relation}{_RELATIONS[node.rel_op]} {self(node.rhs)}"
+        return f"{self(node.lhs)} {_RELATIONS[node.rel_op]} {self(node.rhs)}"
 
     @rule(sp.And, sp.Or)
     def _connective(self, node: sp.Basic) -> str:
@@ -109,9 +116,7 @@ class LatexPrinter(Printer):
         (minus, first), *rest = [
             (minus, self._factor(term) if term.is_Add else self(term)) for minus, term in terms(node)
         ]
-        return (
-            "-" * minus + first + "".join(f"{self.before_term}{'-' if minus else '+'} {term}" for minus, term in rest)
-        )
+        return "-" * minus + first + "".join(f" {'-' if minus else '+'} {term}" for minus, term in rest)
 
     @rule(sp.Mul)
     def _quotient(self, node: sp.Expr) -> str:
@@ -122,8 +127,7 @@ class LatexPrinter(Printer):
         if self.flat or sum(map(size, below)) > _WIDE:
             bottom = self._product(below)
             alone = len(below) == 1 and not isinstance(below[0], OPEN_ENDED)
-            slash = "/" + self.between_factors.lstrip()
-            return self._product(above, last=False) + slash + (bottom if alone else self.bracket(bottom))
+            return self._product(above, last=False) + "/" + (bottom if alone else self.bracket(bottom))
         top = [factor for factor in above if not (is_measured(factor) or is_word(factor)) and size(factor) <= _SHORT]
         if sum(map(size, above)) <= _SHORT and not any(isinstance(factor, OPEN_ENDED) for factor in above):
             top = top if top and any(each.has(op.Vector, op.Point) or is_word(each) for each in above) else above
@@ -132,17 +136,18 @@ class LatexPrinter(Printer):
         flat = self._flattened()
         upper, lower = (flat(part[0]) if len(part) == 1 else flat._product(part) for part in (top, below))
         beside = [factor for factor in above if factor not in top]
-        return rf"\frac{{{upper}}}{{{lower}}}" + (self.between_factors + self._product(beside) if beside else "")
+        return rf"\frac{{{upper}}}{{{lower}}}" + (f" {self._product(beside)}" if beside else "")
 
     def _product(self, factors: Sequence[sp.Expr], last: bool = True) -> str:
-        """A sum takes in all that follows it, so it is bracketed unless it comes last."""
-        result = ""
+        """A sum takes in all that follows it, so it is bracketed unless it comes last. A line may end at a dot."""
+        result, run = "", 0
         for place, factor in enumerate(factors, 1):
             open_ended = isinstance(factor, OPEN_ENDED) and not (last and place == len(factors))
             printed = self.bracket(self(factor)) if open_ended else self._factor(factor)
-            gap = r" \cdot " if printed[0].isdigit() else self.between_factors if size(factor) > 3 else " "
-            spaced = is_word(factor) or is_word(factors[place - 2])
-            result += (r"\," * spaced + gap if result else "") + printed
+            runs_together = printed[0].isdigit() or is_word(factor) or is_word(factors[place - 2])
+            dotted = runs_together or (run > _WIDE and not isinstance(factor, OPEN_ENDED))
+            result += (r" \cdot " if dotted else " ") * bool(result) + printed
+            run = 0 if factor.has(sp.Add) else size(factor) + run * (not dotted)
         return result or "1"
 
     def _factor(self, node: sp.Expr) -> str:
@@ -163,13 +168,13 @@ class LatexPrinter(Printer):
             return rf"{self._bracketed(base)} \mathbin{{\hat{{}}}} {self._bracketed(exponent)}"
         power = str(exponent) if exponent.is_Rational else self._flat(exponent)
         if isinstance(base, op.dist | op.norm | op.max_norm | op.grad_norm | op.inner | sp.Abs):
-            return f"{self(base)}^{{{power}}}"
+            return self(base) + raised(power)
         if isinstance(base, sp.log):
-            return rf"\log^{{{power}}}{self._bracketed(base.args[0])}"
+            return rf"\log{raised(power)}{self._bracketed(base.args[0])}"
         plain = isinstance(base, sp.Symbol | sp.NumberSymbol | op.Named | Indexed | op.number) or (
             base.is_Integer and base > 0
         )
-        return _script(self(base), "^", power) if plain else f"{self._bracketed(base)}^{{{power}}}"
+        return script(self(base), "^", power) if plain else self._bracketed(base) + raised(power)
 
     # Functions
 
@@ -183,7 +188,7 @@ class LatexPrinter(Printer):
 
     @rule(sp.exp)
     def _exp(self, node: sp.Expr) -> str:
-        return f"e^{{{self._flat(node.args[0])}}}" if size(node) <= 4 else self._log(node)
+        return "e" + raised(self._flat(node.args[0])) if size(node) <= 4 else self._log(node)
 
     @rule(sp.Min, sp.Max)
     def _extreme(self, node: sp.Expr) -> str:
@@ -203,16 +208,17 @@ class LatexPrinter(Printer):
             for value, condition in node.args
         ]
         if wide:
-            return self.bracket(rf";{self.before_term}\ ".join(rf"{value}\ {when}" for value, when in cases))
+            return self.bracket("; ".join(f"{value} " + when.replace("{", "{ ", 1) for value, when in cases))
         return r"\begin{cases} " + r" \\ ".join(f"{value} & {when}" for value, when in cases) + r" \end{cases}"
 
     def _listed(self, nodes: Sequence[sp.Basic]) -> str:
-        return f",{self.between_factors}".join(map(self, nodes))
+        return ", ".join(map(self, nodes))
 
     @rule(sp.Sum, sp.Product)
     def _ranged(self, node: sp.Expr) -> str:
         sign = r"\prod" if isinstance(node, sp.Product) else r"\sum"
-        signs = "".join("{}_{{{}={}}}^{{{}}} ".format(sign, *map(self._flat, limit)) for limit in reversed(node.limits))
+        ranges = (map(self._flat, limit) for limit in reversed(node.limits))
+        signs = "".join(f"{sign}{lowered(f'{index}={low}')}{raised(high)} " for index, low, high in ranges)
         return signs + self._body(node.function)
 
     def _body(self, body: sp.Expr) -> str:
@@ -221,9 +227,8 @@ class LatexPrinter(Printer):
     @rule(op.least)
     def _least(self, node: op.least) -> str:
         ranges = ([*map(self._flat, limit)] for limit in reversed(node.limits))
-        return "".join(rf"\min_{{{low} \le {index} \le {high}}} " for index, low, high in ranges) + self._body(
-            node.function
-        )
+        signs = (r"\min" + lowered(rf"{low} \le {index} \le {high}") for index, low, high in ranges)
+        return " ".join([*signs, self._body(node.function)])
 
     @rule(op.mean)
     def _mean(self, node: op.mean) -> str:
@@ -252,7 +257,7 @@ class LatexPrinter(Printer):
 
     @rule(op.example_loss, op.example_grad)
     def _of_example(self, node: sp.Expr) -> str:
-        loss = _script(self.letter("loss"), "_", self.letter("i")) + self.bracket(self(node.args[0]))
+        loss = script(self.letter("loss"), "_", self.letter("i")) + self.bracket(self(node.args[0]))
         return r"\nabla " * isinstance(node, op.example_grad) + loss
 
     @rule(op.entry)
@@ -261,7 +266,7 @@ class LatexPrinter(Printer):
 
     @rule(op.number)
     def _state_number(self, node: op.number) -> str:
-        return _script(self.letter(node.args[0].part), "_", self._flat(*node.args[0].args))
+        return script(self.letter(node.args[0].part), "_", self._flat(*node.args[0].args))
 
     @rule(op.dist)
     def _dist(self, node: sp.Expr) -> str:
@@ -270,14 +275,14 @@ class LatexPrinter(Printer):
 
     @rule(op.norm, op.max_norm)
     def _norm(self, node: sp.Expr) -> str:
-        return self._length(self(node.args[0])) + r"_{\infty}" * isinstance(node, op.max_norm)
+        return self._length(self(node.args[0])) + r"_\infty" * isinstance(node, op.max_norm)
 
     @rule(op.grad_norm)
     def _grad_norm(self, node: sp.Expr) -> str:
         return self._length(self._grad(node))
 
     def _length(self, vector: str) -> str:
-        return self.bracket(vector, r"\|", r"\|") if re.search(r"\\(frac|sum|big)", vector) else rf"\|{vector}\|"
+        return self.bracket(vector, r"\|", r"\|")
 
     @rule(op.inner)
     def _inner(self, node: sp.Expr) -> str:
@@ -289,7 +294,7 @@ class LatexPrinter(Printer):
 
     @rule(op.along)
     def _along(self, node: sp.Expr) -> str:
-        vector, index = node.args[0], f"_{{{self._flat(node.args[1])}}}"
+        vector, index = node.args[0], lowered(self._flat(node.args[1]))
         entry = (
             self._grad(vector, index) if isinstance(vector, op.grad) else self.bracket(self(vector), "[", "]") + index
         )
@@ -300,36 +305,17 @@ class LatexPrinter(Printer):
         name = node.part if isinstance(node, op.Part) else type(node).__name__
         letter = rf"\mathbf{{{name}}}" if self.letter(name) == name and name not in self.letters else self.letter(name)
         *above, below = map(self._flat, node.args)
-        point = _script(letter, "_", below)
+        point = script(letter, "_", below)
         if size(node) > _WIDE:  # a subscript cannot break
             above, point = [], letter + self.bracket(self._listed(node.args))
-        return _script(point, "^", ",".join([*above, *marks])) if above or marks else point
+        return script(point, "^", ",".join([*above, *marks])) if above or marks else point
 
     @rule(op.neighbour)
     def _neighbour(self, node: sp.Expr) -> str:
         point, mark = node.args[0], f"({self._flat(node.args[1]) if len(node.args) > 1 else self.letter('i')})"
         if isinstance(point, op.Iterate):
             return self._iterate(point, mark)
-        return _script(self(point), "^", mark) if point.is_Symbol else f"{self._bracketed(point)}^{{{mark}}}"
-
-
-class BreakingPrinter(LatexPrinter):
-    """For a formula in a ragged paragraph: tells TeX where a line may end, and that outer places are better."""
-
-    depth = 0
-
-    def __call__(self, node: sp.Basic) -> str:
-        inner = copy.copy(self)
-        inner.depth += not node.is_Relational
-        cost = min(200 * self.depth, 1500) + 800 * self.flat  # a formula among words should stay whole
-        inner.before_relation, inner.before_term, inner.between_factors = (
-            rf" \penalty{cost + more} " for more in (0, 50, 150)
-        )
-        return LatexPrinter.__call__(inner, node)
-
-    @rule(sp.Integer)
-    def _long_integer(self, node: sp.Integer) -> str:
-        return self.between_factors.join(textwrap.wrap(str(node), 15))
+        return script(self(point), "^", mark) if point.is_Symbol else self._bracketed(point) + raised(mark)
 
 
 def _word(name: str) -> str:
@@ -341,10 +327,25 @@ def _word(name: str) -> str:
     return rf"\text{{{latex_text(name)}}}"
 
 
-def _script(letter: str, mark: str, script: str) -> str:
+def script(letter: str, mark: str, index: str) -> str:
     """A subscript or a superscript on a letter that may have one already."""
-    doubled = mark in letter or (mark == "^" and "'" in letter)  # a prime is a superscript
-    return f"{{{letter}}}{mark}{{{script}}}" if doubled else f"{letter}{mark}{{{script}}}"
+    last = re.search(r"(?:[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+(?:\{[^{}]*\})?|.)|')+\s*$", letter)
+    doubled = last and (mark in last[0] or (mark == "^" and "'" in last[0]))  # a prime is a superscript
+    return (f"{{{letter}}}" if doubled else letter) + mark + _argument(index)
+
+
+def raised(index: str) -> str:
+    return "^" + _argument(index)
+
+
+def lowered(index: str) -> str:
+    return "_" + _argument(index)
+
+
+def _argument(index: str) -> str:
+    """Without spaces around its signs, and in braces unless it is one letter."""
+    alone = len(index) == 1 or (index[0] == "\\" and index[1:] in GREEK.values())
+    return index if alone else "{" + re.sub(r" ([-+]) ", r"\1", index) + "}"
 
 
 def _is_signed(node: sp.Expr) -> bool:

@@ -11,7 +11,7 @@ import sympy as sp
 
 from boundkit.notation.printing import text
 from boundkit.notation.printing.escape import latex_text, markdown_text, printable
-from boundkit.notation.printing.latex_printer import BreakingPrinter, LatexPrinter
+from boundkit.notation.printing.latex_printer import LatexPrinter
 
 
 @dataclass(frozen=True)
@@ -25,28 +25,22 @@ class Formula:
     def text(self) -> str:
         return text(self.expression)
 
-    def latex(self, breaking: bool) -> str:
-        printer = (BreakingPrinter if breaking else LatexPrinter)(self.letters, flat=not self.displayed)
-        return r"\displaystyle " * self.displayed + printer(self.expression)
+    def latex(self) -> str:
+        return LatexPrinter(self.letters, flat=not self.displayed)(self.expression)
 
 
 @dataclass(frozen=True)
 class Typeset:
-    """A formula that its author wrote in LaTeX."""
+    """A formula that is written in LaTeX already. The terminal shows `plain`, or else the source."""
 
     source: str
+    plain: str = ""
 
     def text(self) -> str:
-        return " ".join(self.source.split())
+        return self.plain or self.latex()
 
-    def latex(self, breaking: bool) -> str:
-        """With `breaking`, a line ends before an outermost plus sign rather than inside a bracket."""
-        depth, written = 0, [r"\displaystyle "]
-        for piece in re.split(r"(\\left\b|\\right\b|[][(){}+])", self.text()):
-            depth += (piece in ("(", "[", "{", r"\left")) - (piece in (")", "]", "}", r"\right"))
-            outermost = breaking and piece == "+" and depth == 0 and written[-1].endswith(" ")
-            written.append(r"\penalty50 " * outermost + piece)
-        return "".join(written)
+    def latex(self) -> str:
+        return " ".join(self.source.split())
 
 
 @dataclass(frozen=True)
@@ -60,7 +54,7 @@ class Number:
         plain = re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", format(self.value, f".{self.digits}g"))
         return re.sub(r"\b0\.000([1-9])(\d*)", r"\1.\2e-4", plain).replace(".e", "e")
 
-    def latex(self, breaking: bool) -> str:
+    def latex(self) -> str:
         if not math.isfinite(self.value):
             return self.text().replace("inf", r"\infty").replace("nan", r"\text{undefined}")
         return re.sub(r"e(.+)", r" \\times 10^{\1}", self.text()).removeprefix(r"1 \times ")
@@ -83,13 +77,18 @@ def as_text(line: Line) -> str:
 
 
 def as_latex(line: Line) -> str:
-    return "".join(
-        latex_text(piece) if isinstance(piece, str) else f"${piece.latex(breaking=True)}$" for piece in pieces(line)
-    )
+    return "".join(latex_text(piece) if isinstance(piece, str) else f"${piece.latex()}$" for piece in pieces(line))
 
 
 def as_markdown(line: Line) -> str:
     return "".join(_markdown(piece) for piece in pieces(line))
+
+
+def markdown_math(source: str) -> str:
+    """LaTeX without the characters that Markdown would act on: a bar ends a cell, `<` starts a tag, `*` emphasis."""
+    for sign, name in ((r"\|", "Vert"), ("|", "vert"), ("<", "lt"), ("*", "ast"), (r"\{", "lbrace"), (r"\}", "rbrace")):
+        source = re.sub(re.escape(sign) + "(?=[A-Za-z])", rf"\\{name} ", source).replace(sign, f"\\{name}")
+    return source
 
 
 def _markdown(piece: Piece) -> str:
@@ -97,9 +96,7 @@ def _markdown(piece: Piece) -> str:
         return markdown_text(piece)
     if isinstance(piece, Number):
         return piece.text()
-    # A bar would end a table's cell, and `<` could start a tag.
-    safe = piece.latex(breaking=False).replace(r"\|", r"\Vert ").replace("|", r"\vert ").replace("<", r"\lt ")
-    return f"${' '.join(safe.split())}$"
+    return f"${markdown_math(piece.latex())}$"
 
 
 def pieces(line: Line) -> list[Piece]:

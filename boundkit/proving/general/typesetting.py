@@ -10,7 +10,9 @@ import sympy as sp
 from sympy.core.symbol import Str
 
 from boundkit.notation import operators as op
-from boundkit.notation.printing.latex_printer import BreakingPrinter, LatexPrinter
+from boundkit.notation.parameters import n
+from boundkit.notation.printing.latex_printer import LatexPrinter, lowered, raised, script
+from boundkit.notation.printing.order import is_negative
 from boundkit.notation.printing.prose import Formula
 from boundkit.notation.walker import rule
 from boundkit.trusted.general import language as say
@@ -31,24 +33,22 @@ class _Number(op.Measurement):
 
 
 class _Printer(LatexPrinter):
-    def _flattened(self) -> LatexPrinter:
-        return _Printer(self.letters, flat=True)
-
     @rule(_Point, _Number)
     def _filled(self, node: sp.Expr) -> str:
         pattern, gaps = node.args[0].name, iter(node.args[1:])
-        return re.sub(
-            r"\(@\)|@", lambda gap: self.bracket(self(next(gaps))) if gap[0] != "@" else self._flat(next(gaps)), pattern
-        )
 
+        def filled(gap: re.Match[str]) -> str:
+            if gap[0] == "(@)":
+                inside = next(gaps)
+                return self(inside) if isinstance(inside, sp.Tuple) else self.bracket(self(inside))
+            return {"_@": lowered, "^@": raised}.get(gap[0], str)(self._flat(next(gaps)))
 
-class _Breaking(_Printer, BreakingPrinter):
-    pass
+        return re.sub(r"\(@\)|[_^]?@", filled, pattern)
 
 
 class _Formula(Formula):
-    def latex(self, breaking: bool) -> str:
-        return (_Breaking if breaking else _Printer)(self.letters)(self.expression)
+    def latex(self) -> str:
+        return _Printer(self.letters)(self.expression)
 
 
 @dataclass(frozen=True)
@@ -62,51 +62,70 @@ class Typesetter:
     def formula(self, expression: sp.Basic) -> Formula:
         return _Formula(self._plain(expression), self.letters)
 
-    def at_least_0(self, number: sp.Expr, is_equation: bool = False) -> Formula:
-        return self.formula((sp.Eq if is_equation else sp.Ge)(number, 0, evaluate=False))
+    def fact(self, number: sp.Expr, is_equation: bool) -> Formula:
+        """That the number is at least 0, or is 0, with the terms that it subtracts on the left."""
+        terms = _terms(self._plain(number))
+        small = sp.Add(*(-term for term in terms if is_negative(term)))
+        large = sp.Add(*(term for term in terms if not is_negative(term)))
+        return _Formula((sp.Eq if is_equation else sp.Le)(small, large, evaluate=False), self.letters)
+
+    def named(self, name: str, *indices: sp.Expr) -> sp.Expr:
+        """A letter that stands for a function of these indices."""
+        return _Number(Str(f"{self._letter(name)}(@)"), sp.Tuple(*indices)) if indices else sp.Symbol(name)
 
     def _letter(self, name: str) -> str:
         return LatexPrinter(self.letters).letter(name).replace("@", "")
 
-    def _function(self, name: str) -> str:
+    def _function(self, name: str, row: str = "q") -> str:
         risk, loss = "f_S" if self.setting.is_composite else self._letter("L_S"), self._letter("loss")
-        whole = {"sample": risk, "neighbour": f"{{{risk}}}^{{(i)}}", "shared": rf"\bar{{{loss}}}", "regulariser": "r"}
-        whole |= {"population": "f" if self.setting.is_composite else self._letter("L"), "test": f"{{{loss}}}_z"}
-        single = {"example": "_q", "twin": "'_q", "own": "_i", "replacement": "'_i"}
-        return (whole | {"ghost": self._letter("L_ghost")}).get(name) or f"{{{loss}}}{single.get(name, f'_{{{name}}}')}"
+        whole = {
+            "sample": risk,
+            "neighbour": script(risk, "^", "(i)"),
+            "shared": rf"\bar{{{loss}}}",
+            "regulariser": "r",
+            "population": "f" if self.setting.is_composite else self._letter("L"),
+            "ghost": self._letter("L_ghost"),
+        }
+        index = {"example": row, "twin": row, "own": "i", "replacement": "i", "test": "z"}.get(name, name)
+        return whole.get(name) or script(loss, "_", index) + "'" * (name in ("twin", "replacement"))
 
-    def _part(self, name: str, steps: sp.Expr, mark: str = "", row: str = "q") -> sp.Expr:
+    def _part(self, name: str, steps: sp.Expr, mark: str, row: str) -> sp.Expr:
         """Its index is that of w(t), but with epochs it is the number of steps."""
         letter = self._letter(name)
         letter = rf"\mathbf{{{letter}}}" if letter == name else letter
+        letter = f"{{{letter}}}" if re.search("[_^']", letter) else letter
         row = f"[{row}]" * (self.setting.program.kinds[name] == "table")
         if self.setting.has_epochs:
-            return _Point(Str(rf"{{{letter}}}{mark}\{{@\}}{row}"), steps)
-        return _Point(Str(f"{{{letter}}}{mark}_{{@}}{row}"), sp.expand(steps + 1))
+            return _Point(Str(rf"{letter}{mark}\{{@\}}{row}"), steps)
+        return _Point(Str(f"{letter}_@{mark}{row}"), sp.expand(steps + 1))
 
-    def _plain(self, node: sp.Basic) -> sp.Basic:
+    def _plain(self, node: sp.Basic, row: str = "q") -> sp.Basic:
+        """The formula in words that print. `row` is the position that a single example's loss is about."""
         if isinstance(node, op.neighbour) and isinstance(node.args[0], say.part):
-            return self._part(node.args[0].args[0].name, node.args[0].args[1], "^{(i)}")
-        parts = [self._plain(each) for each in node.args]
+            return self._part(node.args[0].args[0].name, node.args[0].args[1], "^{(i)}", row)
+        if isinstance(node, say.over):
+            positions = {say.ALL: "_q", say.SHARED: r"_{q \ne i}"}.get(node.args[0])
+            inside = self._plain(node.args[1], "q" if positions else "i")
+            return _Number(Str(rf"\sum{positions} (@)"), inside) / n if positions else inside
+        parts = [self._plain(each, row) for each in node.args]
         match node:
             case say.part() | say.crossed():
-                return self._part(parts[0].name, parts[1], r"^{\times}" * isinstance(node, say.crossed))
+                return self._part(parts[0].name, parts[1], r"^\times" * isinstance(node, say.crossed), row)
             case say.queried():
                 return _Point(Str(r"\mathbf{q}_{@,@}"), parts[1] + 1, parts[0] + 1)
             case say.slope():
-                return _Point(Str(rf"\nabla {self._function(parts[0].name)}(@)"), parts[1])
+                return _Point(Str(rf"\nabla {self._function(parts[0].name, row)}(@)"), parts[1])
             case say.value():
-                return _Number(Str(f"{self._function(parts[0].name)}(@)"), parts[1])
-            case say.over():
-                sums = {say.ALL: r"\tfrac1n \sum\nolimits_{q} (@)", say.SHARED: r"\tfrac1n \sum\nolimits_{q \ne i} (@)"}
-                return _Number(Str(sums.get(parts[0], "(@)_{q = i}")), parts[1])
+                return _Number(Str(f"{self._function(parts[0].name, row)}(@)"), parts[1])
             case say.known():
                 return parts[0]
-        return (
-            node
-            if parts == list(node.args)
-            else node.func(*parts, **({"evaluate": False} if node.is_Relational else {}))
-        )
+            case op.dist() if {*sp.Add.make_args(parts[0])} & {*sp.Add.make_args(parts[1])}:
+                return op.norm(_leading_plus(parts[0] - parts[1]))
+            case op.norm():
+                return op.norm(_leading_plus(parts[0]))
+        if parts == list(node.args):
+            return node
+        return node.func(*parts, evaluate=False) if node.is_Relational else node.func(*parts)
 
     def vector(self, vector: Linear, frame: Frame) -> sp.Expr:
         return sp.Add(*(frame.scope.formula(weight) * self._atom(atom, frame) for atom, weight in vector))
@@ -134,7 +153,17 @@ class Typesetter:
                 (mean,) = (each for each in atom.parts if isinstance(each, Atom))
                 return self._atom(mean.at(atom.place), frame) - parts[0]
             case "along" | "across":
-                return _Point(Str(f"P_{{{place}}}(@)" if atom.kind == "along" else r"P_c^{\perp}(@)"), parts[0])
+                return _Point(Str(f"P{lowered(place)}(@)" if atom.kind == "along" else r"P_c^\perp(@)"), parts[0])
             case "subgradient":
                 return _Point(Str(r"\nabla r(\operatorname{prox}(@))"), parts[0])
-        return _Point(Str(r"\sum\nolimits_{@ = @}^{@} (@)"), *parts[1:], parts[0])
+        return _Point(Str(r"\sum_{@=@}^@ (@)"), *parts[1:], parts[0])
+
+
+def _leading_plus(vector: sp.Expr) -> sp.Expr:
+    return -vector if all(map(is_negative, sp.Add.make_args(vector))) else vector
+
+
+def _terms(total: sp.Expr) -> list[sp.Expr]:
+    """With the brackets after a minus sign opened."""
+    sign, rest = total.as_coeff_Mul()
+    return [sign * term for each in rest.args for term in _terms(each)] if rest.is_Add and abs(sign) == 1 else [total]

@@ -10,7 +10,9 @@ from flint import fmpq
 
 from boundkit.arithmetic.exact import Number, precision
 from boundkit.notation import operators as op
-from boundkit.notation.printing.prose import Formula, Line, as_latex, listed
+from boundkit.notation.printing.blocks import Block, Display, Grid, Items, Paragraph
+from boundkit.notation.printing.order import size
+from boundkit.notation.printing.prose import Formula, Line, listed
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Certificate
 from boundkit.trusted.sized.check import Multiplier, read_body, steps_of, weigh
@@ -22,51 +24,36 @@ from boundkit.trusted.sized.setting import BITS
 from boundkit.trusted.values import read_at
 
 _MOST_VECTORS, _MOST_FACTS = 16, 60  # of an argument that is written in full
+_MOST_SIZE = 150  # of the squares that are printed
+_DIGITS = 8  # of a fraction that is printed exactly
 _LETTERS = {"point": "p", "gradient": "g", "value": "f", "root": "r", "least": "s"}
 
 
-def latex(theorem: Theorem, certificate: Certificate) -> str:
+def argument(theorem: Theorem, certificate: Certificate) -> list[Block]:
     at = read_at(theorem, certificate.at)
     with precision(BITS):
         question = pose(theorem, at)
         steps = steps_of(question, read_body(certificate.body), "=" not in theorem.claim.rel_op)
         writer = _Writer(question.model)
-        values = [
-            [
-                Formula(sp.Symbol(name), theorem.letters),
-                " = ",
-                *listed([Formula(each)] for each in (value if isinstance(value, tuple) else [value])),
-            ]
-            for name, value in at.items()
-        ]
-        lines: list[Line] = [
-            [
-                "The claim is ",
-                Formula(theorem.claim, theorem.letters),
-                *([", at ", *listed(values, " and ")] if at else []),
-                ".",
-            ]
-        ]
-        if question.power == 2:
-            lines.append("Neither side is negative, so their squares are compared.")
-        if question.model.population is None:
-            lines.append(
-                "The examples are independent draws from the population. Each line holds in expectation over them, "
-                "and the claim is averaged over the parts that they can play."
-            )
-        if len(steps) > 1:
-            lines.append("It is shown with a smaller multiple of the bound, and then that the bound is not negative.")
         if writer.size > _MOST_VECTORS or sum(len(each) for _, each in steps) > _MOST_FACTS:
-            lines.append(writer.outline([each for _, multipliers in steps for each in multipliers]))
+            body: list[Block] = [Paragraph(writer.outline([each for _, multipliers in steps for each in multipliers]))]
         else:
-            lines += [*writer.unknowns(), *(line for step in steps for line in writer.argument(*step))]
-    return "\n\n".join(map(as_latex, lines)) + "\n"
+            body = [*writer.unknowns(), *(block for step in steps for block in writer.argument(*step))]
+    remarks = {
+        "Neither side is negative, so their squares are compared.": question.power == 2,
+        "The examples are independent draws from the population. Each line holds in expectation over them, and the "
+        "claim is averaged over the parts that they can play.": question.model.population is None,
+        "It is shown with a smaller multiple of the bound, and then that the bound is not negative.": len(steps) > 1,
+        "Long numbers are rounded here to four digits. The checker has them exactly.": writer.has_rounded,
+    }
+    return [Paragraph(" ".join(filter(remarks.get, remarks))), *body] if any(remarks.values()) else body
 
 
 class _Writer:
     def __init__(self, model: Model) -> None:
         self._model, counts = model, Counter[str]()
         self._names: dict[int, str] = {}
+        self.has_rounded = False
         for (_, number), (role, _) in model.axes.items():
             if number and number not in self._names:
                 counts[role] += 1
@@ -91,41 +78,43 @@ class _Writer:
             "these multiples, holds no function value and is a sum of squares. That is too long to print."
         )
 
-    def unknowns(self) -> Iterator[Line]:
+    def unknowns(self) -> Iterator[Block]:
         model = self._model
         points = [("The start", model.start), *((name, x) for (name, _), x in model.free_points.items())]
         points += [("A minimiser", each.x) for each in model.optima.values()]
-        yield [piece for name, x in points for piece in (f"{name} is ", Formula(self._vector(x)), ". ")]
+        yield Paragraph([piece for name, x in points for piece in (f"{name} is ", Formula(self._vector(x)), ". ")])
         for name, function in self._functions.items():
-            rows: Iterator[Line] = (
-                [
-                    f"({at}) ",
-                    Formula(self._form(f)),
-                    " and ",
-                    Formula(self._vector(g)),
-                    " at ",
-                    Formula(self._vector(x)),
-                ]
+            rows: list[list[Line]] = [
+                [f"({at})", [Formula(self._vector(x))], [Formula(self._form(f))], [Formula(self._vector(g))]]
                 for at, (x, g, f) in enumerate(function.entries)
-            )
-            yield [f"{name} has these values and gradients: ", *listed(rows), "."]
+            ]
+            yield Paragraph(f"{name} has these values and gradients.")
+            yield Grid(["Row", "point", "value", "gradient"], rows)
         for root, _, radicand in model.roots:
-            yield ["Let ", Formula(self._vector(root)), " be the root of ", Formula(self._form(radicand)), "."]
+            yield Paragraph(
+                ["Let ", Formula(self._vector(root)), " be the root of ", Formula(self._form(radicand)), "."]
+            )
         for least, terms in model.minima:
             each_term = ([Formula(self._form(as_form(each)))] for each in terms)
-            yield ["Let ", Formula(self._form(least)), " be the least of ", *listed(each_term, " and "), "."]
+            yield Paragraph(["Let ", Formula(self._form(least)), " be the least of ", *listed(each_term, " and "), "."])
 
-    def argument(self, goal: Form, multipliers: list[Multiplier]) -> Iterator[Line]:
-        yield ["To be shown: ", Formula(sp.Ge(self._form(goal), 0, evaluate=False)), "."]
+    def argument(self, goal: Form, multipliers: list[Multiplier]) -> Iterator[Block]:
+        yield Paragraph("To be shown:")
+        yield Display(Formula(sp.Ge(self._form(goal), 0, evaluate=False), displayed=True))
         weighted = weigh(self._model, goal, multipliers)
+        uses: list[Line] = []
         for (name, pair, _), (fact, weight) in zip(multipliers, weighted, strict=True):
             relation = (sp.Eq if fact.equality else sp.Ge)(self._form(fact.form), 0, evaluate=False)
             where = f" between ({pair[0]}) and ({pair[1]})" if pair else ""
-            yield ["Subtract ", Formula(_number(weight)), " times ", Formula(relation), f" [{name}{where}]."]
-        remainder = as_form(total([goal, *(fact.form * -weight for fact, weight in weighted)]))
-        squares = sp.Add(*self._squares(remainder))
-        rounded = ", with irrational numbers given to ten digits" * bool(squares.atoms(sp.Float))
-        yield ["What remains is ", Formula(squares), f"{rounded}, which is not negative."]
+            uses.append([Formula(self._number(weight)), " times ", Formula(relation), f" ({name}{where})"])
+        yield from (Paragraph("Subtract"), Items(uses)) if uses else ()
+        squares = [*self._squares(as_form(total([goal, *(fact.form * -weight for fact, weight in weighted)])))]
+        if not squares:
+            yield Paragraph("What remains is 0.")
+        elif sum(map(size, squares)) <= _MOST_SIZE:
+            yield from (Paragraph("What remains is not negative:"), Display(Formula(sp.Add(*squares), displayed=True)))
+        else:
+            yield Paragraph(f"What remains is a sum of {len(squares)} squares, each with a positive weight.")
 
     def _squares(self, form: Form) -> Iterator[sp.Expr]:
         """By completing one square after another."""
@@ -142,11 +131,11 @@ class _Writer:
         terms, blocks = [], range(self._model.coordinates)
         for (block, number), c in vector.parts.items():
             if block == LENGTHS:
-                terms.append(_number(c) * (sp.Symbol(self._names[number]) if number else 1))
+                terms.append(self._number(c) * (sp.Symbol(self._names[number]) if number else 1))
             elif all(vector.parts.get((each, number)) == c for each in blocks):
-                terms += [_number(c) * op.Point(self._names[number])] * (block == 0)
+                terms += [self._number(c) * op.Point(self._names[number])] * (block == 0)
             else:
-                terms.append(_number(c) * op.along(op.Point(self._names[number]), block + 1))
+                terms.append(self._number(c) * op.along(op.Point(self._names[number]), block + 1))
         return sp.Add(*terms)
 
     def _form(self, form: Form) -> sp.Expr:
@@ -159,9 +148,11 @@ class _Writer:
                 return a * b
             return op.norm(-a if a.could_extract_minus_sign() else a) ** 2 if a == b else op.inner(a, b)
 
-        values = (_number(c) * value(axis) for axis, c in form.values.parts.items())
-        return sp.Add(*values, *(_number(c) * product(u, v) for c, u, v in form.products))
+        values = (self._number(c) * value(axis) for axis, c in form.values.parts.items())
+        return sp.Add(*values, *(self._number(c) * product(u, v) for c, u, v in form.products))
 
-
-def _number(value: Number) -> sp.Expr:
-    return sp.Rational(int(value.p), int(value.q)) if isinstance(value, fmpq) else sp.Float(float(value), 10)
+    def _number(self, value: Number) -> sp.Expr:
+        if isinstance(value, fmpq) and len(f"{abs(value.p)}{value.q}") <= _DIGITS:
+            return sp.Rational(int(value.p), int(value.q))
+        self.has_rounded = True
+        return sp.Float(float(value), 4)

@@ -21,7 +21,7 @@ from boundkit.report.tables.layout import Cell, Column, Table, cell
 from boundkit.statements import wording
 from boundkit.statements.theorem import Theorem
 
-_SIDE_BY_SIDE = 6  # columns; with more, each statement gets rows of its own
+_SIDE_BY_SIDE = 6  # columns; with more, or with formulas, each statement gets rows of its own
 
 
 def values(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> Table:
@@ -40,17 +40,22 @@ def values(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> Table
             failures.setdefault(theorem.id, f"n/a: {error}")
             return cell("n/a")
         # A formula has free names, or is a number that no float holds.
-        return cell([Number(value) if isinstance(value, float) else Formula(sp.N(value, 4), _letters(theorem))])
+        return cell([Number(value) if isinstance(value, float) else Formula(_rounded(value), _letters(theorem))])
 
     columns = [Column([Formula(symbols[name], letters)], numeric=True) for name in axes]
     places = [[cell([_exactly(value)]) for value in point.values()] for point in points]
-    grid = list(zip(places, points, strict=True))
-    if axes and len(axes) + len(theorems) <= _SIDE_BY_SIDE:
-        columns += [Column(each.id, numeric=True) for each in theorems]
-        rows = [[*place, *(bound(each, point) for each in theorems)] for place, point in grid]
+    found = [[bound(each, point) for point in points] for each in theorems]
+    numbers = all(isinstance(piece, str | Number) for column in found for (line,) in column for piece in line)
+    if axes and len(axes) + len(theorems) <= _SIDE_BY_SIDE and (numbers or len(theorems) == 1):
+        columns += [Column(each.id, numeric=numbers) for each in theorems]
+        rows = [[*place, *bounds] for place, *bounds in zip(places, *found, strict=True)]
     else:
-        columns = [Column("Statement"), *columns, Column("Bound", numeric=True)]
-        rows = [[cell(each.id), *place, bound(each, point)] for each in theorems for place, point in grid]
+        columns = [Column("Statement"), *columns, Column("Bound", numeric=numbers)]
+        rows = [
+            [cell(each.id), *place, value]
+            for each, column in zip(theorems, found, strict=True)
+            for place, value in zip(places, column, strict=True)
+        ]
     fixed = [
         [Formula(symbols[name], letters), " = ", _exactly(given[name], letters)] for name in given if name not in axes
     ]
@@ -147,3 +152,10 @@ def _exactly(value: sp.Expr, letters: Mapping[str, str] | None = None) -> Piece:
     if value.is_Rational and sp.Rational(f"{float(value):.7g}".replace("inf", "0")) == value:
         return Number(int(value) if value.is_Integer else float(value), digits=7)
     return Formula(value, letters or {})
+
+
+def _rounded(formula: sp.Expr) -> sp.Expr:
+    """With four digits for each number, and no point in a small whole one."""
+    rounded = sp.N(formula, 4)
+    whole = (each for each in rounded.atoms(sp.Float) if abs(each) < 1000 and float(each).is_integer() and float(each))
+    return rounded.xreplace({each: sp.Integer(each) for each in whole})

@@ -4,8 +4,6 @@ import csv
 import io
 import json
 import math
-import shutil
-import textwrap
 from collections.abc import Mapping
 
 import rich.box
@@ -13,22 +11,22 @@ import rich.console
 import rich.table
 from rich.text import Text
 
+from boundkit.notation.printing.blocks import filled, terminal_width
 from boundkit.notation.printing.prose import Line, Number, as_markdown, as_text
 from boundkit.report.tables.layout import Cell, Table
 
 _GAP = 2
-_NARROWEST = 60  # a narrower terminal wraps the lines itself
 _RULE_UNDER_HEADINGS = rich.box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 
 
 def text(table: Table) -> str:
     """Fits the terminal's width, or 80 columns where there is no terminal."""
-    notes = "\n".join(_fill(as_text(note), indent="  ") for note in table.notes)
+    notes = "\n".join(filled(as_text(note), indent="  ") for note in table.notes)
     return "\n\n".join(filter(None, [*map(_grid, table.sections()), notes])) + "\n"
 
 
 def _grid(section: Table) -> str:
-    widths = section.widths(_room() - _GAP * (len(section.columns) - 1))
+    widths = section.widths(terminal_width() - _GAP * (len(section.columns) - 1))
     grid = rich.table.Table(box=_RULE_UNDER_HEADINGS, show_edge=False, padding=(0, _GAP - 1, 0, 0), pad_edge=False)
     grid.leading = int(any(len(cell) > 2 for row in section.rows for cell in row))
     for column, width in zip(section.columns, widths, strict=True):
@@ -46,22 +44,14 @@ def facts(lines: Mapping[str, Cell]) -> str:
     """Lines beside their headings, for the terminal. A heading with nothing to say is left out."""
     margin = max(map(len, lines)) + 2 * _GAP
     return "\n".join(
-        _fill((" " * _GAP + heading * (place == 0)).ljust(margin) + as_text(line), " " * (margin + _GAP))
+        filled((" " * _GAP + heading * (place == 0)).ljust(margin) + as_text(line), " " * (margin + _GAP))
         for heading, cell in lines.items()
         for place, line in enumerate(filter(None, cell))
     )
 
 
 def paragraph(line: Line) -> str:
-    return _fill(as_text(line), indent="")
-
-
-def _fill(words: str, indent: str) -> str:
-    return textwrap.fill(words, _room(), subsequent_indent=indent, break_on_hyphens=False)
-
-
-def _room() -> int:
-    return max(shutil.get_terminal_size().columns, _NARROWEST)
+    return filled(as_text(line), indent="")
 
 
 def markdown(table: Table) -> str:

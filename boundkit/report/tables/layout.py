@@ -55,7 +55,7 @@ class Table:
         kept = [any(cells) for cells in zip(*rows, strict=True)]
         return Table(self.title, [*compress(columns, kept)], [[*compress(row, kept)] for row in rows])
 
-    def widths(self, room: int, spell: Callable[[Line], str] = as_text) -> list[int]:
+    def widths(self, room: int, spell: Callable[[Line], str] = as_text, least: Sequence[int] = ()) -> list[int]:
         """Each column's characters: its longest word even past the room, and of what is left a share by its content."""
         columns = [
             [spell(column.heading), *(spell(line) for row in self.rows for line in row[place])]
@@ -65,6 +65,7 @@ class Table:
         wanted = [max(1, *map(len, lines)) for lines in columns]
         words = [max(map(len, " ".join(lines).split()), default=1) for lines in columns]
         given = [min(most, max(word, _NARROWEST), _LONGEST_WORD) for most, word in zip(wanted, words, strict=True)]
+        given = [*map(max, given, least or given)]
         for _ in range(room - sum(given)):
             if wrapping := [place for place, width in enumerate(given) if width < wanted[place]]:
                 given[max(wrapping, key=lambda place: volumes[place] / given[place])] += 1

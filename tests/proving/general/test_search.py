@@ -103,7 +103,7 @@ def test_a_tight_bound_less_a_part_in_a_billion_is_not_proved():
 
 
 def test_the_proof_of_a_repair_does_not_prove_what_was_printed():
-    pairs = [(each, bk.theorem(each.repairs)) for each in bk.theorems() if each.repairs and each.proof]
+    pairs = [(each, bk.theorem(each.repairs)) for each in bk.theorems("papers") if each.repairs and each.proof]
     assert len(pairs) == 14
     assert [printed.id for repair, printed in pairs if bk.verify(repair.proof, printed).verdict != "open"] == []
 
@@ -192,9 +192,9 @@ def test_a_damaged_certificate_is_refused_or_still_a_proof_and_never_crashes():
 
 def test_forty_two_statements_have_a_stored_proof():
     """`pytest --boundkit` verifies each."""
-    unproved = {each.id for each in bk.theorems() if not each.witness and not each.proof}
+    unproved = {each.id for each in bk.theorems("papers") if not each.witness and not each.proof}
     assert unproved == {"rcd-11", "rcd-F.3", "rcd-F.4", "rcd-F.4-repaired"}
-    assert all(json.loads(each.proof.read_text())["at"] == {} for each in bk.theorems() if each.proof)
+    assert all(json.loads(each.proof.read_text())["at"] == {} for each in bk.theorems("papers") if each.proof)
 
 
 @pytest.mark.slow
@@ -214,7 +214,7 @@ def test_an_audit_verifies_the_stored_proof_afresh():
 def test_a_proof_is_written_out_in_latex_that_compiles(tmp_path):
     proofs = [bk.verify(bk.theorem(each).proof) for each in ("vr-6.1", "vr-B.5", "rcd-2a-repaired")]
     texts = [each.latex() for each in (*proofs, searched(shape("proximal")))]
-    assert all(r"\textbf{Lemma 1.}" in each and "(rule " in each and "What remains" in each for each in texts)
+    assert all(r"\textbf{Lemma 1.}" in each and "smoothness: $" in each and "What remains" in each for each in texts)
     preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}\raggedright "
     (tmp_path / "proof.tex").write_text(preamble + r"\newpage ".join(texts) + r"\end{document}")
     done = subprocess.run(
