@@ -50,7 +50,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_findings_quote_each_exact_witness_as_it_replays():
     page = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
-    witnesses = [bk.Witness.load(each.witness) for each in bk.theorems() if each.witness]
+    witnesses = [bk.Witness.load(each.witness) for each in bk.theorems("papers") if each.witness]
     stale = [each.theorem.id for each in witnesses if each.runs is None and each._repr_markdown_() not in page]
     assert witnesses
     assert stale == []

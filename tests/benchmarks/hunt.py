@@ -6,7 +6,6 @@ A refutation counts only if its witness is saved, loaded and replayed. CPU secon
 """
 
 import argparse
-import runpy
 import sys
 import tempfile
 import time
@@ -27,10 +26,10 @@ def open_range(name):
 def statements(names):
     sys.path.append(str(TESTS))
     from known import FALSE
+    from variants import WRONG
 
-    checkable = [each for each in bk.theorems() if each.claim is not None]
-    files = [runpy.run_path(str(path)) for path in sorted((TESTS.parent / "docs/examples/classics").glob("*.py"))]
-    classics = [file[name] for file in files for name in ("theorem", "wrong")]
+    checkable = [each for each in bk.theorems("papers") if each.claim is not None]
+    classics = [each for name, wrong in WRONG.items() for each in (bk.theorem(name), wrong)]
     groups = {
         # One family of the search is modelled on the witness of rcd-2a, which therefore says nothing of its reach.
         "false": [*FALSE, *(each for each in checkable if each.witness and each.id != "rcd-2a")],

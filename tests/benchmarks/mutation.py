@@ -49,7 +49,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--quick", action="store_true", help="a few mutants, only to show that it runs")
     options = parser.parse_args()
-    standing = [each for each in bk.theorems() if each.claim is not None and each.witness is None]
+    standing = [each for each in bk.theorems("papers") if each.claim is not None and each.witness is None]
     everything = [mutant for theorem in standing for mutant in mutants(theorem)]
     chosen = everything[:: len(everything) // 3 if options.quick else options.every]
     seconds = 2 if options.quick else options.seconds

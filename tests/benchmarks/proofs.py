@@ -8,6 +8,8 @@ With `--save`, each proof replaces the stored one. A statement that is not in `s
 import sys
 import time
 
+from sketches import SKETCHES
+
 import boundkit as bk
 from boundkit.notation import (
     G1,
@@ -157,7 +159,7 @@ def sketches():
     for name in ("rcd-9a-repaired", "rcd-9b-repaired"):
         inequalities = [each for each in bk.theorem(name).where if not each.is_Equality]
         found[name] = bk.Sketch(uses=lemmas["rcd-8-repaired"], where=inequalities)
-    return found
+    return found | SKETCHES
 
 
 def main(arguments):

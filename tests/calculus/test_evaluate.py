@@ -98,7 +98,7 @@ def test_free_names_give_an_expression():
 
 
 @pytest.mark.parametrize(
-    "theorem", [each for each in bk.theorems() if each.claim is not None], ids=lambda each: each.id
+    "theorem", [each for each in bk.theorems("papers") if each.claim is not None], ids=lambda each: each.id
 )
 def test_every_bound_has_a_closed_form(theorem):
     value = bk.evaluate(theorem)

@@ -127,7 +127,7 @@ ROOMY = bk.Problem([[1], ["9/10"]], [1, -1], SQUARES, start=[2], box=(-3, 3))
 
 
 @pytest.mark.parametrize(
-    "theorem", [each for each in bk.theorems() if each.claim is not None], ids=lambda each: each.id
+    "theorem", [each for each in bk.theorems("papers") if each.claim is not None], ids=lambda each: each.id
 )
 def test_what_is_left_open_is_chosen_inside_the_conditions(theorem):
     result = bk.check(theorem, ROOMY, runs=64, workers=1)

@@ -108,7 +108,7 @@ def test_each_named_part_is_defined_once_before_its_use():
 )
 def test_the_text_of_a_claim_can_be_typed_back_in(theorem):
     claim = unnamed(theorem.claim)
-    typed = sp.parse_expr(text(claim), dict(vars(notation)))
+    typed = sp.parse_expr(text(claim), vars(notation) | theorem.parameters)
     assert all(sp.expand(a - b) == 0 or sp.simplify(a - b) == 0 for a, b in zip(typed.args, claim.args, strict=True))
 
 

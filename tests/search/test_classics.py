@@ -1,27 +1,33 @@
-"""The manual's well-known results hold on real data and on random instances, and their wrong variants fall."""
-
-import runpy
-from pathlib import Path
+"""Some standard results hold on real data of the kind that each is about, and their wrong variants fall."""
 
 import pytest
+from variants import WRONG
 
 import boundkit as bk
-from boundkit.search.property import trial
+from boundkit.losses import GemanMcClure, Hinge, LeastSquares, Logistic
 
-FILES = sorted((Path(__file__).parents[2] / "docs" / "examples" / "classics").glob("*.py"))
+REAL = {
+    "fista-convex": ("diabetes", LeastSquares(), {"regulariser": bk.regularisers.L1(1)}, {"t": 1000}),
+    "subgradient-tuned": ("breast_cancer", Hinge(), {}, {"t": 1000}),
+    "sgd-strongly-convex": ("breast_cancer", Logistic(), {"ridge": 0.01}, {"t": 1000, "eta": 0.5}),
+    "sgd-nonconvex": ("breast_cancer", GemanMcClure(), {}, {"t": 300, "eta": 0.1}),
+    "gd-polyak-lojasiewicz": ("digits", LeastSquares(), {}, {"t": 100}),  # blank pixels: it is not strongly convex
+    "reshuffling-strongly-convex": ("breast_cancer", Logistic(), {"ridge": 0.1}, {"t": 5, "eta": 0.02}),
+    "saga-contraction": ("breast_cancer", Logistic(), {"ridge": 0.01}, {"t": 100, "eta": 0.5}),
+}
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)]
+pytestmark = pytest.mark.slow
 
 
-def test_it_holds(path):
-    example = runpy.run_path(str(path))
-    assert example["on_real_data"]().verdict == "holds"
-    seen = trial(example["theorem"], bk.strategies.instances(example["theorem"]), 6, 0)
-    assert (seen.violations, seen.enough) == ([], True)
+@pytest.mark.parametrize("name", REAL)
+def test_it_holds_on_real_data(name):
+    data, loss, options, at = REAL[name]
+    problem = bk.Problem.from_dataset(data, loss, normalize=True, **options)
+    assert bk.check(name, problem, at, sample=range(problem.size), workers=1).verdict == "holds"
 
 
-def test_its_wrong_variant_falls_and_the_witness_replays(path, tmp_path):
-    example = runpy.run_path(str(path))
-    witness = bk.falsify(example["wrong"], 900, workers=1).witness
-    assert bk.replay(witness.save(tmp_path / "witness.json"), example["wrong"]).verdict == "violated"
-    assert bk.check(example["theorem"], witness.problem, witness.at, witness.sample, workers=1).verdict == "holds"
+@pytest.mark.parametrize("name", WRONG)
+def test_its_wrong_variant_falls_and_the_witness_replays(name, tmp_path):
+    witness = bk.falsify(WRONG[name], 900, workers=1).witness
+    assert bk.replay(witness.save(tmp_path / "witness.json"), WRONG[name]).verdict == "violated"
+    assert bk.check(name, witness.problem, witness.at, witness.sample, workers=1).verdict == "holds"

@@ -34,7 +34,7 @@ from boundkit.strategies import instances, losses, problems
 
 GRID = [Fraction(each, 4) for each in (-400, -41, -9, -4, -3, -1, 0, 1, 2, 5, 9, 43, 400)]
 GENERATING = settings(database=None, deadline=None, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
-CHECKABLE = [each for each in bk.theorems() if each.claim is not None]
+CHECKABLE = [each for each in bk.theorems("papers") if each.claim is not None]
 
 
 def drawn(strategy, count):

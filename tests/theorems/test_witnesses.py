@@ -1,4 +1,4 @@
-"""Every shipped witness refutes its statement, and none refutes a repair."""
+"""Each witness against the papers refutes its statement, and none refutes a repair."""
 
 from functools import partial
 
@@ -8,11 +8,11 @@ import boundkit as bk
 from boundkit.notation import mu
 
 FALSE_AS_PRINTED = [f"rcd-{each}" for each in ("A.1", "A.1b", "2a", "2b", 3, 4, 5, "6a", "6b", 7, 8, "9a", "9b", 10)]
-REPAIRS = [each for each in bk.theorems() if each.repairs]
+REPAIRS = [each for each in bk.theorems("papers") if each.repairs]
 
 
 def test_exactly_these_statements_have_a_witness():
-    assert {each.id for each in bk.theorems() if each.witness} == set(FALSE_AS_PRINTED)
+    assert {each.id for each in bk.theorems("papers") if each.witness} == set(FALSE_AS_PRINTED)
     assert {each.repairs for each in REPAIRS} >= set(FALSE_AS_PRINTED)
 
 

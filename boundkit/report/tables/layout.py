@@ -10,7 +10,7 @@ from boundkit.notation.printing.prose import Line, as_text, pieces
 
 Cell = Sequence[Line]
 _NARROWEST = 14  # of a column that wraps
-_LONGEST_WORD = 20  # a longer one may be broken anywhere
+_LONGEST_WORD = 30  # a longer one may be broken anywhere
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,3 @@
+"""Acceleration."""
+
+ORDER = 4

@@ -1,0 +1,15 @@
+"""Nesterov's momentum improves the rate of gradient descent from 1/t to 1/t²."""
+
+from pathlib import Path
+
+import boundkit as bk
+from boundkit.notation import L_S, alpha, dist, j, t, w, w_S
+
+theorem = bk.Theorem(
+    "nesterov-convex",
+    title="Nesterov's method, convex",
+    algorithm=bk.methods.Nesterov(step=1 / alpha, momentum=(j - 1) / (j + 2)),
+    assumes=[bk.Convex(of="risk"), bk.Smooth(alpha, of="risk")],
+    claim=L_S(w(t + 1)) - L_S(w_S) <= 2 * alpha * dist(w(1), w_S) ** 2 / (t + 1) ** 2,
+    proof=Path(__file__).with_name("nesterov-convex.proof.json"),
+)

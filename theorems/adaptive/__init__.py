@@ -1,0 +1,3 @@
+"""Adaptive steps."""
+
+ORDER = 10

@@ -1,0 +1,3 @@
+"""Coordinate descent."""
+
+ORDER = 9

@@ -1,0 +1,3 @@
+"""Gradient and proximal methods."""
+
+ORDER = 3

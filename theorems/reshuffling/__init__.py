@@ -1,0 +1,3 @@
+"""Reshuffling."""
+
+ORDER = 7

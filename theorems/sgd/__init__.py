@@ -1,0 +1,3 @@
+"""Stochastic gradient descent."""
+
+ORDER = 6

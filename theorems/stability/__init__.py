@@ -1,0 +1,3 @@
+"""Stability."""
+
+ORDER = 11

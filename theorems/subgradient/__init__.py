@@ -1,0 +1,3 @@
+"""Subgradients."""
+
+ORDER = 5

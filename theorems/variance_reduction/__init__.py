@@ -1,0 +1,3 @@
+"""Variance reduction."""
+
+ORDER = 8
