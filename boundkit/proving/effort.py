@@ -24,6 +24,7 @@ class Effort:
     progress: Progress | None = None
     started: float = field(default_factory=time.monotonic)
     cutoff: float = math.inf  # where a share ends, in seconds from the start
+    meanwhile: Callable[[], None] | None = None  # called at each tick, so that other work can take a turn
     _reported: set[tuple[str, int]] = field(default_factory=set)  # each thing once a second
 
     def __post_init__(self) -> None:
@@ -44,6 +45,8 @@ class Effort:
 
     def tick(self, doing: str) -> None:
         """Report what is being done, or raise `OutOfTime`."""
+        if self.meanwhile is not None:
+            self.meanwhile()
         if self.left <= 0:
             raise OutOfTime(f"The time ran out while {doing}.")
         self.report(doing)

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 import sympy as sp
 
-from boundkit.errors import InputError, LimitError
+from boundkit.errors import InputError
 from boundkit.proving.effort import Effort
 from boundkit.proving.general.offers import Bundle, Offers, rarity, use
 from boundkit.proving.general.scenes import values_at, views_of
@@ -175,16 +175,21 @@ class Attempt:
         formula = self.ledger.scope.formula
         values = {steady(at): formula(row.terms.get(CONSTANT, ZERO)) for at, row in enumerate(system.coefficients)}
         derivations = iter(_derivation(*each) for each in zip(self.built, system.blocks, strict=True))
-        ledger, lemmas = self.ledger, list[Lemma]()
-        for draft in self.plan.drafts:
-            lemma = draft.lemma({CONSTANT: sp.S.One, **values}, [next(derivations) for _ in draft.tasks])
-            try:
-                for part, each in enumerate(lemma.derivations):
-                    derive(_obligation(ledger, lemma, part, each), lemma.small, lemma.large, each)
-            except (Unproved, LimitError):
-                return None
-            ledger, lemmas = ledger.with_lemma(lemma), [*lemmas, lemma]
-        return lemmas
+        values[CONSTANT] = sp.S.One
+        lemmas = [draft.lemma(values, [next(derivations) for _ in draft.tasks]) for draft in self.plan.drafts]
+        return lemmas if are_accepted(self.ledger, lemmas) else None
+
+
+def are_accepted(ledger: Ledger, lemmas: Sequence[Lemma]) -> bool:
+    """Whether the checker takes each of these after the ledger's."""
+    try:
+        for lemma in lemmas:
+            for part, each in enumerate(lemma.derivations):
+                derive(_obligation(ledger, lemma, part, each), lemma.small, lemma.large, each)
+            ledger = ledger.with_lemma(lemma)
+    except (Unproved, InputError):
+        return False
+    return True
 
 
 def _obligation(ledger: Ledger, lemma: Lemma, part: int, derivation: Derivation) -> Obligation:

@@ -7,7 +7,6 @@ from functools import cache
 
 import clarabel
 import numpy as np
-from scipy import sparse
 
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.proving.general.system import Block
@@ -66,13 +65,12 @@ def _differs(lines: FloatArray) -> bool:
 
 def _balanced(lines: FloatArray, first: FloatArray, second: FloatArray) -> FloatArray:
     """Rescale the unknowns, and each matrix on both sides, so that every row and column has entries near 1."""
-    present = lines != 0
-    logs = np.log(np.where(present, abs(lines), 1))
-    across, down = np.zeros(len(lines)), np.zeros(lines.shape[1])
+    present, logs = (lines != 0).astype(float), np.log(np.where(lines != 0, abs(lines), 1))
+    in_row, in_column = (np.maximum(present.sum(axis=axis), 1) for axis in (1, 0))
+    of_row, of_column, down = logs.sum(axis=1), logs.sum(axis=0), np.zeros(lines.shape[1])
     for _ in range(6):
-        means = ((logs - down) * present).sum(axis=1) / np.maximum(present.sum(axis=1), 1)
-        across = (means[first] + means[second]) / 2
-        down = ((logs - across[:, None]) * present).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
+        means = (of_row - present @ down) / in_row
+        down = (of_column - (means[first] + means[second]) / 2 @ present) / in_column
     lines = lines * np.exp(-down)
     sizes = abs(lines).max(axis=1)
     sizes[sizes == 0] = 1
@@ -83,11 +81,10 @@ def _margin(lines: FloatArray, margins: FloatArray, cones: list[clarabel.Nonnega
     """The most, up to 1, that can be taken off every diagonal."""
     size = lines.shape[1]
     matrix = np.vstack([np.column_stack([-lines[:, :-1], margins]), np.eye(1, size, size - 1)])
-    data = -np.eye(1, size, size - 1)[0], sparse.csc_matrix(matrix), np.append(lines[:, -1], 1)
+    objective, sides = [*[0.0] * (size - 1), -1.0], [*lines[:, -1].tolist(), 1.0]
+    data = _Columns(np.zeros((size, size))), objective, _Columns(matrix), sides, [*cones, clarabel.NonnegativeConeT(1)]
     try:
-        found = clarabel.DefaultSolver(
-            _nothing(size), *data, [*cones, clarabel.NonnegativeConeT(1)], _settings()
-        ).solve()
+        found = clarabel.DefaultSolver(*data, _settings()).solve()
     except BaseException as error:
         if type(error).__name__ != "PanicException":  # which it raises on some degenerate programs
             raise
@@ -96,6 +93,12 @@ def _margin(lines: FloatArray, margins: FloatArray, cones: list[clarabel.Nonnega
     return -1 if "Infeasible" in status else float(found.x[-1]) + (0 if status == "Solved" else _DOUBT)
 
 
-@cache
-def _nothing(size: int) -> sparse.csc_matrix:
-    return sparse.csc_matrix((size, size))
+class _Columns:
+    """What Clarabel reads of a compressed sparse matrix. Making scipy's takes as long as a small solve."""
+
+    has_canonical_format = True
+
+    def __init__(self, matrix: FloatArray) -> None:
+        columns, rows = np.nonzero(matrix.T)
+        self.shape, self.indices, self.data = matrix.shape, rows.tolist(), matrix[rows, columns].tolist()
+        self.indptr = np.searchsorted(columns, np.arange(matrix.shape[1] + 1)).tolist()

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import combinations
 
 import sympy as sp
@@ -13,7 +15,7 @@ from boundkit import limits
 from boundkit.notation import operators as op
 from boundkit.proving.effort import Effort, OutOfTime
 from boundkit.proving.general.arranging import arrangement_for
-from boundkit.proving.general.drafts import Attempt, Plan
+from boundkit.proving.general.drafts import Attempt, Plan, are_accepted
 from boundkit.proving.general.plans import plans_for
 from boundkit.proving.general.shapes import Goal, terms
 from boundkit.proving.general.sketch import Sketch
@@ -52,10 +54,16 @@ def _by_cases(
         if not (questions := case.undecided()[:1]) or len(cases) >= limits.PROOF_CHOICES:
             return case.chain(sketch)
         with suppress(Unproved):
-            return replace(case, effort=effort.share(0.5)).chain(sketch)
+            return replace(case, effort=effort.share(0.7)).chain(sketch)
     question, *rest = questions
     halves = (question, False), (-question, True)
     return Split(question, *(_by_cases(setting, sketch, [*cases, each], rest, effort) for each in halves))
+
+
+@lru_cache(maxsize=200)
+def _proofs_of(small: sp.Expr, large: sp.Expr, place: int, method: str) -> deque[list[Lemma]]:
+    """The latest proofs of a lemma. Another case, a corollary or an edited bound needs the same lemmas again."""
+    return deque(maxlen=3)
 
 
 def _stability_for(goal: Goal) -> list[Goal]:
@@ -97,7 +105,7 @@ class _Case:
             return Chain(self.arrangement, (), ())
         sides = self._first.goals()
         for goal in [*sketch.lemmas(self.setting)] or _stability_for(Goal(self.setting, *sides[0])):
-            self.lemmas += self._proved(goal, ())
+            self.lemmas += self._lemma(goal)
             self.cites.append(len(self.lemmas))
         conclusion: list[Derivation] = []
         for small, large in sides:
@@ -105,6 +113,16 @@ class _Case:
             self.lemmas += lemmas
             conclusion += claim.derivations
         return Chain(self.arrangement, tuple(self.lemmas), tuple(conclusion))
+
+    def _lemma(self, goal: Goal) -> list[Lemma]:
+        """A proof that served before, if the checker takes it here too. Otherwise a new one."""
+        earlier = _proofs_of(goal.small, goal.large, len(self.lemmas), repr(self.setting.theorem.algorithm))
+        for lemmas in earlier:
+            self.effort.tick("checking a lemma that was proved before")
+            if are_accepted(self.ledger(), lemmas):
+                return lemmas
+        earlier.appendleft(self._proved(goal, ()))
+        return earlier[0]
 
     def _proved(self, goal: Goal, potential: Sequence[sp.Expr]) -> list[Lemma]:
         """Every plan gets two tries, and then those that looked feasible take turns."""

@@ -7,15 +7,17 @@ v = (low + high·u)/(1 + u) for the top variable, and show one floor down that e
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
 from boundkit import limits
 from boundkit.trusted.general.ratios import RING, VARIABLES, ZERO, Ratio, coefficients, factored, variables_of
 
 _SPLITS = 3  # how often a range may be halved, or a case of two bounds split
+_NOUGHT = fmpq(0)
 
 
 class Bound(NamedTuple):
@@ -43,6 +45,11 @@ class Domain:
         if base and any(base.holds(low.value, not low.strict) for low in lows):
             self._positive |= {variable}
         self._signs: dict[tuple[str, bool, int], int] = {}
+        self._known: dict[tuple[Ratio, bool], int] = {}
+
+    def with_floor(self, variable: int) -> Domain:
+        """With one more variable, which has no bounds yet."""
+        return _floor(self, variable)
 
     def holds(self, number: Ratio, strict: bool = False) -> bool:
         """Whether the number is shown to have a value, and to be ≥ 0 (if strict, > 0), at every point."""
@@ -50,8 +57,10 @@ class Domain:
 
     def sign(self, number: Ratio, strict: bool = False) -> int:
         """1 or −1 where that sign is shown, and 0 otherwise."""
-        below = self._sign(number.bottom, True, _SPLITS)
-        return below and (below * self._sign(number.top, strict, _SPLITS) if number else int(not strict))
+        if (key := (number, strict)) not in self._known:
+            below = self._sign(number.bottom, True, _SPLITS)
+            self._known[key] = below and (below * self._sign(number.top, strict, _SPLITS) if number else int(not strict))
+        return self._known[key]
 
     def is_defined(self, number: Ratio) -> bool:
         return self.empty or self._sign(number.bottom, True, _SPLITS) != 0
@@ -61,7 +70,7 @@ class Domain:
         if self.holds(number, strict) or not number.variables <= self.variables:
             return self
         if self.holds(-number, not strict):
-            return Domain(empty=True)._beneath(self)
+            return _floor(empty=True)._beneath(self)
         lead, factors = factored(number.top)
         rest = RING.constant(lead * self._sign(number.bottom, True, _SPLITS))
         for factor, power in factors:
@@ -73,26 +82,26 @@ class Domain:
         """The tower's floors, on this ground."""
         if tower.base is None:
             return self
-        return Domain(self._beneath(tower.base), tower.variable, tower.lows, tower.highs)
+        return _floor(self._beneath(tower.base), tower.variable, tower.lows, tower.highs)
 
     def _bounded(self, polynomial: fmpq_mpoly, strict: bool) -> Domain:
         if self.base is None:
-            return Domain(empty=self.empty, loose=self.loose + 1)
+            return _floor(empty=self.empty, loose=self.loose + 1)
         base, lows, highs = self.base, self.lows, self.highs
         own = self.loose - base.loose
         parts = coefficients(polynomial, self.variable)
         if len(parts) < 2:
-            return Domain(base._bounded(polynomial, strict), self.variable, lows, highs, loose=own)
+            return _floor(base._bounded(polynomial, strict), self.variable, lows, highs, loose=own)
         side = base._sign(parts[1], True, _SPLITS) if len(parts) == 2 else 0
         if not side:
-            return Domain(base, self.variable, lows, highs, loose=own + 1)
+            return _floor(base, self.variable, lows, highs, loose=own + 1)
         new = Bound(Ratio(-parts[0], parts[1]), strict)
         for other in highs if side > 0 else lows:
             base = base.given((other.value - new.value) * side, strict or other.strict)
         same = lows if side > 0 else highs
         kept = [old for old in same if not base.holds((new.value - old.value) * side, old.strict and not strict)]
         lows, highs = ((new, *kept), highs) if side > 0 else (lows, (new, *kept))
-        return Domain(base, self.variable, lows, highs, loose=own)
+        return _floor(base, self.variable, lows, highs, loose=own)
 
     def _sign(self, polynomial: fmpq_mpoly, strict: bool, splits: int) -> int:
         if polynomial.is_constant():
@@ -132,7 +141,7 @@ class Domain:
         base, variable, lows, highs = self.base, self.variable, self.lows, self.highs
         if not lows and not highs:
             halves = (((Bound(ZERO, False),), ()), ((), (Bound(ZERO, False),)))
-            return all(Domain(base, variable, *half)._shows(polynomial, strict, splits) for half in halves)
+            return all(_floor(base, variable, *half)._shows(polynomial, strict, splits) for half in halves)
         # Where constraints were left out, low ≤ high may not be known below, and one bound alone does better.
         for low, high in product((*lows, None), (*highs, None)):
             is_tried = ((low or not lows) and (high or not highs)) or (self.loose and (low or high))
@@ -143,7 +152,7 @@ class Domain:
         side, (first, second, *rest) = (1, lows) if len(lows) > 1 else (-1, highs)
         for tight, slack in ((first, second), (second, first)):
             bounds = ((tight, *rest), highs) if side > 0 else (lows, (tight, *rest))
-            case = Domain(base.given((tight.value - slack.value) * side), variable, *bounds)
+            case = _floor(base.given((tight.value - slack.value) * side), variable, *bounds)
             if not case._shows(polynomial, strict, splits - 1):
                 return False
         return True
@@ -168,17 +177,17 @@ class Domain:
 
     def _sign_at_once(self, polynomial: fmpq_mpoly) -> int:
         """A shortcut for ≥ and ≤: move every variable, and look at all the coefficients together."""
-        floor = self
+        floor, variables = self, variables_of(polynomial)
         while floor.base is not None:
-            if floor.variable in (variables := variables_of(polynomial)):
+            if floor.variable in variables:
                 if variables & floor.variables <= floor._positive and (sign := _common_sign(polynomial)):
                     return sign if variables <= self.variables else 0
                 moved = floor._moved(polynomial, next(iter(floor.lows), None), next(iter(floor.highs), None))
                 if moved is None or moved.is_zero() or len(moved) > limits.PROOF_TERMS:
                     return 0
-                polynomial = moved
+                polynomial, variables = moved, variables_of(moved)
             floor = floor.base
-        return _common_sign(polynomial) if variables_of(polynomial) <= self.variables else 0
+        return _common_sign(polynomial) if variables <= self.variables else 0
 
     def _shows_between(
         self, low: Bound | None, high: Bound | None, polynomial: fmpq_mpoly, strict: bool, splits: int
@@ -204,7 +213,13 @@ class Domain:
         return all(self._shows_between(*half, polynomial, strict, splits - 1) for half in halves)
 
 
+# Equal towers are one object, so that what was shown on one is not shown again.
+_floor = lru_cache(maxsize=2_000)(Domain)
+GROUND = Domain()
+
+
 def _common_sign(polynomial: fmpq_mpoly) -> int:
     """That of all its coefficients, or 0."""
-    values = polynomial.coeffs()
-    return 1 if min(values) > 0 else -1 if max(values) < 0 else 0
+    signs = (1 if each > _NOUGHT else -1 for each in polynomial.coeffs())
+    first = next(signs)
+    return 0 if -first in signs else first

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -139,7 +138,7 @@ class Obligation:
             lemma, scope = self.cited(frame.scope, use)
             return Fact(lemma.large - lemma.small, on_each_run=False), scope
         rule = RULES.get(use.rule)
-        if rule is None or len(inspect.signature(rule).parameters) != 1 + len(use.of):
+        if rule is None or rule.__code__.co_argcount != 1 + len(use.of):
             raise Unproved(f"there is no such rule of {len(use.of)} arguments")
         return rule(frame, *use.of), frame.scope
 

@@ -9,7 +9,7 @@ import sympy as sp
 
 from boundkit.notation.parameters import Parameter
 from boundkit.trusted.general.argument import Arrangement
-from boundkit.trusted.general.domain import Domain
+from boundkit.trusted.general.domain import GROUND
 from boundkit.trusted.general.language import write
 from boundkit.trusted.general.ratios import ONE, Symbols
 from boundkit.trusted.general.region import Region
@@ -62,7 +62,7 @@ def _scope(
             raise Unproved(f"{parameter} cannot give way to the root of {write(radicand)}")
     if any(name.startswith("_") for name in setting.parameters):
         raise OutOfReach("A general proof takes no parameter whose name starts with an underscore.")
-    scope = Scope(setting, Premises(definitions, per_step, named), Region(Symbols(), Domain()))
+    scope = Scope(setting, Premises(definitions, per_step, named), Region(Symbols(), GROUND))
     for root, (_, _, is_positive) in zip(named, roots, strict=True):
         scope.region.assume(scope.number(root), is_positive)
     for name in dict.fromkeys([*order, *setting.parameters]):

@@ -15,6 +15,7 @@ from boundkit import limits
 RING = fmpq_mpoly_ctx.get(("x", limits.PROOF_SYMBOLS), "lex")
 VARIABLES = RING.gens()
 _UNIT = RING.constant(1)
+_REMEMBERED = 20_000  # results of each operation: a proof meets the same few coefficients again and again
 
 
 class Ratio:
@@ -23,35 +24,30 @@ class Ratio:
     def __init__(self, top: fmpq_mpoly | fmpq | int, bottom: fmpq_mpoly = _UNIT, is_reduced: bool = False) -> None:
         if not isinstance(top, fmpq_mpoly):
             top = RING.constant(top)
-        if not is_reduced:
-            top, bottom = _cancelled(top, bottom)
-        if (lead := bottom.leading_coefficient()) != 1:
-            top, bottom = top / lead, bottom / lead
+        if bottom is not _UNIT:
+            top, bottom = (top, bottom) if is_reduced else _cancelled(top, bottom)
+            if (lead := bottom.leading_coefficient()) != 1:
+                top, bottom = top / lead, bottom / lead
         if (terms := len(top) + len(bottom)) > limits.PROOF_TERMS:
             limits.require("The number of terms in a coefficient of the proof", terms, limits.PROOF_TERMS)
         self.top, self.bottom = top, bottom
 
     def __add__(self, other: Ratio | int) -> Ratio:
-        other = _lifted(other)
-        if self.bottom == other.bottom:
-            return Ratio(self.top + other.top, self.bottom)
-        mine, theirs = _cancelled(self.bottom, other.bottom)
-        top, shared = _cancelled(self.top * theirs + other.top * mine, self.bottom / mine)
-        return Ratio(top, mine * theirs * shared, is_reduced=True)
+        return _sum(self, _lifted(other))
 
     def __mul__(self, other: Ratio | int) -> Ratio:
-        other = _lifted(other)
-        if not self or not other:
-            return ZERO
-        (a, d), (c, b) = _cancelled(self.top, other.bottom), _cancelled(other.top, self.bottom)
-        return Ratio(a * c, b * d, is_reduced=True)
+        return other if self is ONE and isinstance(other, Ratio) else _product(self, _lifted(other))
 
     def __truediv__(self, other: Ratio | int) -> Ratio:
         """The caller answers for the divisor's never being 0."""
         other = _lifted(other)
         if not other:
             raise ZeroDivisionError
-        return self * Ratio(other.bottom, other.top, is_reduced=True)
+        return self * other._inverse
+
+    @cached_property
+    def _inverse(self) -> Ratio:
+        return Ratio(self.bottom, self.top, is_reduced=True)
 
     def __pow__(self, power: int) -> Ratio:
         degree = max(self.top.total_degree(), self.bottom.total_degree(), 1)
@@ -63,7 +59,7 @@ class Ratio:
         return Ratio(self.top**power, self.bottom**power, is_reduced=True)
 
     def __neg__(self) -> Ratio:
-        return Ratio(-self.top, self.bottom, is_reduced=True)
+        return self * -1
 
     def __sub__(self, other: Ratio | int) -> Ratio:
         return self + -other
@@ -75,7 +71,7 @@ class Ratio:
         return not self.top.is_zero()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Ratio) and self.top == other.top and self.bottom == other.bottom
+        return isinstance(other, Ratio) and self.name == other.name
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -85,7 +81,7 @@ class Ratio:
 
     @cached_property
     def name(self) -> str:
-        return f"({self.top})/({self.bottom})"
+        return f"({self.top})/({1 if self.bottom.is_one() else self.bottom})"
 
     @cached_property
     def variables(self) -> frozenset[int]:
@@ -119,6 +115,23 @@ class Ratio:
         ]
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _sum(a: Ratio, b: Ratio) -> Ratio:
+    if a.bottom == b.bottom:
+        return Ratio(a.top + b.top, a.bottom)
+    mine, theirs = _cancelled(a.bottom, b.bottom)
+    top, shared = _cancelled(a.top * theirs + b.top * mine, a.bottom / mine)
+    return Ratio(top, mine * theirs * shared, is_reduced=True)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _product(x: Ratio, y: Ratio) -> Ratio:
+    if not x or not y:
+        return ZERO
+    (a, d), (c, b) = _cancelled(x.top, y.bottom), _cancelled(y.top, x.bottom)
+    return Ratio(a * c, b * d, is_reduced=True)
+
+
 def _cancelled(a: fmpq_mpoly, b: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
     """Both without their common factor."""
     if b.is_constant() or (a.is_constant() and not a.is_zero()):
@@ -129,11 +142,17 @@ def _cancelled(a: fmpq_mpoly, b: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
     return (a, b) if common.is_one() else (a / common, b / common)
 
 
-ZERO, ONE = Ratio(0), Ratio(1)
-
-
 def _lifted(number: Ratio | int) -> Ratio:
-    return number if isinstance(number, Ratio) else Ratio(number)
+    return number if isinstance(number, Ratio) else constant(number)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def constant(top: int, bottom: int = 1) -> Ratio:
+    return Ratio(fmpq(top, bottom))
+
+
+ZERO, ONE = constant(0), constant(1)
+SYMBOLS = [Ratio(each) for each in VARIABLES]
 
 
 def variables_of(polynomial: fmpq_mpoly) -> frozenset[int]:
@@ -147,7 +166,7 @@ def factored(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]
     return _factored(Ratio(polynomial))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=_REMEMBERED)
 def _factored(whole: Ratio) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
     lead, factors = whole.top.factor()
     return lead, factors

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 import sympy as sp
 
 from boundkit.trusted.general.domain import Domain
-from boundkit.trusted.general.ratios import VARIABLES, Ratio, Symbols
+from boundkit.trusted.general.ratios import SYMBOLS, Ratio, Symbols
 
 
 class Region:
@@ -33,7 +33,7 @@ class Region:
         if not isinstance(news, int):
             self._domain = self._domain.given(*news)
         elif news not in self._domain.variables:
-            self._domain = Domain(self._domain, news)
+            self._domain = self._domain.with_floor(news)
 
     def assume(self, number: Ratio, strict: bool = False) -> None:
         """Take it as known that the number is ≥ 0 (if strict, > 0)."""
@@ -47,7 +47,7 @@ class Region:
         variable = self.symbols.variable(key, meaning, whole)
         if is_new := variable not in self.domain.variables:
             self._learn(variable)
-        return Ratio(VARIABLES[variable]), is_new
+        return SYMBOLS[variable], is_new
 
     def has(self, key: Hashable) -> bool:
         return key in self.symbols and self.symbols.variable(key, sp.Dummy) in self.domain.variables

@@ -14,12 +14,12 @@ from operator import mul
 from typing import NamedTuple
 
 import sympy as sp
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter, j
 from boundkit.trusted.general.language import LENGTHS, RADIUS, bare_symbols, index, known, write
-from boundkit.trusted.general.ratios import ONE, ZERO, Ratio
+from boundkit.trusted.general.ratios import ONE, ZERO, Ratio, constant
 from boundkit.trusted.general.region import Region
 from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.refusals import OutOfReach, Unproved
@@ -99,7 +99,7 @@ class Scope:
 
     def number(self, node: sp.Basic) -> Ratio:
         if node.is_Rational:
-            return Ratio(fmpq(node.p, node.q))
+            return constant(node.p, node.q)
         if node in self.indices:
             return self.indices[node]
         key = node, *self.indices.items()
