@@ -11,6 +11,7 @@ import sympy as sp
 from boundkit.errors import InputError
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Parameter
+from boundkit.notation.structure import is_strict
 from boundkit.trusted.general.argument import Arrangement
 from boundkit.trusted.general.language import write
 from boundkit.trusted.general.premises import Case, scope_of
@@ -42,7 +43,7 @@ def _weakened(setting: Setting, where: Sequence[sp.Rel]) -> Arrangement:
     wanted = {write(each): each for each in where}
     ignored = [text for each in setting.theorem.where if (text := write(each)) not in wanted]
     new = (each for text, each in wanted.items() if text not in setting.conditions)
-    derived = [(op.unnamed(each.gts - each.lts), each.rel_op in ("<", ">")) for each in new]
+    derived = [(op.unnamed(each.gts - each.lts), is_strict(each)) for each in new]
     return Arrangement(ignored=tuple(ignored), derived=tuple(derived))
 
 

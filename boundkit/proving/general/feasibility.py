@@ -7,6 +7,7 @@ from functools import cache
 
 import clarabel
 import numpy as np
+from scipy import sparse
 
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.proving.general.system import Block
@@ -82,7 +83,7 @@ def _margin(lines: FloatArray, margins: FloatArray, cones: list[clarabel.Nonnega
     size = lines.shape[1]
     matrix = np.vstack([np.column_stack([-lines[:, :-1], margins]), np.eye(1, size, size - 1)])
     objective, sides = [*[0.0] * (size - 1), -1.0], [*lines[:, -1].tolist(), 1.0]
-    data = _Columns(np.zeros((size, size))), objective, _Columns(matrix), sides, [*cones, clarabel.NonnegativeConeT(1)]
+    data = _nothing(size), objective, _by_columns(matrix), sides, [*cones, clarabel.NonnegativeConeT(1)]
     try:
         found = clarabel.DefaultSolver(*data, _settings()).solve()
     except BaseException as error:
@@ -93,12 +94,13 @@ def _margin(lines: FloatArray, margins: FloatArray, cones: list[clarabel.Nonnega
     return -1 if "Infeasible" in status else float(found.x[-1]) + (0 if status == "Solved" else _DOUBT)
 
 
-class _Columns:
-    """What Clarabel reads of a compressed sparse matrix. Making scipy's takes as long as a small solve."""
+def _by_columns(matrix: FloatArray) -> sparse.csc_matrix:
+    """As `sparse.csc_matrix(matrix)`, which takes as long as a small solve."""
+    columns, rows = np.nonzero(matrix.T)
+    starts = np.searchsorted(columns, np.arange(matrix.shape[1] + 1))
+    return sparse.csc_matrix((matrix[rows, columns], rows.astype(np.int32), starts.astype(np.int32)), matrix.shape)
 
-    has_canonical_format = True
 
-    def __init__(self, matrix: FloatArray) -> None:
-        columns, rows = np.nonzero(matrix.T)
-        self.shape, self.indices, self.data = matrix.shape, rows.tolist(), matrix[rows, columns].tolist()
-        self.indptr = np.searchsorted(columns, np.arange(matrix.shape[1] + 1)).tolist()
+@cache
+def _nothing(size: int) -> sparse.csc_matrix:
+    return sparse.csc_matrix((size, size))

@@ -34,8 +34,9 @@ _RARITIES = {
     "strongly_convex": 4,
     "smooth_gradient": 4,
     "smooth_below": 6,
+    "alike_gradients": 6,
+    "strongly_convex_smooth": 6,
 }
-_RARITIES |= {"alike_gradients": 6, "strongly_convex_smooth": 6}
 
 
 def use(rule: str, *of: sp.Basic | int) -> Bundle:
@@ -123,7 +124,7 @@ class Offers:
             yield from self._of_one(point, thorough)
         if any(each.kind == "length" for each in self.atoms):
             lengths = (core for each in self.formulas for _, core in terms(each, self.setting))
-            yield from (use("length", vector_of(each)) for each in lengths if isinstance(each, say.LENGTHS))
+            yield from (use("length", vector_of(each)) for each in lengths if isinstance(each, op.LENGTHS))
 
     def _constants(self, name: sp.Basic, *kinds: type[own.Constant]) -> list[sp.Expr]:
         return Subject(self.frame, name).constants(*kinds)
@@ -133,7 +134,7 @@ class Offers:
             yield use("jensen", op.L_S(point))
             yield use("jensen", op.dist(point, op.neighbour(point)) ** 2)
         for _, core in (each for formula in self.formulas for each in terms(formula, self.setting)):
-            if is_mean(plain.args[0]) if isinstance(plain := core.base if core.is_Pow else core, op.dist) else False:
+            if isinstance(plain := core.base if core.is_Pow else core, op.dist) and is_mean(plain.args[0]):
                 yield use("jensen", core)
             if isinstance(core, op.least):
                 yield use("least_below_mean", core, least_weight(core, self.setting))
@@ -144,7 +145,7 @@ class Offers:
                     facts = [*use("nonnegative", SAMPLE, *measured.args), *use("least_on_sample", *measured.args)]
                 elif isinstance(measured, op.L):
                     facts = [*use("nonnegative", say.POPULATION, *measured.args)]
-                elif measured.is_Pow and isinstance(measured.base, say.LENGTHS):
+                elif measured.is_Pow and isinstance(measured.base, op.LENGTHS):
                     facts = [*use("square", vector_of(measured.base))]
                 yield from ((Use(each.rule, each.of, weight, None, tuple(reversed(core.limits))),) for each in facts)
 
@@ -204,6 +205,8 @@ class Offers:
         if point.is_valued or (point.is_sloped and not coupled):
             if self._has_minimiser or not coupled:
                 yield use("least_on_sample", a)
+            if not self._constants(SAMPLE, own.Smooth):  # otherwise the gradient at w_S is known to be 0
+                yield from (use("quadratic_growth", a, mu) for mu in self._constants(SAMPLE, own.StronglyConvex))
             yield use("above_infimum", a)
             yield use("nonnegative", SAMPLE, a)
             if any(each.place == say.POPULATION.name for each in self.atoms):
@@ -248,14 +251,14 @@ class Offers:
                 continue
             crosses = any(each.has(say.crossed) for each in self.formulas)
             for name in ((SHARED, TWIN) if thorough or crosses else (SHARED,)) if draws else (NEIGHBOUR,):
-                yield from self.between(name, a, b, thorough)
+                yield from self._between(name, a, b, thorough)
             for name, at in ((REPLACED, a), (TWIN, b if draws else a)):
                 yield from self._self_bounding(name, at)
                 yield from (use("gradient_square", name, at, each) for each in self._constants(name, own.Lipschitz))
             if draws:
                 yield use("alike_gradients", a)
 
-    def between(self, name: sp.Basic, a: sp.Expr, b: sp.Expr, thorough: bool) -> Iterator[Bundle]:
+    def _between(self, name: sp.Basic, a: sp.Expr, b: sp.Expr, thorough: bool) -> Iterator[Bundle]:
         """Facts on the difference of two gradients. Each is taken both ways, so that the values cancel."""
         smooth, curved = self._constants(name, own.Smooth), self._constants(name, own.StronglyConvex)
         options: list[tuple[str, tuple[sp.Expr, ...]]] = [("convex_smooth", (each,)) for each in smooth]

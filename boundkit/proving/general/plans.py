@@ -15,7 +15,6 @@ from boundkit.proving.general.offers import use
 from boundkit.proving.general.potentials import Potentials
 from boundkit.proving.general.shapes import STATES, Goal, Shape
 from boundkit.trusted.general.argument import Derivation
-from boundkit.trusted.general.language import LENGTHS
 from boundkit.trusted.general.obligations import Ledger
 from boundkit.trusted.general.terms import CONSTANT
 
@@ -33,7 +32,7 @@ def _plans(goal: Goal, ledger: Ledger, potential: Sequence[sp.Expr], thorough: b
     if (shape := Shape.of(goal.with_powers[0])) is None:
         return
     induction, anatomy = Induction(goal, shape, number), Anatomy(ledger, goal.large - goal.small)
-    if any(isinstance(each.core, LENGTHS) for each in shape.final):
+    if any(isinstance(each.core, op.LENGTHS) for each in shape.final):
         yield from induction.by_lengths()
         return
     is_plain = shape.final and not (goal.setting.has_epochs or anatomy.tables or anatomy.stored)
@@ -56,7 +55,7 @@ def _without_induction(goal: Goal, number: int) -> Iterator[Plan]:
         len(times) > 1
     )
     yield Plan("a direct argument", [closing(goal, origins=earliest)])
-    if len(goal.terms) == 2 and all(isinstance(each.core, LENGTHS) for each in goal.terms):
+    if len(goal.terms) == 2 and all(isinstance(each.core, op.LENGTHS) for each in goal.terms):
         (above, large), (below, small) = goal.terms
         task = Task("the bound on the square", Derivation((), tuple(earliest), goal.is_coupled))
         squares = Draft(goal.ranges, "squares", {CONSTANT: (small, -above / below * large)}, (task,))

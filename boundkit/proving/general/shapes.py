@@ -13,7 +13,7 @@ from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter
 from boundkit.trusted.general import language as say
 from boundkit.trusted.general.argument import Limit, Use
-from boundkit.trusted.general.language import LENGTHS, is_measured
+from boundkit.trusted.general.language import is_measured
 from boundkit.trusted.general.rules.jensen import as_mean
 from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.general.translation import expanded
@@ -54,7 +54,7 @@ def terms(number: sp.Expr, setting: Setting) -> Iterator[Term]:
 
 def _is_factor(number: sp.Expr, setting: Setting) -> bool:
     """Whether it is a coefficient. So are a distance from the start, and a root or a divisor that is known there."""
-    if isinstance(number, LENGTHS):
+    if isinstance(number, op.LENGTHS):
         return bool(number.has(op.w)) and setting.is_known_at_start(number)
     if number.is_Pow and not (number.exp.is_Integer and number.exp > 0):
         return all(map(setting.is_known_at_start, number.atoms(op.Measurement)))

@@ -11,6 +11,7 @@ import sympy as sp
 from boundkit.errors import InputError
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import decimals, j
+from boundkit.notation.structure import is_strict
 from boundkit.statements.grammar import INEQUALITIES
 from boundkit.statements.theorem import Theorem
 
@@ -70,7 +71,7 @@ class Sketch:
 
     @property
     def questions(self) -> list[sp.Expr]:
-        return [_plain(each.gts - each.lts) * (-1 if each.rel_op in "<>" else 1) for each in self.cases]
+        return [_plain(each.gts - each.lts) * (-1 if is_strict(each) else 1) for each in self.cases]
 
     def lemmas(self, setting: Setting) -> Iterator[Goal]:
         from boundkit.proving.general.shapes import Goal

@@ -59,7 +59,8 @@ class Domain:
         """1 or −1 where that sign is shown, and 0 otherwise."""
         if (key := (number, strict)) not in self._known:
             below = self._sign(number.bottom, True, _SPLITS)
-            self._known[key] = below and (below * self._sign(number.top, strict, _SPLITS) if number else int(not strict))
+            above = below and (self._sign(number.top, strict, _SPLITS) if number else below * (not strict))
+            self._known[key] = below * above
         return self._known[key]
 
     def is_defined(self, number: Ratio) -> bool:

@@ -74,7 +74,6 @@ class known(op.Scalar):
 
 
 RADIUS = op.dist(op.w(1), op.w_S)
-LENGTHS = (op.dist, op.norm, op.grad_norm)
 _CALLS: dict[str, Callable[..., sp.Expr]] = {
     **{name: each for name in notation.__all__ if isinstance(each := getattr(notation, name), type)},
     **{each.__name__: each for each in (part, crossed, queried, slope, value, over, known)},

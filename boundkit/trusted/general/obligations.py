@@ -9,11 +9,13 @@ from functools import cache
 import sympy as sp
 
 from boundkit.notation import operators as op
+from boundkit.notation.structure import is_strict
 from boundkit.trusted.general import language as say
 from boundkit.trusted.general.argument import Derivation, Lemma, Limit, Use
 from boundkit.trusted.general.frame import Frame
 from boundkit.trusted.general.invariants import Invariant, invariants_of
 from boundkit.trusted.general.language import write
+from boundkit.trusted.general.measurements import summed
 from boundkit.trusted.general.ratios import Ratio
 from boundkit.trusted.general.rules import RULES, Fact
 from boundkit.trusted.general.rules.fact import need
@@ -40,7 +42,7 @@ class Ledger:
     def goals(self) -> list[tuple[sp.Expr, sp.Expr]]:
         """The smaller and the larger side of the claim, or of the two halves of a claim about an absolute value."""
         claim = self.scope.setting.claim
-        if claim.rel_op in ("<", ">"):
+        if is_strict(claim):
             raise OutOfReach("A general proof shows ≤, and the claim is strict.")
         if isinstance(claim.lts, sp.Abs):
             return [(claim.lts.args[0], claim.gts), (-claim.lts.args[0], claim.gts)]
@@ -119,7 +121,7 @@ class Obligation:
     def _summed(self, frame: Frame, use: Use, ranges: Sequence[Limit]) -> Linear:
         if ranges:
             need(not self.by_squares and use.world is None, "no sum, in this place")
-            return frame.summed(sp.Tuple(*ranges[0]), lambda scope: self._summed(frame.within(scope), use, ranges[1:]))
+            return summed(frame.scope, ranges[0], lambda scope: self._summed(frame.within(scope), use, ranges[1:]))
         fact, scope = self._fact(frame, use)
         self.facts[use.rule, use.of] = fact
         weight = frame.scope.number(use.times)

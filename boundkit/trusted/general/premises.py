@@ -26,10 +26,10 @@ def scope_of(setting: Setting, arrangement: Arrangement, cases: Sequence[Case] =
     if arrangement.derived or arrangement.roots:
         full = _scope(setting, list(conditions.values()), arrangement.order, cases, ())
         for formula, strict in arrangement.derived:
-            full.require(full.number(formula), f"the derived condition {write(formula)}", strict)
+            full.require(full.number(formula), "the derived condition {}", strict)
         for radicand, parameter in arrangement.roots:
-            full.require(full.number(radicand), f"the radicand {write(radicand)}")
-            full.quotient(ONE, full.number(_slope(radicand, parameter)))
+            full.require(full.number(radicand), "the radicand {}")
+            full.region.quotient(ONE, full.number(_slope(radicand, parameter)))
             roots.append((radicand, parameter, full.holds(full.number(radicand), strict=True)))
     kept = [each for text, each in conditions.items() if text not in arrangement.ignored]
     return _scope(setting, kept, arrangement.order, [*cases, *arrangement.derived], roots)

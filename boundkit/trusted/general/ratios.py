@@ -11,6 +11,7 @@ import sympy as sp
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from boundkit import limits
+from boundkit.arithmetic.exact import as_sympy
 
 RING = fmpq_mpoly_ctx.get(("x", limits.PROOF_SYMBOLS), "lex")
 VARIABLES = RING.gens()
@@ -212,16 +213,12 @@ class Symbols:
         (above, tops), (below, bottoms) = factored(number.top), factored(number.bottom)
         factors = [self._written(factor) ** power for factor, power in tops]
         factors += [self._written(factor) ** -power for factor, power in bottoms]
-        return sp.Mul(_rational(above / below), *factors)
+        return sp.Mul(as_sympy(above / below), *factors)
 
     def _written(self, polynomial: fmpq_mpoly) -> sp.Expr:
         return sp.Add(
             *(
-                sp.Mul(_rational(value), *(self.meanings[at] ** int(power) for at, power in enumerate(powers) if power))
+                sp.Mul(as_sympy(value), *(self.meanings[at] ** int(power) for at, power in enumerate(powers) if power))
                 for powers, value in polynomial.terms()
             )
         )
-
-
-def _rational(number: fmpq) -> sp.Rational:
-    return sp.Rational(int(number.p), int(number.q))

@@ -7,7 +7,9 @@ from collections.abc import Callable, Hashable
 import sympy as sp
 
 from boundkit.trusted.general.domain import Domain
-from boundkit.trusted.general.ratios import SYMBOLS, Ratio, Symbols
+from boundkit.trusted.general.language import write
+from boundkit.trusted.general.ratios import ONE, SYMBOLS, Ratio, Symbols
+from boundkit.trusted.refusals import Unproved
 
 
 class Region:
@@ -39,8 +41,26 @@ class Region:
         """Take it as known that the number is ≥ 0 (if strict, > 0)."""
         if strict and self.symbols.is_whole(number):
             number, strict = number - 1, False
-        if not self.domain.holds(number, strict):
+        if not self.holds(number, strict):
             self._learn((number, strict))
+
+    def holds(self, number: Ratio, strict: bool = False) -> bool:
+        return self.domain.holds(number, strict)
+
+    def require(self, number: Ratio, what: str, strict: bool = False) -> None:
+        """`what` names the number, whose formula takes the place of any {}."""
+        if not self.holds(number, strict):
+            named = what.replace("{}", write(self.formula(number))) if "{}" in what else what
+            raise Unproved(f"{named} is not shown to be {'positive' if strict else 'nonnegative'}")
+
+    def quotient(self, top: Ratio, bottom: Ratio) -> Ratio:
+        """No division is made until the divisor is shown never to vanish."""
+        if not bottom or not self.domain.is_defined(ONE / bottom):
+            raise Unproved(f"{write(self.formula(bottom))} is a divisor, and is not shown to be nonzero")
+        return top / bottom
+
+    def formula(self, number: Ratio) -> sp.Expr:
+        return self.symbols.formula(number)
 
     def symbol(self, key: Hashable, meaning: Callable[[], sp.Expr], whole: bool = False) -> tuple[Ratio, bool]:
         """The symbol for a quantity, and whether it is new here."""

@@ -1,30 +1,28 @@
 """Reads a formula in the parameters as a rational function.
 
-What is not rational, such as η_k, qᵗ or log n, becomes a symbol, and the region learns its bounds. No division is made
-until the divisor is shown never to vanish.
+What is not rational, such as η_k, qᵗ or log n, becomes a symbol, and the region learns its bounds.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import mul
-from typing import NamedTuple
 
 import sympy as sp
-from flint import fmpq_poly
 
 from boundkit.notation import operators as op
 from boundkit.notation.parameters import Indexed, Parameter, j
-from boundkit.trusted.general.language import LENGTHS, RADIUS, bare_symbols, index, known, write
+from boundkit.trusted.general.functions import PEELED, extreme, function, peels, power, root
+from boundkit.trusted.general.language import RADIUS, bare_symbols, known, write
 from boundkit.trusted.general.ratios import ONE, ZERO, Ratio, constant
 from boundkit.trusted.general.region import Region
 from boundkit.trusted.general.setting import Setting
+from boundkit.trusted.general.spans import Span, limits_of
 from boundkit.trusted.refusals import OutOfReach, Unproved
 
-_PEELED = 6  # terms that are split off a sum or a product, and factors off a power
 _HALF = sp.S.Half
 
 
@@ -35,16 +33,6 @@ class Premises:
     definitions: Mapping[sp.Symbol, sp.Expr] = field(default_factory=dict)
     per_step: tuple[sp.Rel, ...] = ()
     roots: Mapping[sp.Symbol, sp.Expr] = field(default_factory=dict)  # a symbol, and the formula whose root it is
-
-
-class Range(NamedTuple):
-    """The values of an index: some that are split off the top, and the rest as one index of an inner scope."""
-
-    last: list[Scope]
-    rest: Scope | None
-    running: Ratio
-    low: Ratio
-    high: Ratio
 
 
 @dataclass(frozen=True)
@@ -58,11 +46,10 @@ class Scope:
         return self.region.domain.holds(number, strict)
 
     def require(self, number: Ratio, what: str, strict: bool = False) -> None:
-        if not self.holds(number, strict):
-            raise Unproved(f"{what} is not shown to be {'positive' if strict else 'nonnegative'}")
+        self.region.require(number, what, strict)
 
     def formula(self, number: Ratio) -> sp.Expr:
-        return self.region.symbols.formula(number)
+        return self.region.formula(number)
 
     def with_indices(self, indices: Mapping[sp.Symbol, Ratio]) -> Scope:
         return replace(self, indices=indices)
@@ -92,11 +79,6 @@ class Scope:
             raise OutOfReach(f"{write(node)} is not known to be a whole number.")
         return self.number(node)
 
-    def quotient(self, top: Ratio, bottom: Ratio) -> Ratio:
-        if not bottom or not self.region.domain.is_defined(ONE / bottom):
-            raise Unproved(f"{write(self.formula(bottom))} is a divisor, and is not shown to be nonzero")
-        return top / bottom
-
     def number(self, node: sp.Basic) -> Ratio:
         if node.is_Rational:
             return constant(node.p, node.q)
@@ -124,12 +106,12 @@ class Scope:
             case sp.Min() | sp.Max() | sp.Abs():
                 return self._chosen(node)
             case sp.exp() | sp.log() | sp.floor() | sp.ceiling():
-                return self._function(type(node), self.number(node.args[0]))
+                return function(self.region, type(node), self.number(node.args[0]))
             case op.Named():
                 return self.number(node.args[1])
             case known():
                 return self._measurement(node.args[0])
-        return self._function(sp.exp, ONE) if node is sp.E else self._measurement(node)
+        return function(self.region, sp.exp, ONE) if node is sp.E else self._measurement(node)
 
     def _varies(self, node: sp.Basic) -> bool:
         free = bare_symbols(node)
@@ -151,9 +133,9 @@ class Scope:
         if not self.setting.is_known_at_start(node):
             raise OutOfReach(f"A general proof has no rule for {write(node)[:200]} in this place.")
         symbol, is_new = self.region.symbol(node, lambda: known(node))
-        if is_new and isinstance(node, LENGTHS):
+        if is_new and isinstance(node, op.LENGTHS):
             self.region.assume(symbol)
-        return ZERO if isinstance(node, LENGTHS) and self.holds(-symbol) else symbol
+        return ZERO if isinstance(node, op.LENGTHS) and self.holds(-symbol) else symbol
 
     def starts_at_minimiser(self) -> bool:
         return self.region.has(RADIUS) and not self.number(RADIUS)
@@ -209,180 +191,50 @@ class Scope:
                 continue
             base, exponent = self.number(factor.base), factor.exp
             if (exponent - _HALF).is_Integer:  # sympy splits √(2x) into √2·√x, and here they are joined again
-                self.require(base, f"the radicand {write(factor.base)}")
+                self.require(base, "the radicand {}")
                 radicand, exponent = radicand * base, exponent - _HALF
-            found *= self.power(base, self.number(exponent), bool(exponent.is_integer))
-        return found if radicand == ONE else found * self.root(radicand)
-
-    def root(self, radicand: Ratio) -> Ratio:
-        lead, factors = (radicand.top * radicand.bottom).factor()
-        outside, inside = ONE / Ratio(radicand.bottom), Ratio(lead)
-        for factor, power in factors:
-            outside, inside = outside * Ratio(factor) ** (power // 2), inside * Ratio(factor) ** (power % 2)
-        if (square := sp.sqrt(sp.Rational(int(lead.p), int(lead.q)))).is_Rational and inside == Ratio(lead):
-            sign = self.region.domain.sign(outside)
-            if sign:
-                return outside * self.number(square) * sign
-        symbol, is_new = self.region.symbol(("root", radicand), lambda: sp.sqrt(self.formula(radicand)))
-        if is_new:
-            self.region.assume(symbol, self.holds(radicand, strict=True))
-            self.region.assume((radicand + 1) / 2 - symbol)
-            self.region.assume(symbol * (radicand + 1) - radicand * 2)
-        return symbol
-
-    def power(self, base: Ratio, exponent: Ratio, is_whole: bool) -> Ratio:
-        if (times := exponent.integer) is not None:
-            return base**times if times >= 0 else self.quotient(ONE, base) ** -times
-        outside = ONE
-        if is_whole and not (self.holds(exponent) or self.holds(-exponent)):  # 2^(1 − s) is 2·2^(−s)
-            for shift in (each for each in (1, -1, 2, -2) if self.holds(base, strict=True)):
-                if self.holds((exponent + shift) * shift):
-                    return self.power(base, exponent + shift, True) * self.power(base, Ratio(-shift), True)
-        if not (is_whole and (self.holds(exponent) or self.holds(-exponent))):
-            self.require(base, f"the base {write(self.formula(base))} of a power", strict=True)
-        elif not self.holds(exponent):
-            base, exponent = self.quotient(ONE, base), -exponent
-        for _ in range(_peels(exponent)):
-            if is_whole and self.holds(exponent - 1):
-                outside, exponent = outside * base, exponent - 1
-        if base == ONE:
-            return ONE
-        symbol, is_new = self.region.symbol((base, exponent), lambda: self.formula(base) ** self.formula(exponent))
-        if is_new and self.holds(base):
-            self.region.assume(symbol, self.holds(base, strict=True))
-            for side in (1, -1):
-                if self.holds(exponent) and self.holds((base - 1) * side):
-                    self.region.assume((symbol - 1) * side)
-        return outside * symbol
-
-    def _function(self, kind: type, x: Ratio) -> Ratio:
-        rounds = kind in (sp.floor, sp.ceiling)
-        if (rounds and self.region.symbols.is_whole(x)) or (kind is sp.exp and not x):
-            return x if rounds else ONE
-        if kind is sp.log:
-            self.require(x, f"the argument {write(self.formula(x))} of a logarithm", strict=True)
-        y, is_new = self.region.symbol((kind, x), lambda: kind(self.formula(x)), rounds)
-        if not is_new:
-            return y
-        if rounds:
-            excess = y - x if kind is sp.ceiling else x - y
-            bounds = [(excess, False), (1 - excess, True)]
-        elif kind is sp.log:
-            bounds = [(y - 1 + ONE / x, False), (x - 1 - y, False)]
-        elif x == ONE:
-            bounds = [(y * 1000 - 2718, True), (2719 - y * 1000, True)]
-        else:
-            bounds = [(y, True), (y - 1 - x, False), (1 - y * (1 - x), False)]
-        for bound in bounds:
-            self.region.assume(*bound)
-        return y
+            found *= power(self.region, base, self.number(exponent), bool(exponent.is_integer))
+        return found if radicand == ONE else found * root(self.region, radicand)
 
     def _chosen(self, node: sp.Expr) -> Ratio:
-        """The option that is shown to be the largest, or the least. If none is, a symbol that is beyond them all."""
-        side = -1 if isinstance(node, sp.Min) else 1
-        options = [*map(self.number, (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args)]
-        for each in options:
-            if all(self.holds((each - other) * side) for other in options):
-                return each
-        kind = sp.Min if side < 0 else sp.Max
-        symbol, is_new = self.region.symbol((kind, frozenset(options)), lambda: kind(*map(self.formula, options)))
-        for strict in (True, False) if is_new else ():
-            if all(self.holds(each * -side, strict) for each in options):
-                self.region.assume(symbol * -side, strict)
-        for each in options if is_new else ():
-            self.region.assume((symbol - each) * side)
-        return symbol
+        options = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
+        return extreme(self.region, sp.Min if isinstance(node, sp.Min) else sp.Max, [*map(self.number, options)])
 
     # Sums and products
 
-    def range(self, place: sp.Symbol, first: sp.Expr, last: sp.Expr) -> Range:
-        """Terms are split off the top while the range is shown not to be empty: Σ to s + 1 is Σ to s and one more."""
+    def split(self, place: sp.Symbol, first: sp.Expr, last: sp.Expr) -> tuple[list[Scope], Span | None]:
+        """The scopes of some terms that are split off the top, so that Σ to s + 1 is Σ to s and one more; the rest."""
         low, high = self.whole(first), self.whole(last)
         values, length = list[Ratio](), (high - low + 1).integer
-        for _ in range(_peels(high) if length is None else length * (length <= _PEELED)):
+        for _ in range(peels(high) if length is None else length * (length <= PEELED)):
             if self.holds(high - low):
                 values, high = [*values, high], high - 1
         peeled = [self.bound(place, each) for each in values]
-        if self.holds(low - high - 1):
-            return Range(peeled, None, ZERO, low, high)
-        return self.whole_range(place, low, high)._replace(last=peeled)
+        return peeled, None if self.holds(low - high - 1) else Span(self.region, low, high)
 
-    def whole_range(self, place: sp.Symbol, low: Ratio, high: Ratio) -> Range:
-        region = Region(self.region.symbols, self.region.domain, self.region)
-        running, _ = region.symbol(region.depth, lambda: index(f"_{region.depth}"), whole=True)
-        region.assume(running - low)
-        region.assume(high - running)
-        return Range([], replace(self, region=region).bound(place, running), running, low, high)
+    def along(self, place: sp.Symbol, span: Span) -> Scope:
+        """The scope of any one term."""
+        return replace(self, region=span.inner).bound(place, span.running)
+
+    def inside(self, limits: Sequence[sp.Tuple]) -> Scope:
+        """The scope of any one term of nested ranges, which are given innermost first."""
+        scope = self
+        for place, first, last in reversed(limits):
+            scope = scope.along(place, Span(scope.region, scope.whole(first), scope.whole(last)))
+        return scope
 
     def _ranged(self, node: sp.Sum | sp.Product) -> Ratio:
         *inner, (place, first, last) = limits_of(node)
-        term, span = node.func(node.function, *inner) if inner else node.function, self.range(place, first, last)
-        peeled = [each.number(term) for each in span.last]
-        if isinstance(node, sp.Product):
-            return reduce(mul, peeled, self._multiplied(span, span.rest.number(term)) if span.rest else ONE)
-        pieces = self.separated(span, span.rest.number(term)) if span.rest else []
-        return sum([*peeled, *(fixed * self.added(span, moving) for fixed, moving in pieces)], ZERO)
-
-    def separated(self, span: Range, term: Ratio) -> list[tuple[Ratio, Ratio]]:
-        """The term as a sum of products, each of a factor that is the same for every index and one that is not."""
-        assert span.rest is not None
-        pieces = term.separated(span.rest.region.varying(term.variables))
-        return [(self.quotient(Ratio(fixed.top), Ratio(fixed.bottom)), moving) for fixed, moving in pieces]
-
-    def added(self, span: Range, term: Ratio) -> Ratio:
-        """The sum of the term over the rest of the range."""
-        assert span.rest is not None
-        degree = int(term.top.total_degree())
-        if (
-            term.variables <= span.running.variables
-            and term == span.running**degree
-            and self.holds(span.high - span.low + 1)
-        ):
-            weights = enumerate(fmpq_poly.bernoulli_poly(degree + 1).coeffs())
-            return sum((((span.high + 1) ** at - span.low**at) * Ratio(each) for at, each in weights), ZERO) / (
-                degree + 1
-            )
-        symbol, is_new = self._range_symbol(sp.Sum, span, term)
-        for side in (1, -1):
-            if is_new and span.rest.holds(term * side):
-                self.region.assume(
-                    symbol * side, self.holds(span.high - span.low) and span.rest.holds(term * side, True)
-                )
-        return symbol
-
-    def _multiplied(self, span: Range, term: Ratio) -> Ratio:
-        assert span.rest is not None
-        length = span.high - span.low + 1
-        if not span.rest.region.varying(term.variables) and self.holds(length) and self.region.domain.is_defined(term):
-            return self.power(term, length, is_whole=True)
-        symbol, is_new = self._range_symbol(sp.Product, span, term)
-        if is_new and span.rest.holds(term):
-            self.region.assume(symbol, span.rest.holds(term, strict=True))
-            for side in (1, -1):
-                if span.rest.holds((term - 1) * side):
-                    self.region.assume((symbol - 1) * side)
-        return symbol
-
-    def _range_symbol(self, kind: type, span: Range, term: Ratio) -> tuple[Ratio, bool]:
-        ends = span.running, span.low, span.high
-        return self.region.symbol((kind, term, *ends), lambda: kind(self.formula(term), tuple(map(self.formula, ends))))
-
-
-def _peels(number: Ratio) -> int:
-    """How often 1 may be taken off. With t + 1 and t alike brought down to t − 2, their sums and powers are linked."""
-    offset = (number.top // number.bottom).subs(dict.fromkeys(number.variables, 0))
-    times = (Ratio(offset) + 2).integer
-    return times if times is not None and times <= _PEELED else 0
-
-
-def limits_of(node: sp.Expr) -> list[sp.Tuple]:
-    """The ranges of a sum, a product or a mean, innermost first."""
-    if not all(len(each) == 3 and isinstance(each[0], Parameter) and each[0].is_integer for each in node.limits):
-        raise OutOfReach(f"In {write(node)[:200]}, a range is not of the form (k, 1, t).")
-    places = [each[0] for each in node.limits]
-    if isinstance(node, op.average) and any(end.has(*places) for each in node.limits for end in each[1:]):
-        raise OutOfReach(f"In {write(node)[:200]}, one range depends on another.")
-    return list(node.limits)
+        term = node.func(node.function, *inner) if inner else node.function
+        scopes, span = self.split(place, first, last)
+        parts = [each.number(term) for each in scopes]
+        if span is not None:
+            rest = self.along(place, span).number(term)
+            if isinstance(node, sp.Product):
+                parts.append(span.multiplied(rest))
+            else:
+                parts += [fixed * span.added(moving) for fixed, moving in span.separated(rest)]
+        return reduce(mul, parts, ONE) if isinstance(node, sp.Product) else sum(parts, ZERO)
 
 
 def _shifts(condition: sp.Rel) -> Iterator[int]:

@@ -12,6 +12,7 @@ from flint import fmpq
 from boundkit.methods.interpreting import Interpreter
 from boundkit.methods.program import Operation
 from boundkit.notation.parameters import j, n
+from boundkit.trusted.general.functions import power, root
 from boundkit.trusted.general.losses import START, Losses
 from boundkit.trusted.general.ratios import ONE, RING, ZERO, Ratio
 from boundkit.trusted.general.scope import Scope
@@ -162,7 +163,7 @@ class Step(Interpreter[Held]):
         self.scope.require(1 - chance, "one less a coin's chance")
 
     def _quotient(self, a: Ratio, b: Ratio) -> Ratio:
-        return self.scope.quotient(a, b)
+        return self.scope.region.quotient(a, b)
 
     def _arithmetic(self, name: str, numbers: list[Ratio]) -> Ratio | None:
         match name, numbers:
@@ -175,10 +176,10 @@ class Step(Interpreter[Held]):
             case "div", [a, b]:
                 return self._quotient(a, b)
             case "pow", [a, b]:
-                return self.scope.power(a, b, self.scope.region.symbols.is_whole(b))
+                return power(self.scope.region, a, b, self.scope.region.symbols.is_whole(b))
             case "sqrt", [a]:
                 self.scope.require(a, "a radicand in the method")
-                return self.scope.root(a)
+                return root(self.scope.region, a)
             case "mod", [a, b]:
                 return self._remainder(a, b)
             case "less" | "at_most" | "equal", [a, b]:

@@ -4,6 +4,7 @@ A case builds a theorem and a certificate twice. With `ok` the condition holds, 
 it nothing else changes: the checker refuses for that reason, and the exact engine shows that the claim is false.
 """
 
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -94,6 +95,13 @@ def strongly_convex(ok):
     curved = bk.StronglyConvex(mu) if ok else bk.CoordinateStronglyConvex(mu)
     steps = proof(use("strongly_convex", "'sample'", "u", "v", "mu"))
     return theorem(mu / 2 * APART <= TANGENT, curved), steps, on("valley", u=[1, -1], v=[0, 0])
+
+
+@case("StronglyConvex")
+def quadratic_growth(ok):
+    curved = bk.StronglyConvex(mu) if ok else bk.CoordinateStronglyConvex(mu)
+    claim = mu / 2 * dist(u, w_S) ** 2 <= L_S(u) - L_S(w_S)
+    return theorem(claim, curved), proof(use("quadratic_growth", "u", "mu")), on("valley", u=[1, -1])
 
 
 def _smooth(ok, rule, claim, name):
@@ -461,6 +469,20 @@ def worst_cases_do_not_add_up(ok):
     return theorem(claim, method=bk.RCD(1)), proof(), on("valley", u=[1, 0])
 
 
+class Vanishing(bk.Method):
+    def advance(self, f, s):
+        return bk.State(w=0 * s.w)
+
+
+@case("is a divisor")
+def a_weight_has_no_pole(ok):
+    """The lemma says nothing of the start, and the conclusion divides by its factor."""
+    steps = derivation(), derivation(origins=["s - 1"])
+    vanishes = lemma("(s - 1)*norm(w(s))**2", "0", "induction", *steps, ranges=[["s", "1", "t"]])
+    statement = theorem(norm(w(t)) ** 2 <= 0, method=Vanishing(), where=[t >= (2 if ok else 1)])
+    return statement, proof(use("lemma", "1", "t", times="1/(t - 1)"), lemmas=[vanishes]), on("bowl", t=1)
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_only_the_side_condition_stops_a_false_claim(name):
     build, reason = CASES[name]
@@ -477,11 +499,18 @@ def test_only_the_side_condition_stops_a_false_claim(name):
     ("rule", "point"), [("least_on_sample", w_S), ("least_on_population", w_star), ("above_infimum", L_inf)]
 )
 def test_a_minimiser_or_an_infimum_is_used_only_if_the_theorem_has_it(rule, point):
+    """These three conditions have no false claim to stop, so a true one is refused.
+
+    A claim looks at finitely many points. Far from them every loss can be bent upwards within its class, and then the
+    risks have minimisers. So a claim that names none, and holds wherever they exist, holds everywhere.
+    """
     risk = L if point == w_star else L_S
-    named = theorem((point if point == L_inf else risk(point)) <= risk(u))
+    least = point if point == L_inf else risk(point)
     steps = Certificate("case", "", "general", {}, proof(use(rule, "u")))
-    assert bk.verify(steps, named).verdict == "proved"
-    assert "it needs" in bk.verify(steps, theorem(risk(v) <= risk(u))).reason
+    assert bk.verify(steps, theorem(least <= risk(u))).verdict == "proved"
+    detour = replace(steps, body=proof(use(rule, "u", times="0")))
+    assert bk.verify(detour, theorem(norm(u) ** 2 >= 0, where=[least <= 1])).verdict == "proved"
+    assert "it needs" in bk.verify(detour, theorem(norm(u) ** 2 >= 0)).reason
 
 
 def test_every_rule_has_a_case():

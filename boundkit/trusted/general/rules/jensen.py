@@ -9,7 +9,8 @@ from boundkit.statements.assumptions import Convex, StronglyConvex
 from boundkit.trusted.general import language as say
 from boundkit.trusted.general.frame import Frame
 from boundkit.trusted.general.rules.fact import Fact, Subject, need, rule
-from boundkit.trusted.general.scope import Scope, limits_of
+from boundkit.trusted.general.scope import Scope
+from boundkit.trusted.general.spans import limits_of
 
 
 def as_mean(mean: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr, list[sp.Tuple]]:
@@ -27,8 +28,7 @@ def _apart(product: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
 
 
 def _require_weights(scope: Scope, weight: sp.Expr, limits: list[sp.Tuple]) -> None:
-    for place, low, high in reversed(limits):
-        scope = scope.whole_range(place, scope.whole(low), scope.whole(high)).rest or scope
+    scope = scope.inside(limits)
     scope.require(scope.number(weight), "a weight")
 
 

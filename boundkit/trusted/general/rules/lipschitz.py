@@ -10,7 +10,8 @@ from boundkit.statements.assumptions import Bounded, CoordinateLipschitz, Lipsch
 from boundkit.trusted.general.frame import Frame
 from boundkit.trusted.general.language import coordinate, part, write
 from boundkit.trusted.general.rules.fact import Fact, Subject, need, rule
-from boundkit.trusted.general.scope import Scope, limits_of
+from boundkit.trusted.general.scope import Scope
+from boundkit.trusted.general.spans import limits_of
 
 
 def _is_covered(scope: Scope, point: sp.Expr) -> bool:
@@ -21,9 +22,7 @@ def _is_covered(scope: Scope, point: sp.Expr) -> bool:
         case op.neighbour():
             return (setting.mode == "E" or setting.claim.has(op.neighbour)) and _is_covered(scope, point.args[0])
         case op.average():
-            for place, low, high in reversed(limits_of(point)):
-                scope = scope.whole_range(place, scope.whole(low), scope.whole(high)).rest or scope
-            return _is_covered(scope, point.function)
+            return _is_covered(scope.inside(limits_of(point)), point.function)
         case op.Iterate():
             return point == op.w(1) or scope.is_in_run(scope.whole(setting.locate(point).point.args[1]))
         case part(args=(name, steps)):

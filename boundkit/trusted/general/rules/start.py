@@ -2,8 +2,9 @@
 
 import sympy as sp
 
+from boundkit.notation.operators import LENGTHS
 from boundkit.trusted.general.frame import Frame
-from boundkit.trusted.general.language import LENGTHS, known
+from boundkit.trusted.general.language import known
 from boundkit.trusted.general.rules.fact import Fact, need, rule
 
 
