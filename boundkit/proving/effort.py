@@ -39,9 +39,9 @@ class Effort:
     def left(self) -> float:
         return min(float(self.seconds), self.cutoff) - self.spent
 
-    def share(self, part: float) -> Effort:
-        """The same clock, stopped after this part of what is left."""
-        return replace(self, cutoff=self.spent + part * self.left)
+    def share(self, part: float, at_most: float = math.inf) -> Effort:
+        """The same clock, stopped after this part of what is left, or after so many seconds."""
+        return replace(self, cutoff=self.spent + min(part * self.left, at_most))
 
     def tick(self, doing: str) -> None:
         """Report what is being done, or raise `OutOfTime`."""

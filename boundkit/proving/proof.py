@@ -37,6 +37,12 @@ class Proof:
     reason: str = ""
     certificate: Certificate | None = field(default=None, repr=False)
     witness: Witness | None = field(default=None, repr=False)
+    nearest: Witness | None = field(default=None, repr=False)  # if open: where the search came nearest to a violation
+
+    @property
+    def ratio(self) -> float | None:
+        """How tight an open statement is at least: lhs/rhs at `nearest`."""
+        return None if self.nearest is None else self.nearest.result.ratio
 
     def blocks(self) -> list[Block]:
         """The argument, or the counterexample, written out for a reader."""
@@ -62,6 +68,8 @@ class Proof:
             "reason": self.reason,
             "certificate": None if self.certificate is None else self.certificate.to_json(),
             "witness": None if self.witness is None else self.witness.to_json(),
+            "ratio": self.ratio,
+            "nearest": None if self.nearest is None else self.nearest.to_json(),
         }
 
     def _head(self) -> str:

@@ -1,10 +1,10 @@
-"""`prove`: looks for a proof, and failing that for a counterexample. It never reads an id or a stored file."""
+"""`prove`: looks in turns for a proof and for a counterexample. It never reads an id or a stored file."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -24,6 +24,12 @@ from boundkit.trusted.sized.setting import Unspecified
 from boundkit.trusted.values import Value, read_at
 from boundkit.witnesses.witness import Witness
 
+if TYPE_CHECKING:
+    from boundkit.search.falsify.outcome import Search
+
+_PATIENCE = 5  # seconds
+_BRIEFEST = 0.3  # seconds, for `falsify` to be worth starting
+
 
 def prove(
     theorem: Theorem | str,
@@ -39,55 +45,115 @@ def prove(
         raise InputError(f"{statement.id} is for display only: it has no explicit constants to prove.")
     if sketch is not None and not isinstance(sketch, Sketch):
         raise InputError(f"A sketch is a bk.Sketch, not {sketch!r:.60}.")
-    values, reasons, doubtful = read_at(statement, at), [], True
+    values = read_at(statement, at)
+    hunt = _Hunt(statement, values, effort)
     try:
-        return proof_at(statement, values, effort.share(0.7))
+        return _settled(statement, values, sketch or Sketch(), effort, hunt)
+    except _Refuted as refuted:
+        return Proof(statement, "refuted", plainly(values), witness=refuted.witness)
+
+
+def _settled(theorem: Theorem, at: dict[str, Value], sketch: Sketch, effort: Effort, hunt: _Hunt) -> Proof:
+    """A proof at this size or in general, or else "open". The hunt ends it by raising `_Refuted`."""
+    reasons, is_doubtful = [], True
+    try:
+        return proof_at(theorem, at, effort.share(0.7))
     except ConditionError as error:
-        return Proof(statement, "open", plainly(values), f"The theorem says nothing here. {error}")
+        return Proof(theorem, "open", plainly(at), f"The theorem says nothing here. {error}")
     except NotImplied as error:  # it may be false, and then a counterexample is near
-        if witness := witness_within(statement, values, effort.share(0.5)):
-            return Proof(statement, "refuted", plainly(values), witness=witness)
+        hunt.at_small_sizes(effort.share(0.5))
         reasons.append(str(error))
     except NotRounded as error:
-        reasons, doubtful = [str(error)], error.is_tight
+        reasons, is_doubtful = [str(error)], error.is_tight
     except Unspecified:
         pass
     except (Unproved, OutOfReach, LimitError) as error:
         reasons.append(str(error))
-    if (general := _in_general(statement, values, sketch, effort.share(0.7))).verdict != "open":
-        return general
-    reasons.append(general.reason)
-    if doubtful:
-        if witness := witness_within(statement, values, effort.share(0.3)) or _searched(statement, values, effort):
-            return Proof(statement, "refuted", plainly(values), witness=witness)
-        reasons.append("No counterexample was found.")
-    return Proof(statement, "open", plainly(values), " ".join(dict.fromkeys(reasons)))
+    proving = replace(effort.share(0.8), meanwhile=hunt.when_due) if is_doubtful else effort
+    try:
+        if (proof := verify(find(theorem, at, sketch, proving), theorem)).verdict == "proved":
+            return proof
+        reasons.append(proof.reason)
+    except (Unproved, OutOfReach, LimitError, ConditionError) as error:
+        reasons.append(str(error))
+    if is_doubtful:
+        hunt.to_the_end()
+        reasons.append(hunt.account)
+    return Proof(theorem, "open", plainly(at), " ".join(dict.fromkeys(reasons)), nearest=hunt.nearest)
 
 
-def _searched(theorem: Theorem, at: dict[str, Value], effort: Effort) -> Witness | None:
-    """A problem from `falsify`, which is held to `at` by conditions, and replayed at those very values."""
-    if effort.left < 1 or any(isinstance(value, tuple) or value.has(j) for value in at.values()):
-        return None
-    from boundkit.search.falsify.hunt import falsify
+class _Refuted(Exception):
+    def __init__(self, witness: Witness) -> None:
+        self.witness = witness
 
-    symbols = {"d": d, **theorem.parameters}
-    held = [sp.Eq(symbols[name], value) for name, value in at.items() if symbols[name] not in theorem.constants]
-    with suppress(InputError):
-        search = falsify(
-            theorem.replace(where=[*theorem.where, *held]), effort.left, workers=1, progress=effort.progress
-        )
+
+class _Hunt:
+    """The turns of the search for a counterexample: a glance, and later all the time that is left."""
+
+    def __init__(self, theorem: Theorem, at: dict[str, Value], effort: Effort) -> None:
+        self.theorem, self.at, self.effort = theorem, at, effort
+        self._searches: list[Search] = []
+        self._refusal, self._has_glanced = "", False
+
+    def when_due(self) -> None:
+        """Most proofs are found in a few seconds. One that takes longer waits for the glance."""
+        if self.effort.spent > min(self.effort.seconds / 4, _PATIENCE):
+            self._glance()
+
+    def to_the_end(self) -> None:
+        self._glance()
+        self._falsify(self.effort.left)
+
+    def _glance(self) -> None:
+        if not self._has_glanced:
+            self._has_glanced = True
+            self.at_small_sizes(self.effort.share(0.1, at_most=_PATIENCE / 2))
+            self._falsify(min(self.effort.left / 8, _PATIENCE))
+
+    def at_small_sizes(self, effort: Effort) -> None:
+        """By the worst case, which needs nothing compiled."""
+        if witness := witness_within(self.theorem, self.at, effort):
+            raise _Refuted(witness)
+
+    def _falsify(self, seconds: float) -> None:
+        """It is held to `at` by conditions, and what it finds is replayed at those very values."""
+        theorem, at, effort = self.theorem, self.at, self.effort
+        if seconds < _BRIEFEST or any(isinstance(value, tuple) or value.has(j) for value in at.values()):
+            return
+        from boundkit.search.falsify.hunt import falsify
+
+        symbols = {"d": d, **theorem.parameters}
+        held = [sp.Eq(symbols[name], value) for name, value in at.items() if symbols[name] not in theorem.constants]
+        try:
+            search = falsify(
+                theorem.replace(where=[*theorem.where, *held]) if held else theorem,
+                seconds,
+                seed=len(self._searches),
+                workers=1,
+                progress=lambda _, __, doing: effort.report(doing),
+            )
+        except InputError as error:
+            self._refusal = str(error)
+            return
         if search.interrupted:
             raise KeyboardInterrupt
         for found in filter(None, (search.witness, search.largest)):
             witness = replace(found, theorem=theorem, at={**found.at, **plainly(at)})
             if witness.result.verdict == "violated":
-                return witness
-    return None
+                raise _Refuted(witness)
+        self._searches.append(search)
 
+    @property
+    def nearest(self) -> Witness | None:
+        rated = [each for each in self._searches if each.ratio is not None and not self.at]
+        return max(rated, key=lambda each: each.ratio or 0).largest if rated else None
 
-def _in_general(theorem: Theorem, at: dict[str, Value], sketch: Sketch | None, effort: Effort) -> Proof:
-    """A proof for all values of what `at` leaves out, or "open"."""
-    try:
-        return verify(find(theorem, at, sketch or Sketch(), effort), theorem)
-    except (Unproved, OutOfReach, LimitError, ConditionError) as error:
-        return Proof(theorem, "open", plainly(at), str(error))
+    @property
+    def account(self) -> str:
+        """What was searched, in words."""
+        if not self._searches:
+            return f"No counterexample was found at a few small sizes. {self._refusal}".strip()
+        longest = max(self._searches, key=lambda each: each.candidates)
+        doubts = [each.unconfirmed for each in self._searches if each.unconfirmed]
+        doubt = " At one the claim seems to fail, and no check could confirm that." if doubts else ""
+        return f"No counterexample was found among {longest.searched}.{doubt}"
