@@ -27,7 +27,8 @@ from boundkit.witnesses.witness import Witness
 if TYPE_CHECKING:
     from boundkit.search.falsify.outcome import Search
 
-_PATIENCE = 5  # seconds
+_PATIENCE = 5  # seconds that the search for a proof has to itself, at most
+_GLANCE = 5  # and that the first `falsify` has
 _BRIEFEST = 0.3  # seconds, for `falsify` to be worth starting
 
 
@@ -107,8 +108,8 @@ class _Hunt:
     def _glance(self) -> None:
         if not self._has_glanced:
             self._has_glanced = True
-            self.at_small_sizes(self.effort.share(0.1, at_most=_PATIENCE / 2))
-            self._falsify(min(self.effort.left / 8, _PATIENCE))
+            self.at_small_sizes(self.effort.share(0.1, at_most=_GLANCE / 2))
+            self._falsify(min(self.effort.left / 8, _GLANCE))
 
     def at_small_sizes(self, effort: Effort) -> None:
         """By the worst case, which needs nothing compiled."""

@@ -1,69 +1,97 @@
-"""How many mechanically changed theorems `falsify` and random testing refute, and how soon.
+"""Sorts mechanically changed theorems into refuted, proved and open.
 
-    python tests/benchmarks/mutation.py [--every 4] [--seconds 10] [--quick]
+    python tests/benchmarks/mutation.py [--count 200] [--seconds 20] [--quick]
 
-Each method gets one core and the same time for each mutant. Some mutants are true, so no method can refute them all.
+The mutants are evenly spaced among those of the two papers' standing statements. Each gets one core: a brief `falsify`,
+and then `prove`. It has no id and no stored file. If its parent needs a sketch it keeps that, as an author who edits a
+bound would, and such proofs are counted apart.
 """
 
 import argparse
-import statistics
+import tempfile
 import time
+from collections import Counter
+from concurrent.futures import as_completed
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 from loky import get_reusable_executor
 from mutations import CHANGES, mutants
+from proofs import sketches
 
 import boundkit as bk
-from boundkit.search.property import trial
+
+OUTCOMES = "refuted", "proved unaided", "proved with the parent's sketch", "open"
+BRIEF = 0.1  # of a mutant's time, for the first `falsify`
 
 
-def random_test(theorem, seconds):
-    """The baseline: the violations among random instances, until the first."""
-    deadline = time.monotonic() + seconds
-    return trial(theorem, bk.strategies.instances(theorem), 10**6, 0, lambda: time.monotonic() < deadline, 0).violations
+def chosen(count):
+    """By parent, the kinds of change and the mutants."""
+    standing = [each for each in bk.theorems("papers") if each.claim is not None and each.witness is None]
+    everything = [(parent.id, kind, mutant) for parent in standing for kind, mutant in mutants(parent)]
+    count, families = min(count, len(everything)), {}
+    for parent, kind, mutant in (everything[at * len(everything) // count] for at in range(count)):
+        families.setdefault(parent, []).append((kind, mutant))
+    return families, len(everything)
 
 
-METHODS = {
-    "`falsify`": lambda theorem, seconds: bk.falsify(theorem, seconds, workers=1).witness,
-    "Random testing": random_test,
-}
+def settled(theorem, sketch, seconds):
+    """The outcome, confirmed from the file that it rests on, and a remark."""
+    witness = proof = None
+    with suppress(bk.InputError):  # such as conditions that no instance meets
+        witness = bk.falsify(theorem, BRIEF * seconds, seed=7, workers=1).witness
+    if witness is None:
+        proof = bk.prove(theorem, sketch=sketch, seconds=(1 - BRIEF) * seconds)
+        witness = proof.witness
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "evidence.json")
+        if witness is not None:
+            assert bk.replay(witness.save(path), theorem).verdict == "violated"
+            return "refuted", ""
+        if proof.verdict == "proved":
+            verified = bk.verify(proof.certificate.save(path), theorem)
+            assert (verified.verdict, verified.at) == ("proved", {})
+            return OUTCOMES[1 + (sketch is not None)], ""
+    return "open", "" if proof.ratio is None else f"largest ratio {proof.ratio:.3g}"
 
 
-def times_to_refute(theorem, seconds):
-    """For each method the seconds that it took, or None."""
-    times = []
-    for method in METHODS.values():
-        started = time.perf_counter()
-        witness = method(theorem, seconds)
-        times.append(time.perf_counter() - started if witness else None)
-    return times
+def kept(sketch, parent, mutant):
+    """The parent's sketch. If that lists the conditions to use, it gains those that the change brought."""
+    if sketch is None or sketch.where is None:
+        return sketch
+    return replace(sketch, where=[*sketch.where, *(each for each in mutant.where if each not in parent.where)])
 
 
-def cell(times):
-    found = [each for each in times if each is not None]
-    return f"{len(found)} ({len(found) / len(times):.0%})" + (f", {statistics.median(found):.1f} s" if found else "")
+def sort_family(parent, family, sketch, seconds):
+    """One process takes all the mutants of a parent, and so proves the lemmas of its sketch once."""
+    counts = Counter()
+    for kind, mutant in family:
+        started = time.process_time()
+        outcome, remark = settled(mutant.replace(id="mutant"), kept(sketch, parent, mutant), seconds)
+        print(mutant.id, outcome, f"{time.process_time() - started:.1f} s", remark, sep="\t", flush=True)
+        counts.update([(kind, outcome), ("all", outcome)])
+    return counts
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--every", type=int, default=1, help="take every so-manyth mutant")
-    parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--quick", action="store_true", help="a few mutants, only to show that it runs")
+    parser.add_argument("--count", type=int, default=200, help="how many mutants")
+    parser.add_argument("--seconds", type=float, default=20, help="the most for each")
+    parser.add_argument("--quick", action="store_true", help="one mutant, only to show that it runs")
     options = parser.parse_args()
-    standing = [each for each in bk.theorems("papers") if each.claim is not None and each.witness is None]
-    everything = [mutant for theorem in standing for mutant in mutants(theorem)]
-    chosen = everything[:: len(everything) // 3 if options.quick else options.every]
-    seconds = 2 if options.quick else options.seconds
-    pool = get_reusable_executor(env={"OPENBLAS_NUM_THREADS": "1"})
-    futures = [pool.submit(times_to_refute, theorem, seconds) for _, theorem in chosen]
-    rows = []
-    for (kind, theorem), future in zip(chosen, futures, strict=True):
-        rows.append((kind, times := future.result()))
-        print(theorem.id, *("survived" if each is None else f"{each:.1f} s" for each in times), sep="\t", flush=True)
-    print(f"\n{len(chosen)} of {len(everything)} mutants, {seconds:g} s each: how many fell, and the median time.\n")
-    print(f"| Change | Mutants | {' | '.join(METHODS)} |\n| --- | --- | --- | --- |")
-    for name in [*CHANGES, "all"]:
-        if times := [each for kind, each in rows if name in (kind, "all")]:
-            print(f"| {name} | {len(times)} | {' | '.join(map(cell, zip(*times, strict=True)))} |")
+    count, seconds = (1, 3) if options.quick else (options.count, options.seconds)
+    (families, total), hints, started = chosen(count), sketches(), time.monotonic()
+    pool = get_reusable_executor(2, env={"OPENBLAS_NUM_THREADS": "1"})
+    parents = sorted(families, key=lambda each: (each not in hints, -len(families[each])))  # the slowest first
+    futures = [pool.submit(sort_family, bk.theorem(each), families[each], hints.get(each), seconds) for each in parents]
+    counts = sum((each.result() for each in as_completed(futures)), Counter())
+    minutes = (time.monotonic() - started) / 60
+    print(f"\n{min(count, total)} of {total} mutants, at most {seconds:g} s each, in {minutes:.1f} minutes.\n")
+    print(f"| Change | Mutants | {' | '.join(map(str.capitalize, OUTCOMES))} |\n|{' --- |' * (2 + len(OUTCOMES))}")
+    for kind in [*CHANGES, "all"]:
+        if size := sum(row := [counts[kind, each] for each in OUTCOMES]):
+            print(f"| {kind} | {size} | {' | '.join(f'{each} ({each / size:.0%})' for each in row)} |")
 
 
 if __name__ == "__main__":

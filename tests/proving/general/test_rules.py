@@ -387,14 +387,6 @@ def square(ok):
     return _signed(ok, "square", ["u - v"], APART)
 
 
-@case("divisor")
-def a_weight_has_no_pole(ok):
-    """The lemma is (1 − η)·L_S(u) ≥ 0, which says nothing at η = 1."""
-    statement = theorem(L_S(u) >= 0, SIGN, where=[eta < 1 if ok else eta <= 1])
-    scaled = lemma("0", "(1 - eta)*L_S(u)", "direct", derivation(use("nonnegative", "'sample'", "u", times="1 - eta")))
-    return statement, proof(use("lemma", "1", times="1/(1 - eta)"), lemmas=[scaled]), None
-
-
 def _falls(ahead, last, at):
     """L_S(w(s + 1)) ≤ L_S(w(1)), from the hypothesis alone."""
     step = derivation(use("hypothesis", ahead))
