@@ -177,7 +177,9 @@ def real(value: Given) -> Real:
 def snapped(value: Real) -> Real:
     """The whole number that the value is up to rounding, if any: in floats, 49·(1/49) is less than 1."""
     near = abs(value - (nearest := np.rint(value))) <= _SAME * abs(nearest)
-    return np.where(near, nearest, value) if near.ndim else nearest if near else real(value)
+    if not near.ndim:
+        return nearest if near else real(value)
+    return np.where(near, nearest, value) if near.any() else value
 
 
 def _is_whole(value: Real) -> bool:

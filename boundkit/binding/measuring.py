@@ -25,7 +25,7 @@ from boundkit.problems.minimisers.exact import minimise_exactly
 from boundkit.problems.minimisers.existence import require_minimiser
 from boundkit.problems.minimisers.finding import minimise
 from boundkit.problems.minimisers.infimum import exact_infimum, infimum
-from boundkit.problems.objective import add_gradient, fit, mean_gradient, penalty, risk
+from boundkit.problems.objective import add_gradient, fit, mean_gradient, ridge_part, risk
 from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
 
@@ -101,7 +101,7 @@ class Measures(Exact):
 
     def loss(self, point: sp.Expr, row: int) -> Number:
         data, coordinates = self.problem.exact_data, self.measured(point)
-        return penalty(data, coordinates) + fit(data, coordinates, row)
+        return ridge_part(data, coordinates) + fit(data, coordinates, row)
 
     def measured(self, point: sp.Expr) -> ExactArray:
         """The value of a point at which the loss is looked at."""

@@ -30,7 +30,6 @@ class DiskCache(FunctionCache):
     """
 
     def load_overload(self, kinds: Kinds, context: CPUContext) -> CompileResult | None:
-        context.refresh()
         with suppress(OSError):
             stored = self._file(kinds).read_bytes()
             if hashlib.sha256(stored[_CHECKSUM:]).digest() == stored[:_CHECKSUM]:

@@ -16,13 +16,13 @@ import numba
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
-from boundkit.jit import inlining, intrinsics, marks
+from boundkit.jit import inlining, intrinsics, marks, pipeline
 from boundkit.jit.cache import DiskCache
 from boundkit.jit.integers import CheckedIntegers
 
 T = TypeVar("T")
 
-_PACKAGE = Path(__file__).parents[1]
+_FOLDERS = [Path(__file__).parents[1]]  # that hold the package's own code
 _lock = threading.RLock()
 
 
@@ -54,8 +54,8 @@ def _compiled(function: FunctionType, for_python: bool = True) -> numba.core.dis
     ours = all(map(_is_ours, family))  # a user's function may read anything, so no key could tell when it is stale
     if ours:
         function.__qualname__ = f"{function.__name__}_{_key(family)}"
-    options = {} if for_python else {"no_cpython_wrapper": True, "pipeline_class": inlining.UnsignedPipeline}
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)
+    options = {"no_cpython_wrapper": not for_python, "no_cfunc_wrapper": True, "pipeline_class": pipeline.Lean}
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy", _nrt=False, **options)
     if ours:
         with suppress(RuntimeError):  # no folder can be written
             dispatcher._cache = DiskCache(function)
@@ -88,12 +88,12 @@ def _mentioned(function: FunctionType) -> list[object]:
 
 
 def _is_ours(function: FunctionType) -> bool:
-    return "users" not in vars(function) and Path(function.__code__.co_filename).is_relative_to(_PACKAGE)
+    return "users" not in vars(function) and any(map(Path(function.__code__.co_filename).is_relative_to, _FOLDERS))
 
 
 def _key(family: list[FunctionType]) -> str:
     """Of the files, and also of the code in memory, for a file may have been edited since it was imported."""
-    modules = vars(inlining), vars(intrinsics), globals()
+    modules = vars(inlining), vars(intrinsics), vars(pipeline), globals()
     files = sorted({*(each["__file__"] for each in modules), *(member.__code__.co_filename for member in family)})
     machinery = [each for module in modules for each in map(inspect.unwrap, module.values())]
     codes = [each.__code__ for each in family + machinery if isinstance(each, FunctionType) and _is_ours(each)]

@@ -82,13 +82,16 @@ def _call(context: CPUContext, builder: ir.IRBuilder, signature: Signature, argu
 
 @intrinsic
 def row_times(_: Context, entries: Type, columns: Type, first: Type, last: Type, cells: Type) -> Intrinsic:
-    """`entries[first:last] @ cells[columns[first:last]]`, for a contiguous matrix `cells` with four columns."""
+    """`entries[first:last] @ cells[columns[first:last]]`, for a contiguous matrix `cells` with four columns.
+
+    Entries that are None are all 1.
+    """
 
     def generate(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
         # Two totals take turns, so that an addition need not wait for the one before it.
         this, other = (cgutils.alloca_once_value(builder, _FOUR([0.0] * 4)) for _ in range(2))
-        for entry, cell in _along_row(context, builder, signature, arguments):
-            grown = builder.fadd(builder.load(this), builder.fmul(entry, builder.load(cell, align=8)))
+        for times_entry, cell in _along_row(context, builder, signature, arguments):
+            grown = builder.fadd(builder.load(this), times_entry(builder.load(cell, align=8)))
             builder.store(builder.load(other), this)
             builder.store(grown, other)
         total = builder.fadd(builder.load(this), builder.load(other))
@@ -106,21 +109,27 @@ def add_row_times(
 
     def generate(context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments) -> ir.Value:
         factors = _vector(builder, cgutils.unpack_tuple(builder, arguments[5]))
-        for entry, cell in _along_row(context, builder, signature, arguments):
-            builder.store(builder.fadd(builder.load(cell, align=8), builder.fmul(entry, factors)), cell, align=8)
+        for times_entry, cell in _along_row(context, builder, signature, arguments):
+            builder.store(builder.fadd(builder.load(cell, align=8), times_entry(factors)), cell, align=8)
 
     return numba.void(entries, columns, numba.int64, numba.int64, cells, four), generate
 
 
 def _along_row(
     context: CPUContext, builder: ir.IRBuilder, signature: Signature, arguments: Arguments
-) -> Iterator[tuple[ir.Value, ir.Value]]:
-    """Yields once, inside the loop that it writes: four copies of an entry, and the address of its column's cells."""
-    entries, columns, cells = (_memory(context, builder, signature.args[at], arguments[at]) for at in (0, 1, 4))
+) -> Iterator[tuple[Callable[[ir.Value], ir.Value], ir.Value]]:
+    """Yields once, inside the loop that it writes: what multiplies by an entry, and the address of its cells."""
+    columns, cells = (_memory(context, builder, signature.args[at], arguments[at]) for at in (1, 4))
+
+    def times_entry(four: ir.Value) -> ir.Value:
+        if signature.args[0] == numba.none:
+            return four
+        entry = builder.load(builder.gep(_memory(context, builder, signature.args[0], arguments[0]), [loop.index]))
+        return builder.fmul(_vector(builder, [entry] * 4), four)
+
     with cgutils.for_range(builder, arguments[3], start=arguments[2]) as loop:
-        entry, column = (builder.load(builder.gep(each, [loop.index])) for each in (entries, columns))
-        cell = builder.gep(builder.bitcast(cells, _FOUR.as_pointer()), [builder.zext(column, ir.IntType(64))])
-        yield _vector(builder, [entry] * 4), cell
+        column = builder.zext(builder.load(builder.gep(columns, [loop.index])), ir.IntType(64))
+        yield times_entry, builder.gep(builder.bitcast(cells, _FOUR.as_pointer()), [column])
 
 
 def _vector(builder: ir.IRBuilder, parts: Arguments) -> ir.Value:

@@ -1,12 +1,13 @@
 """Risks and gradients of many points at once, compiled."""
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from boundkit.arithmetic.arrays import FloatArray, IntArray
-from boundkit.jit.compiler import compiled
-from boundkit.problems.losses.table import CURVATURE, FROM_THE_LEFT, SLOPE, derivatives
-from boundkit.problems.objective import Data, add_gradient, fit, penalty, risk
+from boundkit.jit.compiler import address_of, compiled
+from boundkit.problems.losses.table import CURVATURE, FROM_THE_LEFT, SLOPE, derivatives, of_program
+from boundkit.problems.objective import Data, add_gradient, fit, ridge_part, risk
 
 
 def risks(data: Data, weights: FloatArray, points: FloatArray) -> FloatArray:
@@ -25,7 +26,7 @@ def gradients(data: Data, weights: FloatArray, points: FloatArray) -> FloatArray
 
 def losses(data: Data, examples: IntArray, points: FloatArray) -> FloatArray:
     """The loss at `points[run, index]` on `examples[run, index]`. Either may have length 1 along either axis."""
-    out = np.empty((*np.broadcast_shapes(examples.shape, points.shape[:2]), 1))
+    out = np.empty((*map(max, examples.shape, points.shape), 1))
     compiled(_losses)(data, *_plain(examples, points), out)
     return out
 
@@ -42,6 +43,11 @@ def bends(data: Data, terms: IntArray, predictions: FloatArray) -> FloatArray:
     out = np.empty((2, len(terms)))
     compiled(_bends)(data, terms, predictions, out)
     return out
+
+
+def address_of_programs() -> int:
+    """Of the compiled code that runs a loss given by a formula. A float holds it exactly."""
+    return address_of(of_program, numba.float64[:, ::1], numba.int64, numba.float64, numba.int64)
 
 
 def _plain(*arrays: NDArray[np.number]) -> list[NDArray[np.number]]:
@@ -67,17 +73,17 @@ def _gradients(data: Data, weights: FloatArray, points: FloatArray, out: FloatAr
 
 def _losses(data: Data, examples: IntArray, points: FloatArray, out: FloatArray) -> None:
     for run in range(out.shape[0]):
+        path, drawn = points[run % len(points)], examples[run % len(examples)]
         for at in range(out.shape[1]):
-            point = points[run % len(points), at % points.shape[1]]
-            z = examples[run % len(examples), at % examples.shape[1]]
-            out[run, at, 0] = penalty(data, point) + fit(data, point, z)
+            point = path[at if len(path) > 1 else 0]
+            out[run, at, 0] = ridge_part(data, point) + fit(data, point, drawn[at if len(drawn) > 1 else 0])
 
 
 def _example_gradients(data: Data, examples: IntArray, points: FloatArray, out: FloatArray) -> None:
     for run in range(out.shape[0]):
+        path, drawn = points[run % len(points)], examples[run % len(examples)]
         for at in range(out.shape[1]):
-            point = points[run % len(points), at % points.shape[1]]
-            add_gradient(data, point, examples[run % len(examples), at % examples.shape[1]], 1.0, out[run, at])
+            add_gradient(data, path[at if len(path) > 1 else 0], drawn[at if len(drawn) > 1 else 0], 1.0, out[run, at])
 
 
 def _bends(data: Data, terms: IntArray, predictions: FloatArray, out: FloatArray) -> None:

@@ -57,9 +57,8 @@ def mean_gradient(data: Data | ExactData, weights: FloatArray | Sequence[fmpq], 
 def add_gradient(data: Data | ExactData, w: Vector, z: int, weight: Number, result: Vector) -> None:
     """Add `weight` times the gradient of example z, without its ridge."""
     for term in range(data.first[z], data.first[z + 1]):
-        factor = (
-            weight * data.scales[term] * slope(data.losses, data.shape[term], margin(data, w, term), data.targets[term])
-        )
+        tilt = slope(data.losses, data.shape[term], prediction(data, w, term), data.targets[term])
+        factor = weight * data.scales[term] * tilt
         for at in range(data.indptr[term], data.indptr[term + 1]):
             result[data.columns[at]] += factor * data.entries[at]
 
@@ -75,7 +74,7 @@ def regularisation(data: Data | ExactData, w: Vector) -> Number:
 
 
 def mean_loss(data: Data | ExactData, weights: FloatArray | Sequence[fmpq], w: Vector) -> Number:
-    total = penalty(data, w)
+    total = ridge_part(data, w)
     for z in range(len(weights)):
         if weights[z] != 0:
             total += weights[z] * fit(data, w, z)
@@ -86,11 +85,12 @@ def fit(data: Data | ExactData, w: Vector, z: int) -> Number:
     """The loss on example z, without its ridge."""
     total = data.ridge * 0
     for term in range(data.first[z], data.first[z + 1]):
-        total += data.scales[term] * height(data.losses, data.shape[term], margin(data, w, term), data.targets[term])
+        loss = height(data.losses, data.shape[term], prediction(data, w, term), data.targets[term])
+        total += data.scales[term] * loss
     return total
 
 
-def penalty(data: Data | ExactData, w: Vector) -> Number:
+def ridge_part(data: Data | ExactData, w: Vector) -> Number:
     total = data.ridge * 0
     if data.ridge != 0:
         for entry in w:
@@ -98,7 +98,7 @@ def penalty(data: Data | ExactData, w: Vector) -> Number:
     return data.ridge * total / 2
 
 
-def margin(data: Data | ExactData, w: Vector, term: int) -> Number:
+def prediction(data: Data | ExactData, w: Vector, term: int) -> Number:
     total = data.ridge * 0
     for at in range(data.indptr[term], data.indptr[term + 1]):
         total += data.entries[at] * w[data.columns[at]]

@@ -24,6 +24,7 @@ from boundkit.problems.examples import Examples, Penalty, Term
 from boundkit.problems.frozen import FrozenList
 from boundkit.problems.losses.base import Loss
 from boundkit.problems.losses.kinds import NAMED
+from boundkit.problems.losses.table import PROGRAM
 from boundkit.problems.objective import Data, ExactData
 from boundkit.problems.regularisers import Regulariser
 
@@ -193,9 +194,14 @@ class Problem(Examples):
     @cached_property
     def data(self) -> Data:
         """The problem as compiled code takes it."""
-        table = np.zeros((len(self.losses), max(len(loss.table) for loss in self.losses)))
-        for row, loss in zip(table, self.losses, strict=True):
-            row[: len(loss.table)] = loss.table
+        rows = [loss.table for loss in self.losses]
+        table = np.zeros((len(rows), max(map(len, rows)) + 1))
+        for at, row in enumerate(rows):
+            table[at, : len(row)] = row
+        if any(row[0] == PROGRAM for row in rows):
+            from boundkit.problems.measures import address_of_programs
+
+            table[:, -1] = address_of_programs()
         layout = self._rows.indptr.astype(np.int64), self._rows.indices.astype(np.uint32), self._rows.data
         regulariser = self.regulariser.table(self.d) if self.regulariser else proximal.NONE
         return Data(

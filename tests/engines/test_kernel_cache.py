@@ -1,107 +1,128 @@
-"""Compiled kernels on disk, seen from fresh processes that run a copy of the package."""
+"""Compiled code on disk. Importing a small module anew does for the cache what a new process does."""
 
+import importlib.util
 import json
-import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
+import numba
 import pytest
-
-import boundkit
-
-PRELUDE = """
-import json, pathlib
 from numba.core import event
-import boundkit as bk
-from boundkit.problems import measures
-problem = bk.Problem([[1]], [0], loss=bk.losses.LeastSquares())
-def edit(name, old, new):
-    file = pathlib.Path("boundkit/problems", name)
-    assert old in file.read_text(encoding="utf-8")
-    file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+
+from boundkit.jit import compiler
+
+SOURCE = """
+OFFSET = 1
+
+def square(x):
+    return x * x
+
+def kernel(x):
+    return square(x) + OFFSET
 """
-RISK = "problem.risk([2])"
-CHECK = "bk.check('vr-6.1', problem, at={'n': 2, 't': 3, 'eta': 0.1}, exact=False, runs=8).verdict"
-DOUBLE_THE_RISK = "edit('objective.py', 'total += weights[z] * fit', 'total += 2 * weights[z] * fit')"
 
 
 @pytest.fixture
-def folder(tmp_path):
-    shutil.copytree(Path(boundkit.__file__).parent, tmp_path / "boundkit", ignore=shutil.ignore_patterns("__pycache__"))
-    return tmp_path
+def file(tmp_path, monkeypatch):
+    """A module that counts as the package's own, with a home folder beside it."""
+    monkeypatch.setattr(compiler, "_FOLDERS", [*compiler._FOLDERS, tmp_path])
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    (tmp_path / "small.py").write_text(SOURCE, encoding="utf-8")
+    return tmp_path / "small.py"
 
 
-def start(folder, expression, before=""):
-    code = f"""{PRELUDE}\n{before}
-with event.install_recorder("numba:compile") as compilations:
-    print(json.dumps([{expression}, bool(compilations.buffer)]))"""
-    environment = {
-        name: value for name, value in os.environ.items() if name not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")
-    }
-    environment["HOME"] = str(folder / "home")
-    return subprocess.Popen([sys.executable, "-B", "-c", code], cwd=folder, env=environment, stdout=subprocess.PIPE)
+def imported(file, monkeypatch):
+    module = importlib.util.module_from_spec(importlib.util.spec_from_file_location("small", file))
+    exec(compile(file.read_text(encoding="utf-8"), file, "exec"), vars(module))
+    monkeypatch.setitem(sys.modules, "small", module)
+    return module
 
 
-def outcome(process):
-    """The expression's value, and whether anything was compiled."""
-    output, _ = process.communicate()
-    assert process.returncode == 0
-    return tuple(json.loads(output))
+def outcome(module):
+    """The kernel's value at 3, and whether anything was compiled."""
+    with event.install_recorder("numba:compile") as compilations:
+        return compiler.compiled(module.kernel)(3.0), bool(compilations.buffer)
 
 
-def test_two_processes_fill_the_cache_at_once_and_a_later_check_compiles_nothing(folder):
-    both = [start(folder, CHECK) for _ in range(2)]
-    assert [outcome(each)[0] for each in both] == ["holds", "holds"]
-    assert outcome(start(folder, CHECK)) == ("holds", False)
+def test_a_change_in_a_function_that_is_called_is_noticed(file, monkeypatch):
+    before = imported(file, monkeypatch)
+    file.write_text(SOURCE.replace("x * x", "x + x"), encoding="utf-8")
+    assert outcome(before) == (10, True)  # what was imported, though the file has changed since
+    assert [outcome(imported(file, monkeypatch)) for _ in range(2)] == [(7, True), (7, False)]
 
 
-def test_a_change_in_a_function_that_is_called_is_noticed(folder):
-    # The first process compiles what it has imported, though the file has changed since.
-    assert outcome(start(folder, RISK, before=DOUBLE_THE_RISK)) == (2, True)
-    assert outcome(start(folder, RISK)) == (4, True)
-    assert outcome(start(folder, RISK)) == (4, False)
+def test_a_change_in_a_constant_is_noticed(file, monkeypatch):
+    assert outcome(imported(file, monkeypatch)) == (10, True)
+    changed = imported(file, monkeypatch)
+    changed.OFFSET = 2
+    assert outcome(changed) == (11, True)
 
 
-def test_a_change_in_a_constant_is_noticed(folder):
-    assert outcome(start(folder, RISK)) == (2, True)
-    assert outcome(start(folder, RISK, before="from boundkit.problems.losses import table; table.HEIGHT = 8")) == (
-        2,
-        True,
-    )
+@pytest.mark.parametrize("filling", [b"", bytes(100)], ids=["cut short", "overwritten"])
+def test_a_damaged_file_is_compiled_again(file, monkeypatch, filling):
+    outcome(imported(file, monkeypatch))
+    (kept,) = file.parent.rglob("*.nbc")
+    kept.write_bytes(kept.read_bytes()[:-100] + filling)
+    assert [outcome(imported(file, monkeypatch)) for _ in range(2)] == [(10, True), (10, False)]
 
 
-def test_folders_that_cannot_be_written_do_no_harm(folder):
-    # Permissions do not bind root, but no folder can be made where a file is.
-    (folder / "boundkit" / "problems" / "__pycache__").touch()
-    assert [outcome(start(folder, RISK)) for _ in range(2)] == [(2, True), (2, False)]
-    shutil.rmtree(folder / "home")
-    (folder / "home").touch()
-    assert outcome(start(folder, RISK)) == (2, True)
+def test_folders_that_cannot_be_written_do_no_harm(file, monkeypatch):
+    (file.parent / "__pycache__").touch()  # permissions do not bind root, but no folder can be made where a file is
+    assert [outcome(imported(file, monkeypatch)) for _ in range(2)] == [(10, True), (10, False)]
+    shutil.rmtree(file.parent / "home")
+    (file.parent / "home").touch()
+    assert [outcome(imported(file, monkeypatch)) for _ in range(2)] == [(10, True), (10, True)]
 
 
-OWN = """
-class Mine(bk.Method):
-    def advance(self, f, s):
-        return bk.State(w=s.w + {})
-own = bk.Theorem("own", algorithm=Mine(), claim=bk.notation.norm(bk.notation.w(2)) <= 9)
+def start(file, before=""):
+    code = f"""
+import pathlib, numba, small
+from boundkit.jit import compiler
+compiler._FOLDERS.append(pathlib.Path.cwd())
+numba.config.CACHE_DIR = ""
+{before}
+print(compiler.compiled(small.kernel)(3.0))"""
+    return subprocess.Popen([sys.executable, "-B", "-c", code], cwd=file.parent, stdout=subprocess.PIPE, text=True)
+
+
+def test_two_processes_fill_the_cache_at_once(file, monkeypatch):
+    assert [each.communicate()[0] for each in [start(file), start(file)]] == ["10.0\n"] * 2
+    assert outcome(imported(file, monkeypatch)) == (10, False)
+
+
+def test_a_full_disk_does_no_harm(file):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+    assert start(file, full).communicate()[0] == "10.0\n"
+    assert not [*file.parent.rglob("*.nbc"), *file.parent.rglob("*.part")]
+
+
+CHECKS = """
+import boundkit as bk
+
+def length(step):
+    class Mine(bk.Method):
+        def advance(self, f, s):
+            return bk.State(w=s.w + step)
+
+    own = bk.Theorem("own", algorithm=Mine(), claim=bk.notation.norm(bk.notation.w(2)) <= 9)
+    return bk.check(own, problem, exact=False).lhs.value
+
+problem = bk.Problem([[1]], [0], loss=bk.losses.Formula("log(cosh(r))"))
+result = bk.check("vr-6.1", problem, at={"n": 2, "t": 3, "eta": 0.1}, exact=False, runs=8)
+found = [length(1), length(2), result.verdict]
 """
 
 
 @pytest.mark.slow
-def test_a_method_is_kept_under_its_hash_and_a_damaged_file_is_compiled_again(folder):
-    def length(step):
-        return outcome(start(folder, "bk.check(own, problem, exact=False).lhs.value", before=OWN.format(step)))
-
-    assert [length(1), length(2), length(1)] == [(1, True), (2, True), (1, False)]
-    for number, file in enumerate(sorted(folder.rglob("*.steps_*.nbc"))):
-        whole = file.read_bytes()
-        file.write_bytes(whole[:-100] + bytes(100 * number))  # cut short, or overwritten
-    assert [length(1), length(2)] == [(1, True), (2, True)]
-
-
-def test_a_full_disk_does_no_harm(folder):
-    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
-    assert outcome(start(folder, RISK, before=full)) == (2, True)
-    assert not [*folder.rglob("*.nbc"), *folder.rglob("*.part")]
+def test_a_later_process_compiles_nothing_and_finds_each_method_under_its_own_hash():
+    exec(CHECKS, {"__name__": __name__})
+    code = f"""
+import json
+from numba.core import event
+with event.install_recorder("numba:compile") as compilations:
+    exec({CHECKS!r})
+print(json.dumps([found, len(compilations.buffer)]))"""
+    assert json.loads(subprocess.check_output([sys.executable, "-c", code])) == [[1, 2, "holds"], 0]

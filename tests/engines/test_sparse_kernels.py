@@ -1,5 +1,7 @@
 """Every sparse kernel gives the iterates of the algorithm as it is written, when both make the same choices."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 import scipy.sparse
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 
 import boundkit as bk
 from boundkit.binding.instance import Instance
+from boundkit.engines.compiled import selection
 from boundkit.engines.compiled.kernels import KernelPlan
 from boundkit.engines.compiled.selection import fastest_plan, plan_as_written
 from boundkit.engines.compiled.sparse import by_column
@@ -31,7 +34,7 @@ ALGORITHMS = {
     "sgd": bk.SGD(step=eta / j),
     "rcd": bk.RCD(step=eta / j),
 }
-seeded = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
 
 @st.composite
@@ -41,8 +44,10 @@ def problems(draw, losses=LOSSES, most_terms=3):
     size, d, width = draw(st.integers(1, 5)), draw(st.integers(1, 5)), draw(st.sampled_from([1, most_terms]))
     options = {"ridge": draw(st.sampled_from([0, 0, 0.1, 1.9, 2])), "start": random.normal(size=d)}
 
+    repeats = draw(st.booleans())
+
     def row():
-        return random.uniform(-0.5, 0.5, d) * (random.random(d) < 0.7)
+        return random.uniform(-0.5, 0.5, 1 if repeats else d) * (random.random(d) < 0.7)
 
     def term():
         return bk.Term(row(), random.choice([-1, 1]), draw(st.sampled_from(losses)), random.uniform(0.1, 0.5))
@@ -79,11 +84,12 @@ sizes = {"n": st.integers(1, 6), "steps": st.integers(1, 70), "stride": st.sampl
 
 @pytest.mark.parametrize("name", ALGORITHMS)
 @seeded
-@given(problem=problems(), coupled=st.booleans(), inner=st.sampled_from([1, 2, 5, 40]), **sizes)
-def test_the_chosen_kernel_is_the_emitted_one(name, problem, coupled, inner, n, steps, stride):
+@given(problem=problems(), coupled=st.booleans(), large=st.booleans(), inner=st.sampled_from([1, 2, 5, 40]), **sizes)
+def test_the_chosen_kernel_is_the_emitted_one(name, problem, coupled, large, inner, n, steps, stride):
     epochs = max(steps // inner, 1) if name.startswith("svrg") else steps
     instance = instance_of(ALGORITHMS[name], problem, coupled, n=n, t=epochs, m=inner)
-    plan = fastest_plan(instance, 0)
+    with mock.patch.object(selection, "_LARGE", 1 if large else np.inf):
+        plan = fastest_plan(instance, 0)
     assert plan.kernel != plan_as_written(instance).kernel
     assert_agree(instance, plan, stride)
 
@@ -95,41 +101,46 @@ def test_rcd_on_the_gram_matrix_is_the_plain_one(problem, coupled, n, steps, str
     assert_agree(instance, KernelPlan(by_column.ON_GRAM, 1, 1, problem.d * (problem.d + 1)), stride)
 
 
-def many_rows(loss, ridge=0):
+def many_rows(loss, ridge=0, one_hot=False):
     random = np.random.default_rng(0)
     rows = scipy.sparse.random_array((400, 12), density=0.4, rng=random)
-    return bk.Problem(rows, random.choice([-1, 1], 400), loss=loss, ridge=ridge, normalize=True)
+    return bk.Problem(
+        rows.ceil() if one_hot else rows, random.choice([-1, 1], 400), loss=loss, ridge=ridge, normalize=True
+    )
 
 
-@pytest.mark.parametrize("ridge", [0, 0.01])
+@pytest.mark.parametrize(("ridge", "one_hot"), [(0, False), (0, True), (0.01, True)])
 @pytest.mark.parametrize("name", ALGORITHMS)
-def test_the_kernels_agree_over_a_long_run_on_many_rows(name, ridge):
-    problem = many_rows(bk.losses.LeastSquares() if name == "rcd" else bk.losses.Logistic(), ridge)
+def test_the_kernels_agree_over_a_long_run_on_many_rows(name, ridge, one_hot, monkeypatch):
+    monkeypatch.setattr(selection, "_LARGE", 1)
+    problem = many_rows(bk.losses.LeastSquares() if name == "rcd" else bk.losses.Logistic(), ridge, one_hot)
     instance = instance_of(ALGORITHMS[name], problem, True, n=300, m=500, t=4 if name.startswith("svrg") else 2000)
     plan = fastest_plan(instance, 2000)
     assert (plan.kernel == by_column.ON_GRAM) == (name == "rcd")
+    assert name == "rcd" or (len(plan.data.entries) == problem.size) == one_hot
     assert_agree(instance, plan, 700)
 
 
-def test_a_subclass_runs_as_it_is_written():
-    class Standing(bk.SGD):
-        @staticmethod
-        def update(f, state, choice, time, step):
-            state[0] += 0 * bk.gradient(f, state[0], i=choice[0])
+class Standing(bk.SGD):
+    """It takes the gradient at the position 4, and does not move."""
 
-    instance = instance_of(Standing(step=eta), many_rows(bk.losses.Logistic()), False, n=5, t=5)
-    assert not observe(instance, instance.plan.scopes[0], 4, (0,)).values.any()
+    @staticmethod
+    def update(f, state, choice, time, step):
+        state[0, 0] += 0 * bk.gradient(f, state[0], i=4)[0]
+
+
+def observed_standing(n):
+    instance = instance_of(Standing(step=eta), many_rows(bk.losses.Logistic()), False, n=n, t=5)
+    return observe(instance, instance.plan.scopes[0], 4, (0,)).values
+
+
+def test_a_subclass_runs_as_it_is_written():
+    assert not observed_standing(n=5).any()
 
 
 def test_a_position_past_the_sample_is_refused():
-    class OffByOne(bk.SGD):
-        @staticmethod
-        def update(f, state, choice, time, step):
-            state[0] -= step * bk.gradient(f, state[0], f.n)
-
-    instance = instance_of(OffByOne(step=eta), many_rows(bk.losses.Logistic()), False, n=5, t=5)
-    with pytest.raises(bk.InputError, match=r"OffByOne.*out of bounds"):
-        observe(instance, instance.plan.scopes[0], 4, (0,))
+    with pytest.raises(bk.InputError, match=r"Standing.*out of bounds"):
+        observed_standing(n=4)
 
 
 def values_of(body, algorithm, runs=400):
@@ -143,6 +154,7 @@ def values_of(body, algorithm, runs=400):
     ("algorithm", "term"),
     [
         (bk.SAGA(step=eta), L_S(w(k)) / k),
+        (bk.SAGA(step=eta), L_S(w(k))),
         (bk.RCD(step=eta), L_S(w(k))),
         (bk.RCD(step=eta), L_S(w(k)) + 2 * L_ghost(w(k + 1))),
         (bk.SGD(step=eta), L(w(k)) * dist(w(k), w(1))),

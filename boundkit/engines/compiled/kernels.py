@@ -61,6 +61,7 @@ class KernelPlan(NamedTuple):
     shared: Shared = ()
     cells: int = 0
     inputs: Callable[[IntArray], FloatArray] | None = None  # what its steps read at these times, if not the step size
+    data: Data | None = None  # if it takes the problem in a form of its own
 
 
 @cache

@@ -10,7 +10,7 @@ from boundkit.engines.compiled.kernels import Block, Kernel, Run
 from boundkit.jit.marks import allocating
 from boundkit.jit.snapshots import Replacements, Snapshot
 from boundkit.methods.legacy import algorithm
-from boundkit.problems.objective import Data, add_gradient, fit, mean_gradient, penalty
+from boundkit.problems.objective import Data, add_gradient, fit, mean_gradient, ridge_part
 
 
 class _Sample(NamedTuple):
@@ -63,7 +63,7 @@ def _kernel(snapshot: Snapshot) -> Kernel:
             f, state = _Sample(data, run.n, run.states.shape[2], run.samples[lane], run.weights[lane]), run.states[lane]
             for at in range(first, last):
                 if lane == 0 and len(block.losses):
-                    block.losses[at] = penalty(data, state[0]) + fit(data, state[0], f.sample[block.choices[at, 0]])
+                    block.losses[at] = ridge_part(data, state[0]) + fit(data, state[0], f.sample[block.choices[at, 0]])
                 update(f, state, block.choices[at], block.time + at, block.steps[at], *fields)
 
     return Kernel(begin, proceed)

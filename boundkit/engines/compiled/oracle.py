@@ -21,17 +21,17 @@ def add_example(
         first, last = data.indptr[term], data.indptr[term + 1]
         dense = last - first == len(w)
         # Four totals take turns, so that an addition need not wait for the one before it.
-        a = b = c = margin = 0.0
+        a = b = c = prediction = 0.0
         done = len(w) - len(w) % 4 if dense else 0
         for column in range(0, done, 4):
             a += entries[first + column] * w[column]
             b += entries[first + column + 1] * w[column + 1]
             c += entries[first + column + 2] * w[column + 2]
-            margin += entries[first + column + 3] * w[column + 3]
-        margin += a + b + c
+            prediction += entries[first + column + 3] * w[column + 3]
+        prediction += a + b + c
         for at in range(first + done, last):
-            margin += entries[at] * w[columns[at]]
-        height, slope, _ = derivatives(data.losses, data.shape[term], margin, data.targets[term], wanted)
+            prediction += entries[at] * w[columns[at]]
+        height, slope, _ = derivatives(data.losses, data.shape[term], prediction, data.targets[term], wanted)
         loss += data.scales[term] * height
         factor = weight * data.scales[term] * slope
         if wanted & SLOPE and dense:

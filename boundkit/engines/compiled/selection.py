@@ -10,6 +10,7 @@ from boundkit.engines.compiled.kernels import KernelPlan
 from boundkit.engines.compiled.opaque import opaque_kernel
 from boundkit.engines.compiled.sparse import by_column
 from boundkit.engines.compiled.sparse.by_row import TABLE, saga_kernel, svrg_kernel
+from boundkit.engines.compiled.sparse.cells import packed
 from boundkit.engines.compiled.traced import traced_plan
 from boundkit.methods.draws import Example
 from boundkit.methods.library.rcd import RCD
@@ -19,6 +20,7 @@ from boundkit.methods.library.svrg import SVRG
 from boundkit.problems.losses.kinds import LeastSquares
 
 _GRAM_COLUMNS, _SQUARES = 2_000, LeastSquares()
+_LARGE = 40_000  # entries
 
 
 def fastest_plan(instance: Instance, steps: int) -> KernelPlan:
@@ -47,22 +49,23 @@ def _by_row(instance: Instance) -> KernelPlan:
     terms, cost = len(problem.y), _one_row(instance) + problem.d * bool(problem.ridge)
     width = 1 if terms == problem.size else int(np.diff(problem.data.first).max())
     shared, extra = (width, len(problem.data.entries) // terms), width + terms
+    # A kernel for plain examples is worth the time to compile only on large data.
+    plain = len(problem.data.entries) >= _LARGE and problem.plain
+    data = packed(problem) if plain else None
     if kind is SAGA:
         rows = TABLE + instance.n * bool(problem.ridge)
-        return KernelPlan(saga_kernel(problem.plain), cost, rows, extra + instance.n * width, shared, problem.d)
-    if kind is SGD:
-        return KernelPlan(svrg_kernel(problem.plain), cost, 2, extra, (*shared, 0, 0), problem.d)
-    inner = int(sizes["inner"])
-    cost += (_every_row(instance) + 4 * problem.d) // inner
-    return KernelPlan(svrg_kernel(problem.plain), cost, 2, extra, (*shared, inner + 1, sizes["option"]), problem.d)
+        return KernelPlan(saga_kernel(plain), cost, rows, extra + instance.n * width, shared, problem.d, data=data)
+    ticks, option = (0, 0) if kind is SGD else (int(sizes["inner"]) + 1, sizes["option"])
+    cost += (_every_row(instance) + 4 * problem.d) // (ticks - 1) if ticks else 0
+    return KernelPlan(svrg_kernel(plain), cost, 2, extra, (*shared, ticks, option), problem.d, data=data)
 
 
 def _by_column(instance: Instance, steps: int) -> KernelPlan:
     problem, d = instance.problem, instance.problem.d
-    on_margins = 20 + 8 * len(problem.data.entries) // d
-    if d <= min(steps // 4, on_margins // 8, _GRAM_COLUMNS) and problem.plain and problem.losses[0] == _SQUARES:
+    on_predictions = 20 + 8 * len(problem.data.entries) // d
+    if d <= min(steps // 4, on_predictions // 8, _GRAM_COLUMNS) and problem.plain and problem.losses[0] == _SQUARES:
         return KernelPlan(by_column.ON_GRAM, 10 + d, 1, d * (d + 1))
-    return KernelPlan(by_column.ON_MARGINS, on_margins, 1, 2 * len(problem.y), problem.columns)
+    return KernelPlan(by_column.ON_PREDICTIONS, on_predictions, 1, 2 * len(problem.y), problem.columns)
 
 
 def _one_row(instance: Instance) -> int:

@@ -114,7 +114,7 @@ class ExactInterpreter(Interpreter[Entry]):
         if drawn is None:
             return objective.mean_loss(data, self._lane.weights, point)
         fits = [objective.fit(data, point, row) for row in self._rows(drawn)]
-        return objective.penalty(data, point) + sum(fits) / len(fits)
+        return objective.ridge_part(data, point) + sum(fits) / len(fits)
 
     def _partial(self, w: ExactArray, column: int) -> ExactArray:
         along = np.full(self._d, fmpq(0))

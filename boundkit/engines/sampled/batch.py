@@ -19,6 +19,7 @@ from boundkit.engines.sampled.rounding import Rounding, known, length, reach_of
 from boundkit.engines.sampled.stand_ins import can_draw_risks, can_reuse_step_loss
 from boundkit.engines.sampled.trace import Trace, TraceMaker
 from boundkit.notation import operators as op
+from boundkit.notation.evaluator import Values
 from boundkit.notation.structure import hoisted
 from boundkit.notation.walker import rule
 from boundkit.problems import measures
@@ -164,6 +165,9 @@ class Batch(Allowances):
                 self._running, self._drawn = running, drawing * max(map(np.size, bound.values()))
                 if summed and (total := self._total(body, bound)):
                     yield total
+                elif running and isinstance(body, RunningRisk):
+                    losses, point = self._step_losses(body, {**self.values, **bound})
+                    yield self._rounding.total_risk(losses, point, max(map(np.size, bound.values())))
                 else:
                     self._recorded = {} if running else self._record(points, bound)
                     yield self.terms(body, bound)
@@ -221,10 +225,13 @@ class Batch(Allowances):
     def _running_risk(self, node: RunningRisk) -> Rounded:
         if not self._running:
             return self._sample_risk(node)
-        times, places = _distinct(self._instance.locate(node.args[0], Floats(self.values))[0])
+        return self._rounding.risk(*self._step_losses(node, self.values))
+
+    def _step_losses(self, node: RunningRisk, values: Values) -> tuple[FloatArray, Rounded]:
+        """The losses that stand in for it, and a point as large as the iterates, which were not recorded."""
+        times, places = _distinct(self._instance.locate(node.args[0], Floats(values))[0])
         losses, sizes = self.trace.losses(times)[:, places, None], self.trace.sizes()
-        # The iterates were not recorded, so the last one stands for their size.
-        return self._rounding.risk(losses, self._visited(sizes[..., None] * np.ones(self._problem.d), sizes))
+        return losses, self._visited(sizes[..., None] * np.ones(self._problem.d), sizes)
 
     @rule(op.loss)
     def _loss(self, node: op.loss) -> Rounded:

@@ -7,19 +7,21 @@ mixture as its weight. `planting` does the same for the steps.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
-from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Scope
 from boundkit.engines.sampled.planting import Planting, drawn, rare_events
 from boundkit.engines.sampled.rarity import rare_rows
-from boundkit.methods.draws import Chance, Example
+from boundkit.methods.draws import Chance, Draw, Example
 
 _BLOCK = 1 << 18  # choices drawn at once
 _MANY = 100  # rows, from which it is quicker to draw examples than counts
+_entropy = lru_cache(maxsize=64)(np.random.SeedSequence)  # a search gives all candidates the same seed
 
 
 class Bias(Protocol):
@@ -37,7 +39,7 @@ class Draws:
 
     def __init__(self, instance: Instance, scope: Scope, runs: int, seed: tuple[int, ...]) -> None:
         self._instance, self._seed, self.runs = instance, seed, runs
-        self._random = random = np.random.default_rng([*seed, 0])
+        self._random = random = _generator(*seed, 0)
         self._density = np.ones(runs)
         n, sees = instance.n, instance.procedure.sees
         if scope.index is not None:
@@ -72,24 +74,25 @@ class Draws:
         """The choices of one block of steps, by (run, step, draw). The same block is the same every time."""
         if self._last[0] == block:
             return self._last[1]
-        random = np.random.default_rng([*self._seed, 1 + block])
         first = block * self.block_length
         # One more step than the horizon, for the loss at the last iterate.
-        times = np.arange(first, min(first + self.block_length, self._horizon + 1))
-        draws = self._instance.procedure.draws(times)
-        choices = np.empty((self.runs, len(times), len(draws)), dtype=np.int64)
-        for slot, draw in enumerate(draws):
-            if isinstance(draw, Chance):
-                choices[..., slot] = random.random(choices.shape[:2]) < 1 / draw.one_in
-            else:
-                size = self._instance.n if isinstance(draw, Example) else draw.size
-                choices[..., slot] = random.integers(size, size=choices.shape[:2])
+        shape = self.runs, max(min(self.block_length, self._horizon + 1 - first), 0)
+        if not self._instance.procedure.first_draws:
+            return np.empty((*shape, 0), dtype=np.int64)
+        random, times = _generator(*self._seed, 1 + block), np.arange(first, first + shape[1])
+        made = [self._made(each, random, shape) for each in self._instance.procedure.draws(times)]
+        choices = (np.stack(made, axis=2) if made[1:] else made[0][..., None]).astype(np.int64, copy=False)
         if self._bias is not None:
             evidence = self._bias.redraw(choices, times, random)
             if block == self._counted:
                 self._evidence, self._counted = self._evidence + evidence, block + 1
         self._last = block, choices
         return choices
+
+    def _made(self, draw: Draw, random: np.random.Generator, shape: tuple[int, int]) -> IntArray | BoolArray:
+        if isinstance(draw, Chance):
+            return random.random(shape) < 1 / draw.one_in
+        return random.integers(self._instance.n if isinstance(draw, Example) else draw.size, size=shape)
 
     def examples(self, shares: FloatArray, count: int) -> IntArray:
         """Rows drawn by these shares, by (run, index), independently of all that the runs do."""
@@ -155,6 +158,10 @@ class FairDraws(Draws):
 
     def _biased(self, scope: Scope) -> None:
         return None
+
+
+def _generator(*seed: int) -> np.random.Generator:
+    return np.random.Generator(np.random.PCG64(_entropy(seed)))
 
 
 def _counts(random: np.random.Generator, p: FloatArray, n: int, runs: int) -> IntArray:

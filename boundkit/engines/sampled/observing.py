@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import sympy as sp
@@ -104,6 +105,7 @@ def observe(
     trace: TraceMaker = Trace,
 ) -> Observations:
     """The quantities in one batch of runs. Overflow shows as values that are not finite, or as infinite errors."""
+    _keep_freed_memory()
     values, errors = np.empty((2, len(scope.quantities), runs))
     with np.errstate(all="ignore"):
         batch = Batch(instance, scope, draws(instance, scope, runs, seed), trace)
@@ -114,3 +116,12 @@ def observe(
         errors[np.isnan(errors)] = np.inf
         weights, hull = batch.draws.weights(), batch.hull() if with_hull else None
     return Observations(values, errors, weights, hull, runs, float(weights.max()), batch.trace.largest_step)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc hands free memory back to the system, unless it is less than twice the largest block freed so far.
+
+    Fetching it again, page by page, would cost more than the arithmetic on a batch's arrays. This block is not touched.
+    """
+    np.empty(30 << 20, dtype=np.uint8)

@@ -66,6 +66,15 @@ class Rounding:
         own = problem.cancellation + TINY + (problem.precision + EPSILON * (problem.size + 8)) * handled
         return Rounded(values, (slope + self._curvature * reach) * reach + own)
 
+    def total_risk(self, values: FloatArray, point: Rounded, count: int) -> Rounded:
+        """The sum of `count` risks at points of one size. `values` has each along the axis of indices, or one for all.
+
+        A risk's error is concave in its size, so that of the mean size bounds the mean error.
+        """
+        size, share = abs(values).mean(axis=1, keepdims=True), count / values.shape[1]
+        error = self.risk(size, point).error + 16 * EPSILON * size
+        return Rounded(share * values.sum(axis=1, keepdims=True), count * error)
+
     def gradient(self, at: Callable[[FloatArray], FloatArray], point: Rounded) -> Rounded:
         """The gradient that `at` gives at a point, with its error. Beside a kink, that is the jump."""
         problem, values, reach = self._problem, at(point.value), reach_of(point)

@@ -31,7 +31,7 @@ class Trace:
 
     def __init__(self, instance: Instance, draws: Draws, plan: KernelPlan, horizon: int) -> None:
         self._instance, self._draws, self._plan, self._horizon = instance, draws, plan, horizon
-        self._data, self._start = instance.problem.data, instance.problem.start
+        self._data, self._start = plan.data or instance.problem.data, instance.problem.start
         self._step = instance.algorithm.step_formula
         self._due: set[int] = set()
         self._pinned: dict[int, FloatArray] = {}
@@ -162,7 +162,7 @@ class Trace:
         if len(steps):
             if not all(each != "j" and isinstance(values.get(each), float) for each in free_names(self._step)):
                 # The step after the last is taken only for the loss that it sees.
-                values = {**values, "j": np.minimum(np.arange(self._time + 1, until + 1), max(self._horizon, 1))}
-            steps[:] = Floats(values)(self._step)
-            self.largest_step = max(self.largest_step, abs(steps).max())
+                values = {**values, "j": np.minimum(np.arange(self._time + 1.0, until + 1), max(self._horizon, 1))}
+            steps[:] = sizes = Floats(values)(self._step)
+            self.largest_step = max(self.largest_step, abs(sizes).max())
         return steps

@@ -37,7 +37,7 @@ def interpolates(risk: Weighted) -> bool:
 
     def losses_at_minimiser(weights: Sequence[fmpq], of: list[int]) -> list[Number]:
         point, data = minimise_exactly(problem, weights), problem.exact_data
-        return [objective.fit(data, point, each) + objective.penalty(data, point) for each in of]
+        return [objective.fit(data, point, each) + objective.ridge_part(data, point) for each in of]
 
     with suppress(LimitError):
         together = losses_at_minimiser([*map(rational, risk.exact_weights)], examples)

@@ -3,6 +3,7 @@
 A row holds its kind, whether the loss is binary, the number of knots, the knots, four numbers for each piece, and for
 each knot the slope at it, or NaN where it is no kink. A spline's four numbers are those of a `Piece`. A program's are
 the offsets of the code for φ, φ′ and φ″. Before the code stand the absolute errors that φ and φ′ may have.
+A problem's table ends in a column with the address of `of_program`, which is compiled only if some row needs it.
 """
 
 import math
@@ -10,6 +11,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from boundkit.arithmetic.arrays import FloatArray
+from boundkit.jit.marks import call_at
 from boundkit.problems.losses.programs import PRECISION, run
 
 SPLINE, LOGISTIC, KINKED_SPLINE, GEMAN_MCCLURE, PROGRAM = range(5)
@@ -66,7 +68,13 @@ def derivatives(table: FloatArray, shape: int, z: float, y: float, wanted: int) 
         value = 0.5 if share == 0 else r * r * share / 2
         tilt, bend = r * share * share, (4 * share - 3) * share * share
     else:
-        value, tilt, bend = _of_program(table, shape, r, wanted) if kind == PROGRAM else of_spline(table, shape, r)
+        if kind == PROGRAM:
+            address = int(table[shape, table.shape[1] - 1])
+            value = call_at(address, (table, shape, r, 0)) if wanted & HEIGHT else 0.0
+            tilt = call_at(address, (table, shape, r, 1)) if wanted & SLOPE else 0.0
+            bend = call_at(address, (table, shape, r, 2)) if wanted & CURVATURE else 0.0
+        else:
+            value, tilt, bend = of_spline(table, shape, r)
         knots = int(table[shape, 2])
         for knot in range(0 if wanted & FROM_THE_LEFT else knots):
             place, on_it = table[shape, 3 + knot], table[shape, 7 + 5 * knots + knot]
@@ -91,16 +99,8 @@ def of_spline(table: FloatArray, shape: int, r: float) -> tuple[float, float, fl
     return (s * bend / 2 + table[shape, at + 2]) * s + table[shape, at + 3], s * bend + table[shape, at + 2], bend
 
 
-def _of_program(table: FloatArray, shape: int, r: float, wanted: int) -> tuple[float, float, float]:
-    """A value or a slope is NaN where its error may be more than the row declares."""
+def of_program(table: FloatArray, shape: int, r: float, order: int) -> float:
+    """The derivative of this order. A value or a slope is NaN where its error may be more than the row declares."""
     row, at = table[shape], _piece_at(table, shape, r)
-    value = tilt = bend = 0.0
-    for order in range(3):
-        if wanted >> order & 1:
-            found, error = run(row, int(row[at + order]), int(row[at + order + 1]), r)
-            if order == 2:
-                bend = found
-            elif not error <= row[7 + 6 * int(row[2]) + order] + PRECISION * abs(found):
-                found = math.nan
-            value, tilt = found if order == 0 else value, found if order == 1 else tilt
-    return value, tilt, bend
+    found, error = run(row, int(row[at + order]), int(row[at + order + 1]), r)
+    return found if order == 2 or error <= row[7 + 6 * int(row[2]) + order] + PRECISION * abs(found) else math.nan

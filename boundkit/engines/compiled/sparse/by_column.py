@@ -5,22 +5,22 @@ from __future__ import annotations
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.engines.compiled.kernels import Block, Kernel, Run
 from boundkit.problems.losses.table import SLOPE, derivatives
-from boundkit.problems.objective import Data, margin
+from boundkit.problems.objective import Data, prediction
 
 Columns = tuple[IntArray, IntArray, FloatArray]  # the rows in CSC form
 
 
-def _margins_begin(data: Data, run: Run, by_column: Columns, block: Block) -> None:
-    """Keeps each term's share of the risk, and its margin."""
+def _predictions_begin(data: Data, run: Run, by_column: Columns, block: Block) -> None:
+    """Keeps each term's share of the risk, and its prediction."""
     for lane in range(len(run.states)):
         weights, kept = run.weights[lane], run.extras[lane * len(run.extras) // 2 :]
         for z in range(len(weights)):
             for term in range(data.first[z], data.first[z + 1] if weights[z] != 0 else 0):
                 kept[2 * term] = weights[z] * data.scales[term]
-                kept[2 * term + 1] = margin(data, run.states[lane, 0], term)
+                kept[2 * term + 1] = prediction(data, run.states[lane, 0], term)
 
 
-def _margins_proceed(data: Data, run: Run, by_column: Columns, block: Block, first: int, last: int) -> None:
+def _predictions_proceed(data: Data, run: Run, by_column: Columns, block: Block, first: int, last: int) -> None:
     indptr, terms, entries = by_column
     for lane in range(len(run.states)):
         w, kept = run.states[lane, 0], run.extras[lane * len(run.extras) // 2 :]
@@ -46,7 +46,7 @@ def _gram_begin(data: Data, run: Run, shared: tuple[()], block: Block) -> None:
         for z in range(len(weights)):
             if weights[z] != 0:
                 start, end = data.indptr[z], data.indptr[z + 1]
-                residual = margin(data, w, z) - data.targets[z]
+                residual = prediction(data, w, z) - data.targets[z]
                 _add(data.entries[start:end], data.columns[start:end], weights[z] * residual, kept)
                 for entry in range(start, end):  # the upper triangle, for a row's columns are in order
                     row = kept[d * (1 + data.columns[entry]) :]
@@ -75,5 +75,5 @@ def _gram_proceed(data: Data, run: Run, shared: tuple[()], block: Block, first: 
                 kept[other] += move * row[other]
 
 
-ON_MARGINS = Kernel(_margins_begin, _margins_proceed)
+ON_PREDICTIONS = Kernel(_predictions_begin, _predictions_proceed)
 ON_GRAM = Kernel(_gram_begin, _gram_proceed)

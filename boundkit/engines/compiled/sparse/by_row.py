@@ -17,7 +17,7 @@ from boundkit.engines.compiled.sparse.cells import (
     anchor,
     drawn,
     load,
-    penalty,
+    ridge_part,
     slopes,
     term_of,
     write_out,
@@ -67,13 +67,13 @@ def _find_changes(
         extras[2 * place], extras[2 * place + 1] = weight_a * (now_a - before_a), weight_b * (now_b - before_b)
         loss += weight_a * height
     if wanted & HEIGHT:
-        block.losses[at] = loss + penalty(data, run.cells, scale, lag)
+        block.losses[at] = loss + ridge_part(data, run.cells, scale, lag)
 
 
 def _add_changes(data: Data, run: Run, z: Pair, width: int, to_u: float, to_g: float, plain: bool) -> None:
     for place in range(width):
         terms = term_of(data, z[0], place, plain)[0], term_of(data, z[1], place, plain)[0]
-        add(data, run, terms, (run.extras[2 * place], run.extras[2 * place + 1]), to_u, to_g)
+        add(data, run, terms, (run.extras[2 * place], run.extras[2 * place + 1]), to_u, to_g, plain)
 
 
 def _saga_begin(data: Data, run: Run, shared: Sizes, plain: bool) -> None:

@@ -4,22 +4,49 @@ An iterate is held as scale·u − lag·g, with g the mean gradient, so the dens
 `run.cells[column]` holds u of lanes 0 and 1, and then g of both. The lanes draw the same example at nearly every step,
 and one pass over its row then serves all four. A `Pair` has a member for each lane; a single lane stands for both.
 
-`plain` is a constant to the compiler. It says that every example is one term of weight 1, with the same loss.
+`plain` is a constant to the compiler. It says that every example is one term of weight 1, with the same loss. Such data
+is `packed`, for a step on a large problem mostly waits for its row to arrive from memory.
 """
 
 from __future__ import annotations
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.engines.compiled.kernels import Run
 from boundkit.jit.intrinsics import add_row_times, prefetch, row_times
 from boundkit.problems.losses.table import SLOPE, derivatives
 from boundkit.problems.objective import Data
+from boundkit.problems.problem import Problem
 
 Pair = tuple[int, int]
+Four = tuple[float, float, float, float]
 
 G = 2  # from a lane's u to its g
 _AHEAD = 2  # steps between the stages in which an example is fetched
-_CACHED = 256  # rows that need no fetching
+_packed: WeakKeyDictionary[Problem, Data] = WeakKeyDictionary()
+
+
+def packed(problem: Problem) -> Data:
+    """The data with short column numbers. If every row repeats one number, as one-hot rows do, it is stored once."""
+    if (known := _packed.get(problem)) is not None:
+        return known
+    data = problem.data
+    entries, starts = data.entries, np.minimum(data.indptr[:-1], len(data.entries) - 1)
+    changes = np.append(False, entries[1:] != entries[:-1])
+    changes[data.indptr[data.indptr < len(entries)]] = False
+    _packed[problem] = found = data._replace(
+        columns=data.columns.astype(np.uint16) if problem.d <= 2**16 else data.columns,
+        entries=entries if changes.any() or len(starts) >= len(entries) else entries[starts],
+    )
+    return found
+
+
+def _repeats(data: Data, plain: bool) -> bool:
+    """Whether `entries` holds one number for each row."""
+    return plain and len(data.entries) < len(data.columns)
 
 
 def drawn(data: Data, run: Run, choices: IntArray, at: int, row_length: int, table: int, plain: bool) -> Pair:
@@ -28,7 +55,7 @@ def drawn(data: Data, run: Run, choices: IntArray, at: int, row_length: int, tab
     That pair stands at the example's position from `table` on or, with no table, at its row from 1 on.
     """
     samples = run.samples
-    if plain and len(data.targets) > _CACHED and at + 3 * _AHEAD < len(choices):
+    if plain and at + 3 * _AHEAD < len(choices):
         prefetch(choices, (at + 32) * choices.shape[1])
         prefetch(samples, choices[at + 3 * _AHEAD, 0])
         prefetch(samples, samples.size - run.n + choices[at + 3 * _AHEAD, 0])
@@ -37,13 +64,18 @@ def drawn(data: Data, run: Run, choices: IntArray, at: int, row_length: int, tab
         prefetch(run.extras, 2 * (table + i if table else 1 + z))
         prefetch(data.indptr, z)
         prefetch(data.targets, z)
-        entry = data.indptr[samples[0, choices[at + _AHEAD, 0]]]
-        end = entry + row_length + 8
-        while entry < end:
+        z = samples[0, choices[at + _AHEAD, 0]]
+        entry, end = data.indptr[z], data.indptr[z] + row_length
+        if _repeats(data, plain):
+            prefetch(data.entries, z)
             prefetch(data.columns, entry)
-            prefetch(data.entries, entry)
-            prefetch(data.entries, entry + 8)
-            entry += 16
+            prefetch(data.columns, end)
+        else:
+            while entry < end + 8:
+                prefetch(data.columns, entry)
+                prefetch(data.entries, entry)
+                prefetch(data.entries, entry + 8)
+                entry += 16
     return samples[0, choices[at, 0]], samples[len(samples) - 1, choices[at, 0]]
 
 
@@ -59,10 +91,10 @@ def slopes(
     data: Data, run: Run, terms: Pair, scale: float, lag: float, wanted: int, plain: bool
 ) -> tuple[float, float, float]:
     """Each lane's slope on its term at the iterate, and the loss of lane 0 if that is `wanted`."""
-    (a, b), indptr = terms, data.indptr
-    u0, u1, g0, g1 = row_times(data.entries, data.columns, indptr[a], indptr[a + 1], run.cells)
+    a, b = terms
+    u0, u1, g0, g1 = _row_times(data, a, run.cells, plain)
     if a != b:
-        _, u1, _, g1 = row_times(data.entries, data.columns, indptr[b], indptr[b + 1], run.cells)
+        _, u1, _, g1 = _row_times(data, b, run.cells, plain)
     shapes = (0, 0) if plain else (data.shape[a], data.shape[b])
     height, first, _ = derivatives(data.losses, shapes[0], scale * u0 - lag * g0, data.targets[a], wanted)
     if len(run.states) == 1:
@@ -70,18 +102,35 @@ def slopes(
     return first, derivatives(data.losses, shapes[1], scale * u1 - lag * g1, data.targets[b], SLOPE)[1], height
 
 
-def add(data: Data, run: Run, terms: Pair, amounts: tuple[float, float], to_u: float, to_g: float) -> None:
+def add(data: Data, run: Run, terms: Pair, amounts: tuple[float, float], to_u: float, to_g: float, plain: bool) -> None:
     """Adds multiples of each lane's row to its u and its g."""
-    (a, b), (first, second), indptr = terms, amounts, data.indptr
+    (a, b), (first, second) = terms, amounts
     if a != b:
-        factors = 0.0, second * to_u, 0.0, second * to_g
-        add_row_times(data.entries, data.columns, indptr[b], indptr[b + 1], run.cells, factors)
+        _add_row_times(data, b, run.cells, (0.0, second * to_u, 0.0, second * to_g), plain)
         second = 0.0
-    factors = first * to_u, second * to_u, first * to_g, second * to_g
-    add_row_times(data.entries, data.columns, indptr[a], indptr[a + 1], run.cells, factors)
+    _add_row_times(data, a, run.cells, (first * to_u, second * to_u, first * to_g, second * to_g), plain)
 
 
-def penalty(data: Data, cells: FloatArray, scale: float, lag: float) -> float:
+def _row_times(data: Data, term: int, cells: FloatArray, plain: bool) -> Four:
+    first, last = data.indptr[term], data.indptr[term + 1]
+    if _repeats(data, plain):
+        return _scaled(row_times(None, data.columns, first, last, cells), data.entries[term])
+    return row_times(data.entries, data.columns, first, last, cells)
+
+
+def _add_row_times(data: Data, term: int, cells: FloatArray, factors: Four, plain: bool) -> None:
+    first, last = data.indptr[term], data.indptr[term + 1]
+    if _repeats(data, plain):
+        add_row_times(None, data.columns, first, last, cells, _scaled(factors, data.entries[term]))
+    else:
+        add_row_times(data.entries, data.columns, first, last, cells, factors)
+
+
+def _scaled(four: Four, factor: float) -> Four:
+    return four[0] * factor, four[1] * factor, four[2] * factor, four[3] * factor
+
+
+def ridge_part(data: Data, cells: FloatArray, scale: float, lag: float) -> float:
     """The ridge's part of the loss of lane 0."""
     squares = 0.0
     for column in range(len(cells) if data.ridge != 0 else 0):
@@ -113,4 +162,4 @@ def anchor(data: Data, run: Run, kept: FloatArray, plain: bool) -> None:
         for term in range(data.first[z], data.first[z + 1] if first[z] + second[z] != 0 else 0):
             a, b, _ = slopes(data, run, (term, term), 1.0, 0.0, SLOPE, plain)
             kept[2 * term], kept[2 * term + 1] = a, b
-            add(data, run, (term, term), (first[z] * a, second[z] * b), 0.0, data.scales[term])
+            add(data, run, (term, term), (first[z] * a, second[z] * b), 0.0, data.scales[term], plain)
