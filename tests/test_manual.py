@@ -48,9 +48,11 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_findings_quote_each_exact_witness_as_it_replays():
+@pytest.mark.parametrize(
+    "statement", [each for each in bk.theorems("papers") if each.witness], ids=lambda each: each.id
+)
+def test_the_findings_give_both_sides_of_a_witness_as_it_replays(statement):
     page = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
-    witnesses = [bk.Witness.load(each.witness) for each in bk.theorems("papers") if each.witness]
-    stale = [each.theorem.id for each in witnesses if each.runs is None and each._repr_markdown_() not in page]
-    assert witnesses
-    assert stale == []
+    (row,) = [line for line in page.splitlines() if line.startswith(f"| `{statement.id}` |")]
+    if (witness := bk.Witness.load(statement.witness)).runs is None:
+        assert row.endswith(f"| {witness.result.lhs.value:.4g} | {witness.result.rhs.value:.4g} |")
