@@ -328,11 +328,6 @@ def unnamed(expression: sp.Basic) -> sp.Basic:
     return expression.replace(Named, lambda _, value: value)
 
 
-def stored_name(node: sp.Basic) -> str:
-    """What a digest calls the node's class."""
-    return node.stored_as if isinstance(node, Operator | Ranged) else type(node).__name__
-
-
 class Geometric(sp.Function):
     """`Geometric(r, count)` is 1 + r + ... + r^(count − 1). It stays whole, since its formula fails at r = 1."""
 

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import os
-import re
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import sympy as sp
-
 from boundkit.checking.check import check
 from boundkit.checking.result import Result
 from boundkit.errors import InputError
-from boundkit.files import JSON, read_versioned, typed, write_whole
-from boundkit.notation.operators import stored_name, unnamed
+from boundkit.files import JSON, read_versioned, typed, write_json
 from boundkit.notation.parameters import d, j
 from boundkit.notation.parsing import Typed, read_value, write_value
 from boundkit.notation.printing import blocks, text
@@ -28,6 +22,8 @@ from boundkit.problems.problem import Problem
 from boundkit.problems.storage import problem_from_json, problem_to_json, version_of
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
+from boundkit.witnesses.digest import digest
+from boundkit.witnesses.pointwise.tables import Tables
 from boundkit.witnesses.wording import counterexample
 
 FORMAT, VERSION = "boundkit-witness", 3
@@ -88,7 +84,7 @@ class Witness:
             "version": version,
             "theorem": self.theorem.id,
             "claim": text(self.theorem.claim),
-            "digest": _digest(self.theorem),
+            "digest": digest(self.theorem),
             "about": self.about,
             **setup,
             "at": {name: write_value(value) for name, value in self.at.items()},
@@ -103,9 +99,7 @@ class Witness:
         return version_of(self.problem), {"problem": problem_to_json(self.problem)}
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        spread = json.dumps(self.to_json(), indent=1)
-        # A list of numbers stays on one line. No JSON string holds a raw line break, so none is touched.
-        return write_whole(path, re.sub(r"\[\n[^][{}]*\]", lambda found: re.sub(r"\n *", "", found[0]), spread) + "\n")
+        return write_json(path, self.to_json())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], theorem: Theorem | str | None = None) -> Witness:
@@ -114,7 +108,7 @@ class Witness:
         statement = catalogue.theorem(theorem) if theorem is not None else None
         try:
             statement = statement or _from_catalogue(content["theorem"])
-            if content["digest"] != _digest(statement):
+            if content["digest"] != digest(statement):
                 raise InputError(
                     f"It was made for a different claim or algorithm than that of {statement.id}: "
                     f"{str(content['theorem'])[:60]}, which says {str(content['claim'])[:300]}."
@@ -124,22 +118,13 @@ class Witness:
                 for name in ("sample", "ghost")
             )
             runs = None if content["runs"] is None else typed("`runs`", content["runs"], int)
+            at = _readable(content["at"], statement)
             if "tables" in content:
-                from boundkit.witnesses.pointwise.witness import PointwiseWitness, Tables  # a subclass of this
+                from boundkit.witnesses.pointwise.witness import PointwiseWitness  # a subclass of this
 
-                tables, at = Tables.from_json(content["tables"]), _readable(content["at"], statement)
-                return PointwiseWitness(statement, tables, at, sample, ghost)
-            problem, at = problem_from_json(content["problem"]), _readable(content["at"], statement)
-            return cls(
-                statement,
-                problem,
-                at,
-                sample,
-                ghost,
-                runs,
-                typed("`seed`", content["seed"], int),
-                str(content["about"]),
-            )
+                return PointwiseWitness(statement, Tables.from_json(content["tables"]), at, sample, ghost)
+            problem, seed = problem_from_json(content["problem"]), typed("`seed`", content["seed"], int)
+            return cls(statement, problem, at, sample, ghost, runs, seed, str(content["about"]))
         except InputError as error:
             raise type(error)(f"{path}: {error}") from None
         except KeyError as error:
@@ -170,18 +155,3 @@ def _readable(at: JSON, theorem: Theorem) -> dict[str, Typed]:
         except InputError as error:
             raise type(error)(f"{name:.60}: {error}") from None
     return at
-
-
-def _digest(theorem: Theorem) -> str:
-    """Identifies the claim and the algorithm, in whatever order sympy lists terms. Stored files depend on it."""
-
-    def spelled(node: sp.Basic) -> str:
-        parts = [*map(spelled, node.args)]
-        if node.is_Add or node.is_Mul or isinstance(node, sp.Min | sp.Max):
-            parts.sort()
-        return f"{stored_name(node)}({','.join(parts)})" if parts else str(node)
-
-    arguments = theorem.algorithm.arguments.values() if theorem.algorithm else ()
-    parts = [spelled(unnamed(each)) for each in (theorem.lhs, theorem.rhs, *arguments)]
-    strict = "=" not in theorem.claim.rel_op
-    return hashlib.sha256(f"{type(theorem.algorithm).__name__} {strict} {' '.join(parts)}".encode()).hexdigest()[:16]
