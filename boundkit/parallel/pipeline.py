@@ -26,16 +26,18 @@ def in_order(
     tasks: Iterator[Task],
     workers: int,
     executor: Executor | None,
+    head_start: bool = False,
 ) -> Generator[Answer]:
     """`function(shared, task)` for each task. One is taken when the answer a fixed distance before it has been used.
 
-    If a lost worker breaks the pool, new processes take over the tasks that have no answer yet.
+    If a lost worker breaks the pool, new processes take over the tasks that have no answer yet. With a
+    `head_start`, this process runs the tasks until a new one has imported `function`, which takes seconds.
     """
     unanswered: deque[Task] = deque()
     for pools_left in reversed(range(_POOLS)):
         again, unanswered, answers = unanswered, deque(), deque[Callable[[], Answer]]()
         try:
-            with _submitting(function, shared, workers, executor) as submit:
+            with _submitting(function, shared, workers, executor, head_start) as submit:
                 for task in chain((again.popleft() for _ in range(len(again))), tasks):
                     unanswered.append(task)
                     answers.append(submit(task))
@@ -54,7 +56,11 @@ def in_order(
 
 @contextmanager
 def _submitting(
-    function: Callable[[Shared, Task], Answer], shared: Shared, workers: int, executor: Executor | None
+    function: Callable[[Shared, Task], Answer],
+    shared: Shared,
+    workers: int,
+    executor: Executor | None,
+    head_start: bool,
 ) -> Iterator[Callable[[Task], Callable[[], Answer]]]:
     if executor is None and workers == 1:
         yield lambda task: partial(function, shared, task)
@@ -65,4 +71,8 @@ def _submitting(
     with submitting(function, shared, pool) as submit, ExitStack() as stack:
         if executor is None:  # before `submitting` cancels its tasks: loky fails to kill a task that is cancelled
             stack.callback(partial(pool.shutdown, kill_workers=True))  # type: ignore[call-arg]
-        yield submit
+        if executor is None and head_start:
+            ready = [pool.submit(callable, function) for _ in range(workers)]
+            yield lambda task: submit(task) if any(each.done() for each in ready) else partial(function, shared, task)
+        else:
+            yield submit

@@ -28,3 +28,14 @@ def test_a_statement_for_display_cannot_be_searched(boundkit):
     status, _, err = boundkit("falsify rcd-11")
     assert status == 2
     assert "display only" in err
+
+
+def test_a_search_takes_ranges_and_begins_from_a_witness_or_from_data(boundkit, tmp_path):
+    (tmp_path / "rows.txt").write_text("7 1:2\n9 1:3\n")
+    search = "falsify draft.py:wrong --workers 1 --seconds 900 --json"
+    status, out, _ = boundkit(f"{search} n=3..5 --data {tmp_path}/rows.txt --loss least-squares --save first.json")
+    first = json.loads(out)["witness"]
+    assert (status, first["at"]["n"], len(first["problem"]["examples"])) == (1, 3, 2)
+    second = json.loads(boundkit(f"{search} --start first.json")[1])["witness"]
+    assert (second["problem"], second["at"]["n"]) == (first["problem"], 1)
+    assert "not both" in boundkit(f"{search} --start first.json --data rows.txt")[2]

@@ -4,20 +4,14 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from functools import partial
 from itertools import count
 
-import numpy as np
 import pytest
 from known import FALSE
 
 import boundkit as bk
 from boundkit import limits
 from boundkit.notation import G2, L_S, Eq, L, alpha, d, dist, eta, grad_norm, n, t, u, w, w_S, w_star
-from boundkit.search.falsify.confirming import confirm
-from boundkit.search.falsify.scoring import BLANK, Scorer
-from boundkit.search.falsify.tasks import pick
-from boundkit.search.space.candidates import Space, genome
 
 AMPLE = 900
 SMOOTH = [bk.Nonnegative(), bk.Smooth(alpha)]
@@ -144,17 +138,3 @@ def test_conditions_that_nothing_meets_are_an_error_not_a_survival():
 def test_bad_arguments_are_named(arguments):
     with pytest.raises(bk.InputError, match=next(iter(arguments))):
         bk.falsify(SELF_BOUNDING, **arguments)
-
-
-@pytest.mark.parametrize("name", ["vr-5.1", "vr-B.4", "rcd-2b-repaired", "rcd-3-repaired", "rcd-A.1b-repaired"])
-def test_a_score_is_the_ratio_that_a_check_confirms(name):
-    space, random = Space(bk.theorem(name)), np.random.default_rng(0)
-    scorer, errors = Scorer(space, (0,), patience=64), []  # some ten thousand runs, so about 1% of noise
-    while len(errors) < 4:
-        family = space.families.draw(partial(pick, random)).having(symmetric=False, least_steps=1)
-        genes = {key: random.random() / (4 if key[0] == "at" else 1) for key in genome(space, family)}
-        if (score := scorer(candidate := space.candidate(family, genes))) > BLANK:
-            witness = confirm(space, candidate, 5_000, 0)
-            if witness and witness.result.exact and (ratio := witness.result.ratio):
-                errors.append(abs(score - (ratio - 1) / (abs(ratio) + 1)))
-    assert max(errors) < 0.02

@@ -1,68 +1,165 @@
-"""Turns a candidate into a witness with exact numbers, and checks it: exactly, or on runs that the search never saw."""
+"""From a lead that seems to break the claim to the simplest violation that a check confirms."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from fractions import Fraction
+from dataclasses import dataclass, field
 from functools import partial
 
-from boundkit.arithmetic.exact import Undecided
-from boundkit.binding.instance import Instance
-from boundkit.binding.setting import Setting
-from boundkit.checking.check import result_of
-from boundkit.checking.decide import Policy, decide
-from boundkit.engines.sampled.observing import effort, observe
-from boundkit.errors import ConditionError, LimitError, NotExact, StepError
-from boundkit.search.falsify.scoring import corners
-from boundkit.search.space.candidates import Candidate, Space
-from boundkit.search.space.scales import short
-from boundkit.search.space.settings import Hull, exact_hull, exact_setting
+from boundkit.search.falsify.climbing import Climber
+from boundkit.search.falsify.clock import Clock
+from boundkit.search.falsify.moves import Moves
+from boundkit.search.falsify.scoring import Lead, Scorer
+from boundkit.search.falsify.simplifying import least_sizes, simplify
+from boundkit.search.falsify.witnessing import PROBING_RUNS, as_given, confirm, probe
+from boundkit.search.space.candidates import Candidate, is_size
 from boundkit.witnesses.witness import Witness
 
-_SAMPLING_PER_UNIT = 5_000  # multiplications that take about as long as one unit of exact work
-PROBING_RUNS, _MOST_RUNS = 256, 1 << 16
+_GLANCE, _QUICK, _THOROUGH = 3_000, 30_000, 200_000  # exact work for a ratio, a first look at a violation, and a last
+_SHORTENING, _SIMPLIFYING = 50, 150  # cheap scores that each may take
+_SHORT = 12  # steps. Floats do not refute on so short a run: whatever stops exact arithmetic there is not its length.
 
 
-def confirm(space: Space, candidate: Candidate, work: float, seed: int | None) -> Witness | None:
-    """The witness with its result, or None if it has no exact values or box. Without a `seed` it samples nothing.
-
-    `work` is in units of exact work.
-    """
-
-    def policy(instance: Instance) -> Policy:
-        one_run = max(sum(effort(instance, scope).work for scope in instance.plan.scopes), 1)
-        runs = 2 ** int(math.log2(min(max(work * _SAMPLING_PER_UNIT / one_run, 1), _MOST_RUNS)))
-        return Policy(work, 0) if seed is None else Policy(work, runs, seed=seed)
-
-    return _witness(space, candidate, partial(exact_hull, work=work), policy)
+@dataclass(frozen=True)
+class Findings:
+    violations: list[Witness] = field(default_factory=list)  # the simplest first
+    others: list[Witness] = field(default_factory=list)
+    out_of_reach: Lead | None = None
 
 
-def probe(space: Space, candidate: Candidate, seed: int) -> Witness | None:
-    """The same for what is too large to confirm: on some fresh runs, and on a wide box around such runs."""
-    return _witness(space, candidate, _sampled_hull, lambda _: Policy(runs=PROBING_RUNS, seed=seed))
+@dataclass(frozen=True)
+class Confirmer:
+    scorer: Scorer
+    moves: Moves
+    clock: Clock
+    doubted: bool  # where one violation has proved out of reach, the next mostly is too
+
+    def of_record(self, lead: Lead) -> Findings:
+        """The ratio at a lead where the claim seems to hold. It may fail even so, by less than a score can tell."""
+        found = self._confirm(lead.candidate, _GLANCE)
+        if found and refutes(found) and found.result.runs != 1:
+            return Findings(self._with_least(lead.candidate, found))
+        return Findings(others=[found] if found else [])
+
+    def at_origin(self) -> Findings:
+        """The user's own witness, and a simpler one if it refutes the claim."""
+        space = self.scorer.space
+        given = space.origin and space.origin.at and as_given(space, self.clock.affordable(_THOROUGH), 0)
+        if not given or not refutes(given) or given.result.runs == 1:
+            return Findings()
+        lead = self.scorer(self.moves.at_origin())
+        simpler = self.of_violation(lead).violations if lead.score > 0 else []
+        return Findings([*simpler, given])
+
+    def of_violation(self, lead: Lead) -> Findings:
+        """Shrinking leaves a violation that is barely one, so the large one is kept too."""
+        patience = 1 / 4 if self.doubted and not lead.candidate.family.lattice else 1
+        floor = min(lead.score / 2, 0.01 if lead.settled else 0.05)
+        simple = self._simplified(self._shortened(lead, floor, patience), floor, patience)
+        simplest = self._confirm(simple.candidate, _QUICK)
+        if not _is_answered(simplest):
+            simplest = self._confirm(simple.candidate, _THOROUGH * patience) or simplest
+        work = _GLANCE if refutes(simplest) else _QUICK
+        largest = None if simple.candidate == lead.candidate else self._confirm(lead.candidate, work)
+        found = [each for each in (simplest, largest) if each]
+        misled = simple.steps <= _SHORT or any(each.result.exact and not refutes(each) for each in found)
+        if simplest and refutes(simplest) and simplest.result.exact:
+            found[:1], misled = self._with_least(simple.candidate, simplest)[:1], False
+        if violations := [each for each in found if refutes(each) and not (misled and each.result.runs == 1)]:
+            return Findings(violations)
+        if exact := [each for each in found if each.result.exact]:
+            return Findings(others=exact)
+        if (
+            not self.doubted
+            and self.clock.left > 0
+            and not any((each.result.runs or 0) >= PROBING_RUNS for each in found)
+        ):
+            found += filter(None, [probe(self.scorer.space, simple.candidate, self._seed())])
+        return Findings(others=found, out_of_reach=simple)
+
+    def _seed(self) -> int:
+        return self.moves.random.getrandbits(31)
+
+    def _confirm(self, candidate: Candidate, work: float) -> Witness | None:
+        return confirm(self.scorer.space, candidate, self.clock.affordable(work), self._seed())
+
+    def _must_stop(self, limit: float) -> bool:
+        """Some time is kept for the check that follows."""
+        return self.scorer.spent > limit or self.clock.left < 0
+
+    def _shortened(self, lead: Lead, floor: float, patience: float) -> Lead:
+        """Cut the largest size, and let the other numbers make up for that, for as long as they can."""
+        must_stop = partial(self._must_stop, self.scorer.spent + _SHORTENING * patience)
+        climber = Climber(self.scorer, self.moves, must_stop)
+
+        def sizes(of: Lead) -> dict[tuple[str | int, ...], float]:
+            return {key: float(each) for key, each in of.candidate.numbers.items() if is_size(key, each)}
+
+        def no_larger(old: Lead, new: Lead) -> bool:
+            same = new.candidate.family == old.candidate.family
+            return same and new.steps <= old.steps and sum(sizes(new).values()) <= sum(sizes(old).values())
+
+        cut = 8.0
+        while not must_stop() and cut > 1.5 and max(sizes(lead).values(), default=0) > 4:
+            size = max(sizes(lead), key=sizes(lead).__getitem__)
+            ways = [{size: -math.log(cut)}, *(self.moves.growth(lead.candidate, -math.log(cut), size) for _ in "ab")]
+            tried = (self.scorer(self.moves.along(lead.candidate, each)) for each in ways)
+            shorter = climber.climb(max(tried, key=lambda each: each.score), 20, no_larger, enough=floor)
+            if shorter.score >= floor and sum(sizes(shorter).values()) < sum(sizes(lead).values()):
+                lead = shorter
+            else:
+                cut /= 2
+        return lead
+
+    def _simplified(self, lead: Lead, floor: float, patience: float) -> Lead:
+        space, limit, longest = self.scorer.space, self.scorer.spent + _SIMPLIFYING * patience, lead.steps
+
+        def failing(candidate: Candidate, floor: float = floor) -> Candidate | None:
+            if self._must_stop(limit):
+                return None
+            other = self.scorer(candidate)  # a condition may answer a simpler number with a far longer run
+            return other.candidate if other.score > floor and other.steps <= 2 * longest else None
+
+        lead = self.scorer(simplify(space, lead.candidate, failing))
+        if lead.settled:  # floats then tell nearly as well as the exact checks that follow, and sooner
+            limit += _SIMPLIFYING
+            lead = self.scorer(least_sizes(space, lead.candidate, partial(failing, floor=1e-6)))
+        return lead
+
+    def _with_least(self, candidate: Candidate, witness: Witness) -> list[Witness]:
+        """A score cannot tell the slightest violation from noise or a tie, and exact arithmetic can."""
+        space, found = self.scorer.space, [(candidate, witness)]
+
+        def failing(tried: Candidate) -> Candidate | None:
+            if self.clock.left_to_confirm < 0:
+                return None
+            lead = self.scorer(tried)
+            if any(lead.candidate == each for each, _ in found):
+                return lead.candidate
+            if lead.score < (-1e-6 if lead.settled else -0.3):
+                return None
+            if (smaller := confirm(space, lead.candidate, self.clock.affordable(_QUICK), None)) and refutes(smaller):
+                found.append((lead.candidate, smaller))
+                return lead.candidate
+            return None
+
+        while witness.result.exact and (least := least_sizes(space, candidate, failing)) != candidate:
+            candidate = least
+        return [*dict.fromkeys([next(each for at, each in found if at == candidate), witness])]
 
 
-def _witness(space: Space, candidate: Candidate, hull: Hull, policy: Callable[[Instance], Policy]) -> Witness | None:
-    try:
-        setting, instance = exact_setting(space, space.families.problem(*candidate), candidate.numbers, hull)
-        outcome = decide(setting, instance, chosen := policy(instance))
-    except (ConditionError, LimitError, NotExact, StepError, Undecided):
-        return None
-    return Witness.of(space.theorem, setting.problem, result_of(setting, outcome, 0 if outcome.exact else chosen.seed))
+def _is_answered(witness: Witness | None) -> bool:
+    return refutes(witness) or (witness is not None and (witness.result.exact or witness.result.verdict == "holds"))
 
 
 def refutes(witness: Witness | None) -> bool:
-    """What is not random refutes only when it is exact."""
-    return witness is not None and witness.result.verdict == "violated" and witness.result.runs != 1
+    """Whether `check` calls it violated. One run in floats must also break the claim clearly."""
+    if witness is None or witness.result.verdict != "violated":
+        return False
+    return witness.result.runs != 1 or casts_doubt(witness)
 
 
 def casts_doubt(witness: Witness) -> bool:
     """Whether the sides lie clearly the wrong way round, which may fall short of a refutation."""
     lhs, rhs = witness.result.lhs, witness.result.rhs
     return lhs.low - rhs.high > 1e-6 * abs(lhs.low)
-
-
-def _sampled_hull(setting: Setting, instance: Instance) -> list[list[Fraction]]:
-    lower, upper = corners([observe(instance, each, PROBING_RUNS, (0,), True) for each in instance.plan.scopes])
-    return [[*map(short, corner + side * (upper - lower) / 8)] for corner, side in ((lower, -1), (upper, 1))]

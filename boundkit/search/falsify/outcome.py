@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from boundkit.files import JSON
-from boundkit.search.space.candidates import LARGEST_SIZE
 from boundkit.search.space.families import Family
 from boundkit.statements.theorem import Theorem
 from boundkit.witnesses.witness import Witness
@@ -23,11 +22,13 @@ class Search:
     witness: Witness | None  # the simplest violation
     largest: Witness | None  # where the largest ratio was confirmed, whether or not it is a violation
     _scored: Counter[Family] = field(repr=False)
-    seconds: float
+    seconds: float  # without compiling
     seed: int
     interrupted: bool
     unconfirmed: Witness | None = None  # where the claim seems to fail, though no check could confirm that
     trouble: str = ""  # from outside, if that ended the search
+    compiling: float = 0.0  # seconds
+    _largest_size: int = field(default=1, repr=False)
 
     @property
     def verdict(self) -> Literal["refuted", "survived", "inconclusive"]:
@@ -62,18 +63,20 @@ class Search:
         dimension = max(64 if each.symmetric else each.d for each in self._scored)
         return (
             f"{self.candidates:,} instances from {len(self._scored):,} families of problems "
-            f"(losses: {', '.join(kinds)}), drawn with up to {dimension} dimensions and sizes up to {LARGEST_SIZE:,}"
+            f"(losses: {', '.join(kinds)}), with up to {dimension} dimensions and sizes up to {self._largest_size:,}"
         )
 
     def to_json(self) -> dict[str, JSON]:
-        names = "verdict", "reason", "searched", "candidates", "seconds", "seed", "interrupted"
+        names = "verdict", "reason", "searched", "candidates", "seconds", "compiling", "seed", "interrupted"
         content = {"theorem": self.theorem.id, **{name: getattr(self, name) for name in names}}
         for name, place in (("witness", self.witness), ("largest", self.largest), ("unconfirmed", self.unconfirmed)):
             content |= {name: place and place.to_json(), f"{name}_result": place and place.result.to_json()}
         return {**content, "ratio": self.largest and content["largest_result"]["ratio"]}
 
     def __str__(self) -> str:
-        head = f"{self.theorem.id}: {self.verdict} after {self.seconds:.0f} s" + " (interrupted)" * self.interrupted
+        head = f"{self.theorem.id}: {self.verdict} after {self.seconds:.0f} s"
+        head += f", and {self.compiling:.0f} s of compiling" * (self.compiling >= 0.5)
+        head += " (interrupted)" * self.interrupted
         ratio = "" if self.ratio is None else f", ratio {self.ratio:.6g}"
         if self.witness is None:
             places = [f"Unconfirmed violation: {self.unconfirmed}"] if self.unconfirmed else []

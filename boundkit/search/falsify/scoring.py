@@ -3,93 +3,151 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.binding.instance import Instance
-from boundkit.checking.statistics.sides import Sides
 from boundkit.engines.sampled.observing import Observations, effort, observe
 from boundkit.errors import ConditionError, LimitError, StepError
 from boundkit.notation.evaluator import free_names
 from boundkit.notation.operators import entry
-from boundkit.search.space.candidates import Candidate, Space
+from boundkit.search.falsify.margins import Margin, margin, watched
+from boundkit.search.space.candidates import Candidate, Space, step_unit
+from boundkit.search.space.families import Family
+from boundkit.search.space.scales import Key, Number, short
 
 HOPELESS = -2.0  # the score of a candidate that the theorem does not apply to, or that costs too much
-BLANK = -1.9  # the score of 0 ≤ 0, which is less of a lead than any noisy ratio
-_WORK = 1_000_000  # of one score, about as much as all the rest of it costs
+TIGHT = 1e-3  # scores this near 0 are mostly the same trivial equality
+_WORK, _MOST_WORK = 1_000_000, 20_000_000  # of the runs of one score: as a rule, and at most
+_OVERHEAD = 4_000_000  # work that takes as long as all the rest of a score
 _MINIMISER, _TABLE_ROW = 100_000, 30_000  # the work of finding one, and of reading one in all runs
-_CAUTION = {1: 0.3, 8: 0.02}  # the chance that noise flatters a score, by the care taken
+_CAUTION = {1: 0.5, 8: 2.5}  # standard errors that are taken off a score, by the care taken
+
+
+class Niche(NamedTuple):
+    """Candidates compete only with those of their own kind, or else a trivial equality would hide all others."""
+
+    regime: int = 0  # the term that makes up the bound, if one does
+    length: int = 0  # of the run: a step, a few, many, or very many
+    stride: int = 0  # short, usual or long steps
+    wide: bool = False  # more than one dimension
+    own: bool = False  # the user's problem
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A candidate with its score: (lhs − rhs)/(|lhs| + |rhs|), taken cautiously. Above 0, the claim seems to fail."""
+
+    candidate: Candidate  # with its numbers moved to where the conditions put them
+    score: float = HOPELESS
+    niche: Niche = field(default_factory=Niche)
+    settled: bool = False  # nothing in it is random
+    steps: int = 0
 
 
 @dataclass
 class Scorer:
-    """Scores are (lhs − rhs)/(|lhs| + |rhs|) at the cautious end of the interval: above 0, the claim seems to fail."""
-
     space: Space
     seed: tuple[int, ...]
     patience: float = 1  # how many times the usual work a candidate may take
     spent: float = 0  # in units of one cheap score
-    scored: int = 0  # candidates that the theorem applied to
-    _known: dict[Hashable, float] = field(default_factory=dict)
+    scored: Counter[Family] = field(default_factory=Counter)  # candidates that the theorem applied to
+    largest_size: int = 1
+    _known: dict[Hashable, Lead] = field(default_factory=dict)
 
-    def __call__(self, candidate: Candidate) -> float:
+    def __call__(self, candidate: Candidate) -> Lead:
         key = candidate.family, *candidate.numbers.values()
         self.spent += 0.05
         if key not in self._known:
-            self._known[key] = self._fresh(candidate)
+            lead = self._known[key] = self._fresh(candidate)
+            self._known.setdefault((candidate.family, *lead.candidate.numbers.values()), lead)
         return self._known[key]
 
-    def _fresh(self, candidate: Candidate) -> float:
+    def _fresh(self, candidate: Candidate) -> Lead:
         self.spent += 0.25
         try:
             with np.errstate(all="ignore"):
-                instance = self.space.instance(self.space.families.problem(*candidate), candidate.numbers)
-                score, runs = self._score(instance, candidate, 1)
-                if score > 0 and runs > 1:  # the optimizer will find any luck that there is in one seed
-                    score, _ = self._score(instance, candidate, 8)
+                instance = self.space.instance(self.space.problem(candidate), candidate.numbers)
+                settled = is_settled(instance)
+                score, regime = self._score(instance, candidate, settled, 1)
+                if score > 0 and not settled:  # a climb will find any luck that there is in one seed
+                    score, _ = self._score(instance, candidate, settled, 8)
         except (ConditionError, LimitError, StepError, OverflowError, ZeroDivisionError):
-            return HOPELESS
-        self.scored += 1
-        return score
+            return Lead(candidate)
+        self.scored[candidate.family] += 1
+        self.largest_size = max(self.largest_size, instance.n, instance.last_step)
+        values = largest_values(instance)
+        stride = max((values[name] for name in self.space.steps), default=0) / step_unit(instance.problem)
+        length, own = bisect([2, 8, 200], instance.last_step), bool(candidate.family.own)
+        niche = Niche(regime, length, bisect([0.1, 1.05], stride), instance.problem.d > 1, own)
+        return Lead(self._as_taken(candidate, values, instance), score, niche, settled, instance.last_step)
 
-    def _score(self, instance: Instance, candidate: Candidate, care: int) -> tuple[float, int]:
-        runs = self._afford(instance, care)
+    def _as_taken(self, candidate: Candidate, values: dict[str, float], instance: Instance) -> Candidate:
+        """Far outside the conditions, a number could change to no effect. A step keeps pressing on its boundary."""
+        moved: dict[Key, Number] = {}
+        for key, value in self.space.numbers_of(values, instance.problem).items():
+            wanted = candidate.numbers.get(key, value)
+            if key[1] not in self.space.steps:
+                moved |= {key: value} if not math.isclose(value, wanted, rel_tol=1e-9) else {}
+            elif not value / 2 < wanted < Fraction(3, 2) * value:
+                moved[key] = short(value * (1.25 if wanted > value else 0.8), 2)
+        return candidate.having(moved)
+
+    def _score(self, instance: Instance, candidate: Candidate, settled: bool, care: int) -> Margin:
+        runs = self._afford(instance, candidate.family, settled, care)
         observed = self._observe(instance, runs, care)
         if instance.boxed:  # the box so far only gave the constants some values
             box = corners(observed)
-            instance = self.space.on(box, instance, candidate.numbers)
+            instance = self.space.reboxed(instance, box, candidate.numbers)
             mentioned = any(self.space.on_box & free_names(each.body) for each in instance.plan.quantities)
             if self.space.steered or mentioned:
-                observed = self._observe(instance, self._afford(instance, care), care)
+                observed = self._observe(instance, self._afford(instance, candidate.family, settled, care), care)
                 lower, upper = corners(observed)
                 if (lower < box[0]).any() or (upper > box[1]).any():
                     raise ConditionError("The runs outgrow the box.")
-        sides = Sides(instance, observed, trusting=True)
-        size = abs(sides.value(0)) + abs(sides.value(1))
-        score = sides.interval(2, _CAUTION[care])[0] / size if size else BLANK
-        return (max(score, BLANK) if math.isfinite(size) and not math.isnan(score) else HOPELESS), runs
+        found = margin(instance, observed, _CAUTION[care])
+        return found if math.isfinite(found.score) else Margin(HOPELESS, 0)
 
-    def _afford(self, instance: Instance, care: int) -> int:
+    def _afford(self, instance: Instance, family: Family, settled: bool, care: int) -> int:
         """How many runs to take. Their cost is booked."""
         scopes, problem = instance.plan.scopes, instance.problem
         work = sum(effort(instance, scope).work for scope in scopes) + 20 * problem.rows.nnz
         if problem.size > 1 and any(scope.minimises_each_run for scope in scopes):
             work += _MINIMISER * min(instance.n, 16) // 16  # small samples repeat, and share their minimisers
-        settled = all(instance.settled(each, scope) for scope in scopes for each in scope.quantities)
-        runs = 1 if settled else care * int(min(max(_WORK * self.patience / work, 12), 256 * self.patience))
+        most = 2048 if any(each.kind == "probability" for each in instance.plan.quantities) else 256
+        runs = (
+            1 if settled else care * int(min(max(_WORK * self.patience * most / 256 / work, 4), most * self.patience))
+        )
         total = work * runs + _TABLE_ROW * instance.n * instance.theorem.claim.has(entry)
-        if total > 10 * _WORK * self.patience * care:
+        # What the user asked for is tried, though it is dear.
+        asked = 10 if family.own or self.space.ranges else 1
+        if total > _MOST_WORK * self.patience * care * asked * max(most / 1024, 1):
             raise LimitError("Too much work for one score.")
-        self.spent += 0.7 + total / _WORK + problem.rows.nnz / 30
+        self.spent += 0.7 + total / _OVERHEAD + (0 if family.own else problem.rows.nnz / 30)
         return runs
 
     def _observe(self, instance: Instance, runs: int, care: int) -> list[Observations]:
-        seed = (*self.seed, 0 if care == 1 else 1 + self.scored)
-        scopes = enumerate(instance.plan.scopes)
+        seed = (*self.seed, 0 if care == 1 else 1 + self.scored.total())
+        scopes = enumerate(watched(instance.plan))
         return [observe(instance, scope, runs, (*seed, at), instance.boxed) for at, scope in scopes]
+
+
+def largest_values(instance: Instance) -> dict[str, float]:
+    """Of each parameter that is a number or a list of them."""
+    given = {name: max(each) if isinstance(each, list) else each for name, each in instance.values.items()}
+    return {name: float(each) for name, each in given.items() if isinstance(each, int | float | Fraction)}
+
+
+def is_settled(instance: Instance) -> bool:
+    """Whether every run is the same."""
+    return all(instance.settled(each, scope) for scope in instance.plan.scopes for each in scope.quantities)
 
 
 def corners(observed: list[Observations]) -> tuple[FloatArray, FloatArray]:

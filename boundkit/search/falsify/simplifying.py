@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from boundkit.search.space.candidates import Candidate, Space, genome
-from boundkit.search.space.families import FIRST_ODDS, Family, Key
-from boundkit.search.space.scales import ROUND, Number, Scale, short
+from boundkit.search.space.candidates import Candidate, Space, genome, is_size
+from boundkit.search.space.families import FIRST_ODDS, Family
+from boundkit.search.space.samples import ROW_NUMBERS
+from boundkit.search.space.scales import ROUND, Key, Number, Scale, short
 
-_ROWS = ("first", "rest", "sample", "ghost")  # row numbers, not sizes
+_ROUNDS = 3
+_SCANNED = 12  # of the least values of a size, each is tried: a claim may fail at some and hold at the next
 # For each size of a family, the keys that have an index in its range, and where.
 _INDICES: dict[str, dict[str | int, int]] = {
     "examples": {"x": 1, "y": 1, "p": 1},
@@ -19,45 +22,54 @@ _INDICES: dict[str, dict[str | int, int]] = {
 }
 
 
-def simplify(space: Space, candidate: Candidate, still_fails: Callable[[Candidate], bool]) -> Candidate:
+# Gives the candidate as the conditions take it, if the claim still fails there.
+Failing = Callable[[Candidate], Candidate | None]
+
+
+def simplify(space: Space, candidate: Candidate, failing: Failing) -> Candidate:
     """Take every simplification that still fails, until none does."""
 
-    def with_simpler(key: Key, old: Candidate) -> Candidate:
-        values = _simpler(key, old.numbers[key], genome(space, old.family)[key])
-        return next(filter(still_fails, (Candidate(old.family, {**old.numbers, key: each}) for each in values)), old)
+    def first(options: Iterable[Candidate]) -> Candidate | None:
+        return next(filter(None, map(failing, options)), None)
 
-    while True:
+    for _ in range(_ROUNDS):
         before = candidate
-        candidate = least_sizes(space, candidate, still_fails, within=1 / 8)  # first: it makes later tries cheaper
-        while smaller := next(filter(still_fails, _smaller_families(space, candidate)), None):
+        candidate = least_sizes(space, candidate, failing, within=1 / 8)  # first: it makes later tries cheaper
+        while smaller := first(_smaller_families(space, candidate)):
             candidate = smaller
-        for key in candidate.numbers:
-            candidate = with_simpler(key, candidate)
-        if candidate is before:
-            return candidate
+        for key, scale in genome(space, candidate.family).items():
+            values = _simpler(key, candidate.numbers[key], scale)
+            candidate = first([candidate.having({key: each}) for each in values]) or candidate
+        if candidate == before:
+            break
+    return candidate
 
 
-def least_sizes(
-    space: Space, candidate: Candidate, still_fails: Callable[[Candidate], bool], within: float = 0
-) -> Candidate:
-    """Lower each whole number in turn, by bisection, until it is `within` this share of the least that fails."""
-    for key, value in candidate.numbers.items():
-        if not _is_size(key, value):
-            continue
-        least = int(min(1, genome(space, candidate.family)[key].simple[0]))
-        holds, fails = least - 1, int(value)
-        tries = iter([least, least + 1, fails - max(int(within * fails), 1)])  # one of these mostly settles it
+def least_sizes(space: Space, candidate: Candidate, failing: Failing, within: float = 0) -> Candidate:
+    """Lower each whole number in turn, until it is `within` this share of the least that fails."""
+    for key in [key for key, value in candidate.numbers.items() if is_size(key, value)]:
+        least, first = int(min(genome(space, candidate.family)[key].simple)), int(candidate.numbers[key])
+        holds, fails, scanned = least - 1, first, range(least, least + (2 if within else _SCANNED))
         while fails - holds > max(within * fails, 1):
-            size = next((each for each in tries if holds < each < fails), (holds + fails) // 2)
-            if still_fails(smaller := Candidate(candidate.family, {**candidate.numbers, key: size})):
-                candidate, fails = smaller, size
+            if holds + 1 in scanned:
+                size = holds + 1
+            elif holds == scanned[-1] and fails == first:  # it mostly is the least already
+                size = fails - max(int(within * fails), 1)
             else:
+                size = (holds + fails) // 2 if fails < 4 * holds else max(math.isqrt(holds * fails), holds + 1)
+            if not (smaller := failing(candidate.having({key: size}))):
                 holds = size
+            elif smaller.numbers[key] > size:  # the conditions allow no less
+                candidate, fails = min(candidate, smaller, key=lambda each: each.numbers[key]), holds
+            else:
+                candidate, fails = smaller, size
     return candidate
 
 
 def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]:
     family, numbers = candidate
+    if family.own:
+        return
 
     def moved(to: Family, size: str = "d", gone: float = float("inf")) -> Candidate:
         def value(key: Key) -> Number:
@@ -74,17 +86,15 @@ def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]
     for shape in shapes[: min(shapes.index(family.shapes[0]), 2)]:
         yield moved(replace(family, shapes=(shape, shape)))
     for size in () if family.symmetric else _INDICES:
-        if (count := getattr(family, size)) > 1 and not (size == "examples" and family.probing):
+        if (count := getattr(family, size)) > 1 and not (
+            size == "examples" and (family.probing or count <= 2 * family.skewed)
+        ):
             yield from (moved(family.having(**{size: count - 1}), size, gone) for gone in range(count))
-
-
-def _is_size(key: Key, value: Number) -> bool:
-    return isinstance(value, int) and key[0] in ("at", "columns", "switch")
 
 
 def _simpler(key: Key, value: Number, scale: Scale) -> list[Number]:
     """Simpler values, the simplest first."""
-    if key[0] in _ROWS or _is_size(key, value) or not value:
+    if key[0] in ROW_NUMBERS or is_size(key, value) or not value:
         return []
     size, sign = abs(float(value)), 1 if value > 0 else -1
     near = [each for each in (*ROUND, short(size, 1), short(size, 2)) if size / 10 <= each <= size * 10]

@@ -8,22 +8,37 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from boundkit.problems.losses.kinds import Loss
+from boundkit.problems.losses.base import Loss
 from boundkit.problems.problem import Problem, Term
-from boundkit.search.space.scales import SHARE, Number, Scale, count, mostly, one_of, powers, short, signed
+from boundkit.search.space.origin import Origin
+from boundkit.search.space.scales import (
+    SHARE,
+    Key,
+    Number,
+    Numbers,
+    Scale,
+    count,
+    mostly,
+    one_of,
+    powers,
+    short,
+    signed,
+)
 from boundkit.search.space.shapes import PENALTY_SCALES, REGULARISERS, SHAPES, Is, loss_of, shapes_that_are
 from boundkit.statements import assumptions
 
-Key = tuple[str | int, ...]  # what the number is, then which example, term or column it belongs to
-Numbers = Mapping[Key, Number]
 T = TypeVar("T")
 
 FIRST_ODDS = 4  # of example 0; those of the others are numbers of the family
-POSITION = signed(powers(-2, 2), zero=0.3).among("1 0 -1 2 -2 1/2 -1/10 10")
+POSITION = signed(powers(-4, -1, -0.3, 0, 0.2, 0.5, 0.8, 1.3, 3), zero=0.2).among("1 0 -1 2 -2 1/2 -1/10 10")
 _TARGET = POSITION.among("0 1 -1 2 -2 1/2 -1/10 10")  # so the simplest problem is not yet solved at its start
-_ENTRY, _ODDS = signed(SHARE, zero=0).among("1 0 -1 1/2 -1/2 2"), powers(0, 2, 2).among("4 1 2 16 64")
+_ENTRY, _ODDS = (
+    signed(SHARE, zero=0).among("1 0 -1 1/2 -1/2 2"),
+    powers(-2, 0, 0.3, 0.6, 1, 1.5, 4, digits=2).among("4 1 2 16 64"),
+)
 _LATTICE_POSITION = signed(one_of([1, 1, 2, 10, 100]), zero=0.3)
-_RIDGE, _WEIGHT, _LENGTH = powers(-3, 1, 2), mostly(1, 0.5, powers(-2, 1, 2)), powers(-2, 2, 2)
+_RIDGE, _LENGTH = powers(-4, -2, -1, 0, 1, digits=2).among("1 1/2 2 1/4 4 1/10 10 1/100 1/1000"), powers(-2, 2)
+_WEIGHT, _PULL = mostly(1, 0.5, powers(-2, 1, digits=2)), powers(-2, -0.3, 0, 0.3, 0.6, 1, digits=2)
 
 # For an assumption, the properties of which a loss needs one.
 _NEEDS = {
@@ -35,8 +50,8 @@ _NEEDS = {
     assumptions.Interpolating: Is.RESIDUAL,
 }
 # One family in so many has the trait.
-_RARITY = {"centred": 1.2, "lattice": 2, "rescaled": 5, "at_minimiser": 13, "symmetric": 50, "probing": 5}
-_RARITY |= {"loose": 13, "varying": 13, "patterned": 13, "bold": 2}
+_RARITY = {"centred": 1.2, "lattice": 3, "symmetric": 50, "loose": 13, "varying": 13, "patterned": 13}
+AS_GIVEN, VARIED = 1, 2
 
 
 class Pick(Protocol):
@@ -64,42 +79,41 @@ class Family:
     loose: int = False  # constants worse than the best ones, and a comparison point other than w_S
     varying: int = False  # two step sizes in one run
     patterned: int = False  # the samples and the step sizes repeat a short pattern
-    # Many bounds are met with equality by one step, or by short ones. These two traits keep a climb away from there.
-    bold: int = False  # steps as long as the conditions allow, or longer than one over the smoothness
-    least_steps: int = 1
+    skewed: int = False  # example 0 is rare, and so steep that it pulls about as hard as all the others
+    own: int = 0  # the user's problem takes the place of all this: `AS_GIVEN`, or with its numbers `VARIED`
 
     def having(self, **traits: int) -> Family:
         return replace(self, shapes=self.shapes, **traits)
 
-    @property
-    def niche(self) -> tuple[int, ...]:
-        return self.d > 1 or self.symmetric, self.bold, min(self.least_steps, 4)
-
     def tamed(self) -> Family:
         """The nearest family in which runs merge, so that even long ones can be enumerated."""
         shapes = tuple("squares" if isinstance(each, str) else each for each in self.shapes)
-        plain = dict.fromkeys(("ridge", "rescaled", "at_minimiser", "symmetric", "loose", "varying"), 0)
-        return replace(self, shapes=shapes, d=min(self.d, 2), terms=1, lattice=True, bold=True, **plain)
+        plain = dict.fromkeys(("ridge", "rescaled", "at_minimiser", "symmetric", "loose", "varying", "skewed"), 0)
+        return replace(self, shapes=shapes, d=min(self.d, 2), terms=1, lattice=True, **plain)
 
     def scales(self) -> dict[Key, Scale]:
         """The numbers that make a problem of this family."""
         position, terms = _LATTICE_POSITION if self.lattice else POSITION, 2 if self.symmetric else self.terms
         found: dict[Key, Scale] = {}
         if self.symmetric:
-            found = {("columns",): count(63, least=2), ("weight",): powers(-3, 0), ("start", 0): position}
+            found = {("columns",): count(2, 64), ("weight",): powers(-3, 0), ("start", 0): position}
             found |= {("y", 0, term): signed(powers(-2, 3)) for term in range(2)}
         else:
-            moves = self.ridge or self.regulariser or self.fitting or not self.centred or not self.is_(Is.RESIDUAL)
+            moves = self.ridge or self.regulariser or self.fitting or not self.centred or self._is_labelled()
             found |= {("start", column): position for column in range(self.d) if moves}
             found |= {("weight",): _WEIGHT} if terms > 1 else {}
+            found |= {("rarity",): count(2), ("pull",): _PULL} if self.skewed else {}
             entry = one_of([-1, -1, 0, 1, 1]) if self.lattice else _ENTRY
             for example in range(2 if self.probing else self.examples):
-                found |= {("p", example): one_of([1, 1, 2, 4, 16]) if self.lattice else _ODDS} if example else {}
+                if example and not self.skewed:
+                    found["p", example] = one_of([1, 1, 2, 4, 16]) if self.lattice else _ODDS
                 for term in range(terms):
                     if (example or not self.probing) and not (self.fitting and example + term):
                         found["y", example, term] = position if self.lattice else _TARGET
                     if not (self.shared and example):
                         found |= {("x", example, term, column): entry for column in range(self.d)}
+            if self.d == 1 and (self.terms == 1 or self.shared) and not self.probing:
+                found.pop(("x", 0, 0, 0), None)  # it is the unit of length
         found |= {("ridge",): _RIDGE} if self.ridge else {}
         found |= {("penalty", at): each for at, each in enumerate(PENALTY_SCALES) if self.regulariser}
         found |= {("length",): _LENGTH} if self.rescaled else {}
@@ -129,6 +143,10 @@ class Family:
             examples = [[term(*self._term(numbers, z, at, by), at) for at in range(self.terms)] for z, by in sources]
             odds = [Fraction(numbers.get(("p", z), FIRST_ODDS)) for z, _ in sources]
             start = [numbers.get(("start", column), 0) for column in columns]
+            if self.skewed:
+                odds[0] = sum(odds[1:]) / Fraction(numbers["rarity",])
+                steeper = 1 if self.shared else numbers["rarity",] * numbers["pull",]
+                examples[0] = [replace(each, weight=steeper * Fraction(each.weight)) for each in examples[0]]
         ridge, total = numbers["ridge",] * length**2 if self.ridge else 0, sum(odds)
         p = [each / total for each in odds]
         regulariser = REGULARISERS[self.regulariser](start, *(numbers.get(("penalty", at), 0) for at in range(2)))
@@ -139,10 +157,14 @@ class Family:
 
     def _term(self, numbers: Numbers, example: int, at: int, factor: int) -> tuple[list[Number], Number]:
         """Its row and its target. The point that fits all has equal coordinates, which a ridge holds at 0."""
-        row = [numbers["x", 0 if self.shared else example, at, column] for column in range(self.d)]
+        row = [numbers.get(("x", 0 if self.shared else example, at, column), 1) for column in range(self.d)]
         if self.fitting:
             return row, 0 if self.ridge else sum(row) * numbers.get(("y", 0, 0), 0)
         return row, factor and factor * numbers["y", example, at]
+
+    def _is_labelled(self) -> bool:
+        """Whether a target may be a label, which cannot move in place of the start."""
+        return any(isinstance(each, Loss) or Is.MARGIN in SHAPES[each].properties for each in self.shapes[: self.terms])
 
     def is_(self, quality: Is) -> bool:
         """Whether the loss of every term is known to have this property."""
@@ -161,23 +183,29 @@ class Families:
     loss: Loss | None = None  # the only one, if it is given
     minimised: bool = False  # every sample's risk must have a minimiser
     dimensions: Sequence[int] = range(1, 9)  # the least ones that are allowed
+    by_example: bool = True  # the claim or the method tells the examples apart
+    by_coordinate: bool = True  # the statement mentions the dimension or the coordinates
+    anchored: bool = False  # constants must have certain sizes
+    origin: Origin | None = None
 
     @cached_property
     def shapes(self) -> dict[str | Loss, float]:
         if self.loss is not None:
             return {self.loss: 1}
         needs = [*(need for kind, need in _NEEDS.items() if self._assumed(kind)), *[Is.CONVEX] * self.minimised]
-        favoured = shapes_that_are(self._favoured)
-        return {name: weight * (4 if name in favoured else 1) for name, weight in shapes_that_are(*needs).items()}
+        favoured, bumpy = shapes_that_are(self._favoured), shapes_that_are(Is.NONCONVEX)
+        # A claim that asks for no convexity is most likely to fail for the lack of it.
+        weights = shapes_that_are(*needs).items()
+        return {name: weight * (1 + 3 * (name in favoured)) * (1 + 2 * (name in bumpy)) for name, weight in weights}
 
     @property
     def _favoured(self) -> Is:
-        """What a loss must be to need no ridge, or no box, or to have an exact variance."""
+        """What a loss must be to have an exact variance, or to need no ridge, or no box."""
+        if self._assumed(assumptions.BoundedVariance):
+            return Is.QUADRATIC
         if self._assumed(assumptions.StronglyConvex, assumptions.PolyakLojasiewicz):
             return Is.STRONGLY_CONVEX
-        if any(each.on_box for each in self.assumes):
-            return Is.LIPSCHITZ
-        return Is.QUADRATIC if self._assumed(assumptions.BoundedVariance) else ~Is(0)
+        return Is.LIPSCHITZ if any(each.on_box for each in self.assumes) else ~Is(0)
 
     def _assumed(self, *kinds: type) -> bool:
         return any(isinstance(each, kinds) for each in self.assumes)
@@ -185,32 +213,63 @@ class Families:
     @cached_property
     def traits(self) -> dict[str, dict[int, float]]:
         """The values of each trait, with their weights."""
+        dimensions = [*self.dimensions[:4], *self.dimensions[7:]]
         return {
-            "d": dict(zip([*self.dimensions[:4], *self.dimensions[7:]], (5, 6, 1.5, 1, 0.5), strict=False)),
-            "examples": {1: 4, 2: 5, 3: 2, 4: 0.5},
+            "d": dict(zip(dimensions, (4 if self.by_coordinate else 14, 6, 1.5, 1, 0.5), strict=False)),
+            "examples": {1: 1.5 if self.by_example else 12, 2: 6, 3: 1.5, 4: 0.5},
             "terms": {1: 4, 2: 1},
-            "least_steps": {1: 2, 2: 2, 4: 2, 12: 1},
             **{name: {False: one_in - 1, True: 1} for name, one_in in _RARITY.items()},
-            "ridge": {False: 16 if self._favoured == Is.LIPSCHITZ else 3, True: 1},
+            **{name: {False: 4 if self.by_example else 30, True: 1} for name in ("probing", "skewed")},
+            "rescaled": {False: 1 if self.anchored else 6, True: 1},
+            "at_minimiser": {False: 4 if self.minimised and self.by_example else 20, True: 1},
+            "ridge": {False: 16 if self._favoured == Is.LIPSCHITZ else 4, True: 1},
             "regulariser": {0: 1, 1: 3, 2: 3, 3: 1, 4: 1} if self._assumed(assumptions.Composite) else {0: 1},
             "shared": {False: 1 / 3 if self._assumed(assumptions.BoundedVariance) else 9, True: 1},
             "fitting": {True: 1} if self._assumed(assumptions.Interpolating) else {False: 1},
         }
 
     def draw(self, pick: Pick) -> Family:
-        return Family(2 * (pick(self.shapes),), **{name: pick(options) for name, options in self.traits.items()})
-
-    def problem(self, family: Family, numbers: Numbers) -> Problem:
-        """With shared rows, and with a box around its start, if an assumption needs that."""
-        spreads = self._assumed(assumptions.BoundedVariance) and not family.is_(Is.LIPSCHITZ)
-        problem = (family.having(shared=True) if spreads else family).problem(numbers)
-        if all(each.holds(problem) for each in self.assumes if each.on_box):
-            return problem
-        return problem.with_box([[each + side for each in problem.exact_start] for side in (-1, 1)])
+        traits = {name: pick(options) for name, options in self.traits.items()}
+        first = pick(self.shapes)
+        second = pick(self.shapes) if traits["terms"] > 1 and pick({False: 2, True: 1}) else first
+        return self._suited(Family((first, second), **traits))
 
     def relative(self, family: Family, pick: Pick) -> Family:
         """The same but for one trait, drawn afresh."""
-        free = [name for name, options in self.traits.items() if len(options) > 1]
-        if (name := pick(dict.fromkeys([*free, "shapes"], 1))) == "shapes":
-            return replace(family, shapes=2 * (pick(self.shapes),))
-        return family.having(**{name: pick(self.traits[name])})
+        if family.own:
+            return family.having(own=VARIED if self.origin and self.origin.numbers else AS_GIVEN)
+        free = {name: 1 + 2 * (name in ("d", "at_minimiser")) for name, each in self.traits.items() if len(each) > 1}
+        if (name := pick({**free, "shapes": 5})) == "shapes":
+            return self._suited(replace(family, shapes=2 * (pick(self.shapes),)))
+        others = {value: weight for value, weight in self.traits[name].items() if value != getattr(family, name)}
+        return self._suited(family.having(**{name: pick(others)}))
+
+    def _suited(self, family: Family) -> Family:
+        """With the ridge or the shared rows that the assumptions need, and no skew where there is nothing to skew."""
+        curved = self._assumed(assumptions.StronglyConvex, assumptions.PolyakLojasiewicz)
+        each_way = any(type(each) is assumptions.StronglyConvex and each.of == "example" for each in self.assumes)
+        flat = (self.loss is None and not family.is_(Is.STRONGLY_CONVEX)) or (each_way and family.d > family.terms)
+        return family.having(
+            ridge=family.ridge or (curved and flat),
+            shared=family.shared or self._must_share(family),
+            skewed=family.skewed and family.examples > 1 and not (family.probing or family.symmetric),
+        )
+
+    def _must_share(self, family: Family) -> bool:
+        return self._assumed(assumptions.BoundedVariance) and not family.is_(Is.LIPSCHITZ)
+
+    def scales(self, family: Family) -> dict[Key, Scale]:
+        """The numbers that make a problem of the family."""
+        if self.origin and family.own:
+            return self.origin.scales() if family.own == VARIED else {}
+        return family.scales()
+
+    def problem(self, family: Family, numbers: Numbers) -> Problem:
+        """With shared rows, and with a box around its start, if an assumption needs that."""
+        if self.origin and family.own:
+            problem = self.origin.varied(numbers) if family.own == VARIED else self.origin.problem
+        else:
+            problem = (family.having(shared=True) if self._must_share(family) else family).problem(numbers)
+        if all(each.holds(problem) for each in self.assumes if each.on_box):
+            return problem
+        return problem.with_box([[each + side for each in problem.exact_start] for side in (-1, 1)])

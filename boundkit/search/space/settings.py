@@ -20,12 +20,11 @@ from boundkit.errors import ConditionError
 from boundkit.notation.parsing import read_value
 from boundkit.problems.problem import Problem
 from boundkit.search.space.candidates import Space
-from boundkit.search.space.families import Numbers
+from boundkit.search.space.scales import Numbers
 from boundkit.statements.theorem import Theorem
 
-Hull = Callable[
-    [Setting, Instance], Sequence[Sequence[Fraction]]
-]  # gives points whose box holds every run and measured point
+# Gives points whose box holds every run and every measured point.
+Hull = Callable[[Setting, Instance], Sequence[Sequence[Fraction]]]
 
 _BOXES = 4  # that are tried, where the runs depend on the box
 
@@ -64,9 +63,11 @@ def _rounded_outward(lower: list[Fraction], upper: list[Fraction]) -> list[list[
 
 
 def _first_valid(space: Space, problem: Problem, numbers: Numbers, on_boundary: bool) -> tuple[Setting, Instance]:
-    constants, rough, (sample, ghost) = space.bound(problem, numbers)
-    shares = space.shares(rough, numbers)
+    constants, rough, (sample, ghost) = space.resolved(problem, numbers)
+    shares = space.schedule(rough, numbers)
     for values in _fractions(space.theorem, rough, constants, on_boundary):
+        for name in values.keys() & space.ranges.keys():
+            values[name] = min(max(read_value(values[name]), space.ranges[name].low), space.ranges[name].high)
         for order in (shares, shares[::-1], []) if shares else ([],):
             steps = {name: [values[name] * each for each in order] for name in space.steps if order}
             at = {**constants, **values, **steps, **space.points(problem, numbers)}

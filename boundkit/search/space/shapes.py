@@ -9,9 +9,10 @@ from fractions import Fraction
 from functools import lru_cache
 
 from boundkit.problems.losses import kinds
-from boundkit.problems.losses.kinds import Loss, Spline
+from boundkit.problems.losses.base import Loss
+from boundkit.problems.losses.spline import Spline
 from boundkit.problems.regularisers import L1, Ball, Box, Regulariser, Separable
-from boundkit.search.space.scales import SHARE, Number, Scale, mostly, powers
+from boundkit.search.space.scales import SHARE, Number, Scale, mostly, one_of, powers, signed
 
 
 class Is(Flag):
@@ -22,6 +23,7 @@ class Is(Flag):
     LIPSCHITZ = auto()
     SMOOTH = auto()
     QUADRATIC = auto()
+    MARGIN = auto()  # of the label times the prediction
     RESIDUAL = auto()  # least where the prediction is the target
 
 
@@ -50,6 +52,27 @@ def _spline(*numbers: Number) -> Spline:
     return Spline([*(-knot for knot in reversed(left_knots)), *right_knots], [*reversed(left), *right[1:]])
 
 
+def _banded(first: Number, second: Number, third: Number, soft: Number, phase: Number) -> Spline:
+    """Its curvature alternates between 1 and `soft` at these knots. Worst cases mostly take only the extreme ones."""
+    knots = sorted({first, second, third})
+    return Spline(knots, [soft if (at + phase) % 2 else 1 for at in range(len(knots) + 1)])
+
+
+def _wells(knot: Number, width: Number, bend: Number) -> Spline:
+    """Concave on one stretch, which may part two minima. The lower one is at height 0."""
+    shape = sorted([knot, knot * (1 + width)]), [1, -bend, 1]
+    return Spline(*shape, offset=-Spline(*shape).lowest)
+
+
+def _hill(width: Number) -> Spline:
+    return Spline([-2 * width, -width, width, 2 * width], [0, 1, -1, 1, 0], offset=width * width)
+
+
+def _wavy(*numbers: Number) -> Spline:
+    """The second stretch of each side is concave."""
+    return _spline(*(-each if at % (len(numbers) // 2) == 1 else each for at, each in enumerate(numbers)))
+
+
 def _bent(width: Number, bend: Number) -> Spline:
     return _spline(*2 * [width, -bend, width])
 
@@ -66,28 +89,34 @@ def _sunken(width: Number, depth: Number) -> Spline:
     return Spline([-width, width], [0, 1, 0], offset=-depth)
 
 
-_WIDTH, _SOME, _CURVATURE = powers(-3, 2).among("1 1/2 2 1/10 10 1/100"), mostly(0, 0.4, SHARE), powers(-1, 0.4, 2)
-_FALL = Scale(lambda gene: -_CURVATURE.at(gene), [-each for each in _CURVATURE.simple])
+# Lengths are mostly near 1, as are the starts and the targets, so that a run meets the features of its loss.
+_WIDTH = powers(-4, -1.5, -0.7, -0.3, 0, 0.2, 0.5, 2).among("1 1/2 2 1/10 10 1/100")
+_SOME, _CURVATURE = mostly(0, 0.4, SHARE), powers(-1, 0.4, digits=2)
+_KNOT, _SOFT = signed(_WIDTH, zero=0.1), powers(-4, -2.2, -1.7, -1.3, -0.8, 0, digits=2)
 _BOWL, _BUMPY = (Is.NONNEGATIVE | Is.RESIDUAL | Is.SMOOTH | each for each in (Is.CONVEX, Is.NONCONVEX))
-_MARGIN = Is.NONNEGATIVE | Is.CONVEX | Is.LIPSCHITZ
+_MARGIN = Is.MARGIN | Is.NONNEGATIVE | Is.CONVEX | Is.LIPSCHITZ
 
 SHAPES = {  # the simplest first
     "squares": Shape(5, _BOWL | Is.STRONGLY_CONVEX | Is.QUADRATIC, kinds.LeastSquares),
     "huber": Shape(5, _BOWL | Is.LIPSCHITZ, kinds.Huber, [_WIDTH]),
     "absolute": Shape(4, _BOWL & ~Is.SMOOTH | Is.LIPSCHITZ, kinds.Absolute),
     "lopsided": Shape(2, _BOWL, _spline, 2 * [_WIDTH, _SOME]),
+    "banded": Shape(3, _BOWL | Is.STRONGLY_CONVEX, _banded, [_KNOT, _KNOT, _KNOT, _SOFT, one_of([0, 1])]),
     "sunken": Shape(0.5, _BOWL & ~Is.NONNEGATIVE | Is.LIPSCHITZ, _sunken, [_WIDTH, _WIDTH]),
     "stiff": Shape(0.2, _BOWL | Is.STRONGLY_CONVEX, _spline, 4 * [_WIDTH, _CURVATURE]),
-    "stepped": Shape(0.2, _BOWL | Is.LIPSCHITZ, _spline, 2 * [_WIDTH, _SOME, _WIDTH, _CURVATURE, _WIDTH]),
+    "stepped": Shape(0.5, _BOWL | Is.LIPSCHITZ, _spline, 2 * [_WIDTH, _SOME, _WIDTH, _CURVATURE, _WIDTH]),
     "cornered": Shape(1, _BOWL & ~Is.SMOOTH, _cornered, [SHARE, _SOME, _SOME]),
+    "pinball": Shape(1, _BOWL & ~Is.SMOOTH | Is.LIPSCHITZ, lambda slope: _cornered(slope, 0, 0), [SHARE]),
     "hinge": Shape(1, _MARGIN, kinds.Hinge),
     "smoothed-hinge": Shape(0.5, _MARGIN | Is.SMOOTH, kinds.SmoothedHinge),
     "logistic": Shape(0.5, _MARGIN | Is.SMOOTH, kinds.Logistic),
     "bent": Shape(1, _BUMPY | Is.LIPSCHITZ, _bent, [_WIDTH, SHARE.among("1 1/2 1/10")]),
-    "wavy": Shape(0.2, _BUMPY, _spline, 2 * [_WIDTH, _FALL, _WIDTH, _CURVATURE, _WIDTH, _SOME]),
+    "wells": Shape(2, _BUMPY & ~Is.RESIDUAL, _wells, [signed(_WIDTH, zero=0), _WIDTH, _CURVATURE]),
+    "hill": Shape(1, _BUMPY & ~Is.RESIDUAL | Is.LIPSCHITZ, _hill, [_WIDTH]),
+    "wavy": Shape(0.5, _BUMPY, _wavy, 2 * [_WIDTH, _CURVATURE, _WIDTH, _CURVATURE, _WIDTH, _SOME]),
     "capped": Shape(0.2, _BUMPY & ~Is.SMOOTH | Is.LIPSCHITZ, _capped, [_WIDTH]),
     "geman-mcclure": Shape(0.1, _BUMPY | Is.LIPSCHITZ, kinds.GemanMcClure),
-    "concave": Shape(0.1, Is.NONCONVEX | Is.SMOOTH | Is.QUADRATIC, lambda: Spline([], [-1])),
+    "concave": Shape(0.5, Is.NONCONVEX | Is.SMOOTH | Is.QUADRATIC, lambda: Spline([], [-1])),
 }
 
 # Each takes the start, at which it is finite, and one number for each of `PENALTY_SCALES`.

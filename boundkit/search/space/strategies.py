@@ -18,11 +18,11 @@ from boundkit.binding.constants import valid_ranges
 from boundkit.errors import ConditionError, InputError, LimitError, NotExact, StepError
 from boundkit.notation import operators as op
 from boundkit.notation.parsing import Typed
-from boundkit.problems.losses.kinds import Loss
+from boundkit.problems.losses.base import Loss
 from boundkit.problems.problem import Problem
-from boundkit.search.space.candidates import LARGEST_SIZE, Space
-from boundkit.search.space.families import Families, Family, Key, T
-from boundkit.search.space.scales import Number, Scale
+from boundkit.search.space.candidates import Space
+from boundkit.search.space.families import Families, Family, T
+from boundkit.search.space.scales import Key, Number, Scale
 from boundkit.search.space.settings import exact_hull, exact_setting
 from boundkit.search.space.shapes import SHAPES, Is, loss_of, shapes_that_are
 from boundkit.statements import catalogue
@@ -30,6 +30,7 @@ from boundkit.statements.assumptions import Assumption, OnRisk
 from boundkit.statements.theorem import Theorem
 
 EXACT_WORK = 10_000  # for one instance
+_LONGEST_RUN = 4096
 Losses = Loss | st.SearchStrategy[Loss] | None
 
 
@@ -78,7 +79,7 @@ def instances(
 
     `loss` is one loss or a strategy for losses. `problems` is a strategy that takes the place of the built-in problems.
     """
-    space = Space(statement := catalogue.theorem(theorem), ceiling=LARGEST_SIZE // 2)
+    space = Space(statement := catalogue.theorem(theorem), ceiling=_LONGEST_RUN // 2)
     if statement.claim is None:
         raise InputError(f"{statement.id} is for display only: it has no explicit constants to check.")
     if problems is None:  # with one example, a neighbour is the same run
@@ -159,7 +160,7 @@ def _instance(draw: st.DrawFn, space: Space, problem: Problem) -> Arguments:
     for tried in (numbers, numbers | dict.fromkeys(product(["at"], space.steps), Fraction(1, 8))):
         with suppress(ConditionError, LimitError, NotExact, StepError, Undecided):
             setting, instance = exact_setting(space, problem, tried, hull, on_boundary=True)
-            if all(instance.horizon(scope) <= LARGEST_SIZE for scope in instance.plan.scopes):
+            if all(instance.horizon(scope) <= _LONGEST_RUN for scope in instance.plan.scopes):
                 defined = {symbol.name for symbol in space.theorem.definitions}
                 at = {name: value for name, value in setting.reported().items() if name not in defined}
                 sample, ghost = (None if rows is None else rows.tolist() for rows in (instance.sample, instance.ghost))

@@ -1,0 +1,134 @@
+"""From a few runs to one number: how far the claim is from failing."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+import numpy as np
+import sympy as sp
+
+from boundkit.arithmetic.allowances import Allowances, Rounded
+from boundkit.arithmetic.arrays import FloatArray
+from boundkit.binding.instance import Instance
+from boundkit.binding.plan import Plan, Quantity, Scope
+from boundkit.engines.sampled.observing import Observations
+
+BLANK = -1.9  # the margin of 0 ≤ 0, which is less of a lead than any noisy ratio
+_GROUPS = 8  # of runs, for the jackknife
+_RULING = 0.97  # the share of the bound that one term has in its own regime
+
+
+class Margin(NamedTuple):
+    score: float  # (lhs − rhs)/(|lhs| + |rhs|), less its rounding and some standard errors; NaN if there is none
+    regime: int  # which term makes up nearly all of the bound, from 1; or 0 if none does
+
+
+class _Event(NamedTuple):
+    name: str
+    gaps: Rounded  # of each run, as a share of the sides: above 0, it happens
+    weights: FloatArray
+    regime: int
+
+
+@lru_cache(maxsize=64)
+def watched(plan: Plan) -> list[Scope]:
+    """The scopes to observe. An event stands there as the terms of its greater side and its lesser, run by run."""
+
+    def parts(quantity: Quantity) -> list[Quantity]:
+        if quantity.kind != "probability":
+            return [quantity]
+        terms = (*_terms(quantity.body.gts), *_terms(quantity.body.lts))
+        return [replace(quantity, kind="worst", body=each) for each in terms]
+
+    return [
+        replace(scope, quantities=tuple(part for each in scope.quantities for part in parts(each)))
+        for scope in plan.scopes
+    ]
+
+
+def margin(instance: Instance, observed: Sequence[Observations], caution: float) -> Margin:
+    """From the observations of the `watched` scopes, with `caution` standard errors taken off."""
+    estimates, events = {}, []
+    for scope, found in zip(instance.plan.scopes, observed, strict=True):
+        rows = map(Rounded, found.values, found.errors)
+        for quantity in scope.quantities:
+            if quantity.kind == "probability":
+                greater, lesser = (
+                    [next(rows) for _ in _terms(each)] for each in (quantity.body.gts, quantity.body.lts)
+                )
+                gaps, regime = _relative(_total(greater), _total(lesser)), _regime(max(lesser, greater, key=len))
+                events.append(_Event(quantity.symbol.name, gaps, found.weights, regime))
+                runs = Rounded(np.heaviside(gaps.value, float("=" in quantity.body.rel_op)))
+            else:
+                runs = next(rows)
+            estimates[quantity.symbol.name] = _estimates(quantity, runs, found.weights)
+    if len(events) == 1:
+        return Margin(_smoothed(instance, estimates, events[0], caution), events[0].regime)
+    evaluate = Allowances({**instance.values, **estimates})
+    lhs, terms = evaluate(instance.plan.lhs), [*map(evaluate, _terms(instance.plan.rhs))]
+    gap = lhs - (rhs := _total(terms))
+    values, size = np.ravel(gap.value), abs(lhs.value.flat[0]) + abs(rhs.value.flat[0])
+    noise = values[1:].std() * math.sqrt(len(values) - 2) if len(values) > 2 else 0
+    score = np.maximum((values[0] - gap.error.flat[0] - caution * noise) / size, BLANK) if size else BLANK
+    return Margin(float(score), _regime(terms))
+
+
+@lru_cache(maxsize=256)
+def _terms(side: sp.Expr) -> list[sp.Expr]:
+    """What it is the sum of, with a common factor multiplied in."""
+    factors = sp.Mul.make_args(side)
+    sums = [each for each in factors if each.is_Add and not any(term.is_number for term in each.args)]
+    if len(factors) == 1 or len(sums) != 1:
+        return [*sp.Add.make_args(side)]
+    return [sp.Mul(term, *(each for each in factors if each is not sums[0])) for term in sums[0].args]
+
+
+def _total(terms: Sequence[Rounded]) -> Rounded:
+    return reduce(operator.add, terms)
+
+
+def _regime(terms: Sequence[Rounded]) -> int:
+    sizes = [abs(each.value.flat[0]) for each in terms]
+    return 1 + sizes.index(max(sizes)) if len(sizes) > 1 and max(sizes) > _RULING * sum(sizes) else 0
+
+
+def _estimates(quantity: Quantity, runs: Rounded, weights: FloatArray) -> Rounded:
+    """From all the runs, and then without each group in turn."""
+    if quantity.kind == "worst" or len(weights) == 1:
+        return Rounded(runs.value.max(), runs.error.max())
+    firsts = np.arange(groups := min(_GROUPS, len(weights))) * len(weights) // groups
+    sums, shares = (np.concatenate([[0], np.add.reduceat(each, firsts)]) for each in (runs.value * weights, weights))
+    means = (sums.sum() - sums) / (shares.sum() - shares)
+    error = ((runs.error + 1e-14 * abs(runs.value)) * weights).sum() / shares.sum()
+    return Rounded(means[:, None, None], error)
+
+
+def _relative(greater: Rounded, lesser: Rounded) -> Rounded:
+    gap, size = greater - lesser, abs(greater.value) + abs(lesser.value) + 1e-300
+    return Rounded(gap.value / size, gap.error / size)
+
+
+def _smoothed(instance: Instance, estimates: Mapping[str, Rounded], event: _Event, caution: float) -> float:
+    """A probability is mostly 0 or 1, and has no slope. So this is the margin of the event itself, at a quantile.
+
+    It is the quantile at which just enough runs would lie on the wrong side to break the claim.
+    """
+    runs, weights = len(event.weights), event.weights
+    chances = Rounded(np.linspace(0, 1, runs + 1)[:, None, None])
+    means = {name: Rounded(each.value.flat[0], each.error.flat[0]) for name, each in estimates.items()}
+    evaluate = Allowances({**instance.values, **means, event.name: chances})
+    gap = evaluate(instance.plan.lhs) - evaluate(instance.plan.rhs)
+    breaks = np.broadcast_to(np.ravel(gap.value > gap.error), runs + 1)
+    if not breaks.any() or breaks.all():
+        return 1.0 if breaks.any() else BLANK
+    way = 1 if breaks[-1] else -1  # whether the event must be likely, or unlikely
+    needed = int(breaks[::way].argmax())
+    share = (needed - 0.5 + caution * math.sqrt(needed * (1 - needed / runs))) / runs
+    margins = np.maximum(way * event.gaps.value - event.gaps.error, -1)
+    order = np.argsort(-margins)
+    return float(margins[order[min(np.cumsum(weights[order]).searchsorted(share * weights.sum()), runs - 1)]])

@@ -1,0 +1,120 @@
+"""How candidates are drawn, and the ways from one to the next."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from random import Random
+from typing import TypeVar
+
+from boundkit.notation.parameters import d, j
+from boundkit.notation.parsing import read_value
+from boundkit.search.space.candidates import Candidate, Space, genome, is_size
+from boundkit.search.space.families import AS_GIVEN, Family
+from boundkit.search.space.scales import Key, Number, Numbers
+
+T = TypeVar("T")
+Direction = Mapping[Key, float]  # the logarithm of a factor for some numbers
+
+_PACES = (0, 0, 0.5, 0.5, 0.8, 1)  # as a size grows by a factor, the steps shrink by such a power of it
+
+
+class Moves:
+    def __init__(self, space: Space, seed: tuple[int, ...]) -> None:
+        self._space, self.random = space, Random(repr(seed))
+
+    def pick(self, options: Mapping[T, float]) -> T:
+        return self.random.choices([*options], [*options.values()])[0]
+
+    def drawn(self, family: Family, kept: Numbers | None = None) -> Candidate:
+        """With the `kept` numbers, and the others at random."""
+        kept, scales = kept or {}, genome(self._space, family).items()
+        return Candidate(
+            family, {key: on.near(kept[key]) if key in kept else on.at(self.random.random()) for key, on in scales}
+        )
+
+    def recast(self, candidate: Candidate, family: Family, keeping: float = 1) -> Candidate:
+        """In another family, with this share of the numbers that mean the same there."""
+        same_losses, origin = family.shapes == candidate.family.shapes, self._space.origin
+        numbers = {**(origin.numbers if origin and family.own else {}), **candidate.numbers}
+        kept = (key for key in numbers if (same_losses or key[0] != "loss") and self.random.random() < keeping)
+        return self.drawn(family, {key: numbers[key] for key in kept})
+
+    def fresh(self) -> Candidate:
+        """All its sizes are small, or else one is up to thousands of times as large."""
+        space, random = self._space, self.random
+        if space.origin and random.random() < 0.5:
+            candidate = self.at_origin(keeping=random.random())
+        else:
+            candidate = self.drawn(space.families.draw(self.pick))
+        for _ in range(self.pick({0: 8, 1: 10, 2: 2})):
+            if sizes := self._sizes(candidate):
+                size, large = self.pick(sizes), random.triangular(3, 9, 8.5)
+                by = large - math.log(max(candidate.numbers[size], 1))
+                candidate = self.along(candidate, self.growth(candidate, max(by, 0), size))
+        return candidate
+
+    def at_origin(self, keeping: float = 1) -> Candidate:
+        """The user's problem, with this share of the values that came with it."""
+        space, origin = self._space, self._space.origin
+        assert origin is not None
+        problem, values = origin.problem, {"n": float(origin.problem.size)}
+        numbers: dict[Key, Number] = {("inherited",): 1}
+        for name, given in origin.at.items():
+            read = read_value(given, {**space.theorem.parameters, "d": d, "j": j})
+            members = [float(each) for each in (read if isinstance(read, tuple) else [read]) if each.is_number]
+            if name not in space.theorem.parameters:  # a free point
+                numbers |= {(name, at): Fraction(str(each)) for at, each in enumerate(members)}
+            elif members:
+                values[name] = max(members)
+        numbers |= space.numbers_of(values, problem)
+        family = Family(("your own",) * 2, problem.d, problem.size, own=AS_GIVEN)
+        return self.drawn(
+            family, {key: each for key, each in sorted(numbers.items()) if self.random.random() < keeping}
+        )
+
+    def along(self, candidate: Candidate, direction: Direction, length: float = 1) -> Candidate:
+        scales, moved = genome(self._space, candidate.family), {}
+        for key, slope in direction.items():
+            if times := scales[key].times:
+                moved[key] = times(candidate.numbers[key], math.exp(min(max(slope * length, -20), 20)))
+        return candidate.having(moved)
+
+    def _sizes(self, candidate: Candidate) -> dict[Key, float]:
+        """Each with how often it should grow. Copies of one example change little."""
+        family = candidate.family
+        weights = {"i": 0.1, "n": 1 if family.examples > 1 or family.probing or self._space.mentions_n else 0.05}
+        return {key: weights.get(str(key[-1]), 2) for key, each in candidate.numbers.items() if is_size(key, each)}
+
+    def growth(self, candidate: Candidate, by: float, size: Key | None = None) -> Direction:
+        """One size grows. A bias shows only if the steps shrink meanwhile, and a rare event if its chance does."""
+        if not (sizes := self._sizes(candidate)):
+            return {}
+        size, pace = size or self.pick(sizes), self.random.choice(_PACES)
+        reals = [key for key in candidate.numbers if key[0] == "at" and not is_size(key, candidate.numbers[key])]
+        steps = [key for key in reals if key[1] in self._space.steps]
+        direction = {key: -by * pace for key in steps if size[-1] not in ("n", "rarity") or self.random.random() < 0.3}
+        direction |= {key: -by for key in reals if key not in steps and self.random.random() < 0.3}
+        return direction | {size: by}
+
+    def direction(self, candidate: Candidate) -> Direction:
+        """Mostly one number or two. Two that change by the same factor, or by its inverse, follow a ridge."""
+        random = self.random
+        if random.random() < 0.25:
+            return self.growth(candidate, random.choice([0.7, 1.4, 2.8]))
+        scales = genome(self._space, candidate.family)
+        keys = {key: 1 + (key[0] == "at") for key, each in candidate.numbers.items() if each and scales[key].times}
+        size = random.choice([0.1, 0.3, 0.7, 1.5, 3]) * random.uniform(0.7, 1.3)
+        count = self.pick({1: 6, 2: 3, 3: 1}) if keys else 0
+        return {self.pick(keys): size * random.choice([-1, 1]) for _ in range(count)}
+
+    def jump(self, candidate: Candidate) -> Candidate:
+        """To a related family, or to another value of one number: that crosses flat stretches."""
+        space, random = self._space, self.random
+        scales = {key: each for key, each in genome(space, candidate.family).items() if len(each.simple) > 1}
+        if random.random() < 0.35 or not scales:
+            return self.recast(candidate, space.families.relative(candidate.family, self.pick))
+        key = random.choice([*scales])
+        drawn, simple = scales[key].at(random.random()), random.choice(scales[key].simple[:4])
+        return candidate.having({key: drawn if random.random() < 0.7 else simple})

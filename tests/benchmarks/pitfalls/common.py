@@ -1,0 +1,27 @@
+"""What the two halves share."""
+
+from dataclasses import dataclass
+
+import boundkit as bk
+from boundkit.notation import L_S, alpha, dist, mu, w, w_S
+
+STRONG = [bk.StronglyConvex(mu), bk.Smooth(alpha)]
+DISTANCE = dist(w(1), w_S)
+
+
+def gap(point):
+    return L_S(point) - L_S(w_S)
+
+
+@dataclass(frozen=True)
+class Pitfall:
+    """A theorem, and the arguments of `bk.check` at which it fails."""
+
+    theorem: bk.Theorem
+    problem: bk.Problem
+    at: dict
+    sample: list | None = None
+    ghost: list | None = None
+
+    def check(self):
+        return bk.check(self.theorem, self.problem, self.at, self.sample, self.ghost, workers=1)
