@@ -73,11 +73,13 @@ def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]
 
     def moved(to: Family, size: str = "d", gone: float = float("inf")) -> Candidate:
         def value(key: Key) -> Number:
+            if key[0] == "loss" and size != "terms" and to.shapes != family.shapes:
+                return 1
             if (at := _INDICES[size].get(key[0])) and int(key[at]) >= gone:
                 key = (*key[:at], int(key[at]) + 1, *key[at + 1 :])
             return numbers.get(key, FIRST_ODDS if key[0] == "p" else int(key[0] != "start"))
 
-        return Candidate(to, {key: value(key) for key in genome(space, to)})
+        return Candidate(to, {key: scale.near(value(key)) for key, scale in genome(space, to).items()})
 
     for trait in ("ridge", "regulariser", "rescaled", "at_minimiser", "loose", "varying", "patterned"):
         if getattr(family, trait):
@@ -89,7 +91,9 @@ def _smaller_families(space: Space, candidate: Candidate) -> Iterator[Candidate]
         if (count := getattr(family, size)) > 1 and not (
             size == "examples" and (family.probing or count <= 2 * family.skewed)
         ):
-            yield from (moved(family.having(**{size: count - 1}), size, gone) for gone in range(count))
+            for gone in range(count):
+                shapes_left = 2 * (family.shapes[1 - gone],) if size == "terms" else family.shapes
+                yield moved(replace(family, shapes=shapes_left).having(**{size: count - 1}), size, gone)
 
 
 def _simpler(key: Key, value: Number, scale: Scale) -> list[Number]:
