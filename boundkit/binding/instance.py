@@ -13,7 +13,7 @@ import sympy as sp
 from boundkit import limits
 from boundkit.arithmetic.arrays import IntArray
 from boundkit.arithmetic.floats import Floats, real, snapped
-from boundkit.binding.plan import Plan, Quantity, Scope, is_linear, moves, moving_parts, plan_for
+from boundkit.binding.plan import Plan, Quantity, Scope, moving_parts, plan_for
 from boundkit.binding.procedure import Opaque, Procedure, Traced
 from boundkit.errors import ConditionError
 from boundkit.methods.language import Oracle, State
@@ -23,6 +23,7 @@ from boundkit.methods.optimizer import Optimizer
 from boundkit.methods.program import Program
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Evaluator, Values
+from boundkit.notation.structure import is_linear, moves
 from boundkit.problems.problem import Problem
 from boundkit.statements.theorem import Theorem
 

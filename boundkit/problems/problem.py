@@ -218,7 +218,10 @@ class Problem(Examples):
     @cached_property
     def checksum(self) -> str:
         """Of the rows, the targets and the probabilities."""
-        return hashlib.sha256(b"".join(each.tobytes() for each in (*self.data[:7], self.p))).hexdigest()
+        digest = hashlib.sha256()
+        for each in (*self.data[:7], self.p):
+            digest.update(np.ascontiguousarray(each).data)
+        return digest.hexdigest()
 
     @cached_property
     def magnitudes(self) -> tuple[FloatArray, FloatArray]:

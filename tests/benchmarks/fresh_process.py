@@ -13,6 +13,8 @@ from workloads import SHAPES, check, generated
 import boundkit as bk
 from boundkit.notation import eta
 
+METHODS = bk.GD, bk.SGD, bk.RCD, bk.SAGA
+
 
 def in_child(*arguments, **environment):
     command = [sys.executable, __file__, json.dumps(arguments)]
@@ -21,62 +23,41 @@ def in_child(*arguments, **environment):
 
 def compiling(workloads):
     with tempfile.TemporaryDirectory() as folder:
-        first, second = (in_child(100, 10, 5, 100, 32, NUMBA_CACHE_DIR=folder) for _ in range(2))
-        new, known = (in_child(NUMBA_CACHE_DIR=folder) for _ in range(2))
-    (name, earliest), *others = new.items()
-    yield f"The first method ever: {name}", f"{earliest['seconds']:.1f} s", *"–––"
-    yield "A new method", ", ".join(f"{name} {each['seconds']:.1f} s" for name, each in others), "–", "–", "< 2 s"
-    compiled = sum(each["compiled"] for each in known.values())
-    yield "The same methods in a later process", f"{compiled} compiled", "–", "–", "0 compiled"
-    yield "The first check ever", f"{first['seconds']:.1f} s", *"–––"
-    yield (
-        "A later process's first check",
-        f"{second['seconds']:.1f} s, {second['compiled']} compiled",
-        "–",
-        "–",
-        "0 compiled",
-    )
+        first, later = (in_child(NUMBA_CACHE_DIR=folder) for _ in range(2))
+    check_seconds, *of_methods = (each["seconds"] for each in first)
+    yield "The first check ever", f"{check_seconds:.1f} s", "–"
+    names = ", ".join(each.__name__ for each in METHODS)
+    yield f"Then new methods: {names}", ", ".join(f"{each:.1f}" for each in of_methods) + " s", "< 2 s"
+    compiled = sum(each["compiled"] for each in later)
+    yield "A later process's first check", f"{later[0]['seconds']:.1f} s, {compiled} compiled", "0 compiled"
 
 
 def memory(workloads):
-    in_child(100, 10, 5, 100, 32)  # the compiler's memory is not the check's
-    steps = 10**5 if workloads.quick else 10**6
-    short, long = (in_child(*SHAPES["mushrooms"], each, 8)["megabytes"] for each in (steps, 10 * steps))
-    yield (
-        "Peak memory at ten times the steps",
-        f"{long:,.0f} MB",
-        f"before: {short:,.0f} MB",
-        f"{long / short:.2f}",
-        "1",
-    )
-    rows = 10**4 if workloads.quick else 10**6
-    large = in_child(rows, rows // 10, 20, rows, 8)
-    what = f"Peak memory at {rows:,} × {rows // 10:,}, 20 entries a row"
-    yield what, f"{large['megabytes']:,.0f} MB, {large['seconds']:.1f} s", "–", "–", "< 2,000 MB"
+    steps, rows = (10**4, 10**4) if workloads.quick else (3 * 10**5, 10**6)
+    for shape in [] if workloads.quick else [SHAPES["mushrooms"], (4_000, rows // 10, 20)]:
+        in_child(*shape, 100)  # the compiler's memory is not the check's
+    short, long = (in_child(*SHAPES["mushrooms"], each) for each in (steps, 10 * steps))
+    yield "Peak memory at ten times the steps", f"{long / short:.2f}×", "1×"
+    large = in_child(rows, rows // 10, 20, rows)
+    yield f"Peak memory at {rows:,}×{rows // 10:,}, 20 entries a row", f"{large:,.0f} MB", "< 2,000"
 
 
-def measure(rows, columns, entries, steps, runs):
-    """One check of vr-6.1 on two workers."""
+def megabytes(rows, columns, entries, steps):
+    """The peak of one check of vr-6.1 on two workers."""
+    check("vr-6.1", generated(rows, columns, entries), 8, workers=2, n=rows, t=steps)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def first_checks():
+    """Of vr-6.1, and then with each of the methods. A subclass has no sparse kernel, so its program is compiled."""
     from numba.core import event
 
-    problem, start = generated(rows, columns, entries), time.perf_counter()
-    with event.install_recorder("numba:compile") as recorder:
-        check("vr-6.1", problem, runs, workers=2, n=rows, t=steps)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return {"seconds": time.perf_counter() - start, "megabytes": peak / 1e6, "compiled": len(recorder.buffer) // 2}
-
-
-def measure_methods():
-    """The first check of each. A subclass has no sparse kernel, so its program is compiled."""
-    from numba.core import event
-
-    problem, found = generated(100, 10, 5), {}
-    check("vr-6.1", problem, 8, n=100, t=100)
-    for kind in (bk.GD, bk.SGD, bk.RCD, bk.SAGA):
-        theorem, start = bk.theorem("vr-6.1").replace(algorithm=type("Own", (kind,), {})(eta)), time.perf_counter()
+    problem, theorem, found = generated(100, 10, 5), bk.theorem("vr-6.1"), []
+    for each in (theorem, *(theorem.replace(algorithm=type("Own", (kind,), {})(eta)) for kind in METHODS)):
+        start = time.perf_counter()
         with event.install_recorder("numba:compile") as recorder:
-            check(theorem, problem, 8, n=100, t=100)
-        found[kind.__name__] = {"seconds": time.perf_counter() - start, "compiled": len(recorder.buffer) // 2}
+            check(each, problem, 8, n=100, t=100)
+        found.append({"seconds": time.perf_counter() - start, "compiled": len(recorder.buffer) // 2})
     return found
 
 
@@ -84,4 +65,4 @@ BENCHMARKS = [compiling, memory]
 
 if __name__ == "__main__":
     arguments = json.loads(sys.argv[1])
-    print(json.dumps(measure(*arguments) if arguments else measure_methods()))
+    print(json.dumps(megabytes(*arguments) if arguments else first_checks()))

@@ -1,6 +1,8 @@
-"""Measures boundkit beside its peers, and prints the table of docs/performance.md. It judges no time.
+"""Measures boundkit beside its peers, and prints the figures of docs/performance.md as they stand there.
 
 python tests/benchmarks/run.py [--quick] [--data FOLDER]
+
+It takes about four minutes on two cores, and judges no time.
 """
 
 import argparse
@@ -26,10 +28,12 @@ def main():
         parser.error(str(error))
 
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "scikit-learn"))
-    print(f"{processor()}, {os.cpu_count()} cores. Python {platform.python_version()}, {libraries}.")
-    print("Real data." if options.data else "Generated data, of the same shape as the named sets.", end=" ")
-    print("Quick mode: the sizes are cut, so the targets do not apply.\n" if options.quick else "Full sizes.\n")
-    print("| Measurement | boundkit | Beside it | Ratio | Target |\n| --- | --- | --- | --- | --- |")
+    print(f"{processor()}, {os.cpu_count()} cores; Python {platform.python_version()}, {libraries}.")
+    if not options.data:
+        print("The data are generated, in the shapes of the named sets.")
+    if options.quick:
+        print("The sizes are cut, so the targets do not apply.")
+    print("\n| Measurement | Found | Target |\n| --- | --- | --- |")
     # A child's peak memory starts at its parent's, so the fresh processes come before any data is loaded.
     for benchmark in (*fresh_process.BENCHMARKS, *speed.BENCHMARKS):
         for row in benchmark(workloads):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundkit as bk
+from boundkit.arithmetic.allowances import Rounded
 from boundkit.binding.instance import Instance
 from boundkit.engines.compiled import selection
 from boundkit.engines.compiled.kernels import KernelPlan
@@ -17,6 +18,7 @@ from boundkit.engines.compiled.sparse import by_column
 from boundkit.engines.sampled import stand_ins
 from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.observing import observe
+from boundkit.engines.sampled.rounding import Rounding
 from boundkit.engines.sampled.trace import Trace
 from boundkit.notation import E_A, L_S, E, L, L_ghost, Sum, average, dist, eta, j, k, l, m, neighbour, norm, t, w, x
 
@@ -165,6 +167,15 @@ def test_one_example_stands_in_for_a_risk_without_bias(algorithm, term, monkeypa
     monkeypatch.setattr(stand_ins, "_LONG_SUM", np.inf)
     errors = estimates - values_of(Sum(term, (k, 1, t)), algorithm)
     assert 0 < abs(errors.mean()) < 4 * errors.std() / np.sqrt(len(errors)) < 0.02 * estimates.mean()
+
+
+@pytest.mark.parametrize("loss", [bk.losses.Logistic(), bk.losses.Spline([], [-1])])
+def test_the_allowance_for_a_sum_of_risks_covers_those_of_its_terms(loss):
+    rounding, point = Rounding(many_rows(loss)), Rounded(np.ones((3, 1, 12)), np.full((3, 1, 1), 1e-12))
+    risks = np.random.default_rng(0).lognormal(0, 3, (3, 500, 1)) * (1 if loss.profile.nonnegative else -1)
+    at_once, by_term = rounding.total_risk(risks, point, 500), rounding.risk(risks, point).total()
+    np.testing.assert_array_equal(at_once.value, by_term.value)
+    assert (at_once.error >= by_term.error * (1 - 1e-12)).all()
 
 
 @pytest.mark.parametrize("body", [Sum(L_S(w(k)) ** 2, (k, 1, t)), Sum(L(w(k)), (k, 1, t)) ** 2])

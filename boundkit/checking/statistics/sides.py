@@ -15,31 +15,24 @@ from boundkit.arithmetic.allowances import Allowances, Rounded
 from boundkit.arithmetic.arrays import FloatArray
 from boundkit.arithmetic.intervals import NONNEGATIVE, Enclosure, Interval
 from boundkit.binding.instance import Instance
-from boundkit.binding.plan import Quantity, Scope, is_linear
+from boundkit.binding.plan import Quantity, Scope
 from boundkit.checking.statistics.doubts import fewest_runs, is_clipped
 from boundkit.checking.statistics.intervals import Estimate, Runs, Scouted
 from boundkit.engines.sampled.nudging import may_branch
 from boundkit.engines.sampled.observing import Observations
 from boundkit.engines.sampled.rounding import is_nonnegative
+from boundkit.notation.structure import is_linear
 
 LHS, RHS, GAP = range(3)
 
 
 class Sides:
-    """Estimates of the left side (0), the right side (1) and their difference (2).
-
-    `trusting` takes the runs at their word, however few, alike or lopsided. That will do to steer a search, and never
-    for a verdict.
-    """
+    """Estimates of the left side (0), the right side (1) and their difference (2)."""
 
     def __init__(
-        self,
-        instance: Instance,
-        observed: Sequence[Observations],
-        scouts: Sequence[Observations] = (),
-        trusting: bool = False,
+        self, instance: Instance, observed: Sequence[Observations], scouts: Sequence[Observations] = ()
     ) -> None:
-        self._instance, self._plan, self._trusting = instance, instance.plan, trusting
+        self._instance, self._plan = instance, instance.plan
         self.random: dict[Quantity, Runs] = {}
         self.fewest_runs = 0  # that it takes to give every error
         self._blind: set[Quantity] = set()
@@ -80,8 +73,6 @@ class Sides:
         if (paired := self._paired[side]) is None or paired.flat:
             share = tail / max(len(self.random), 1)
             return self._enclose({each: self._range(each, share) for each in self._estimates}, side).ends
-        if self._trusting:
-            return paired.estimate.interval(tail)
         found = Interval.around(paired.interval(tail))
         # Another quantity's noise can hide a heavy tail, or a lack of spread, from the paired runs.
         for quantity in self.random:
@@ -98,7 +89,7 @@ class Sides:
         self.random[quantity] = runs
         if quantity.kind == "worst":
             return Estimate(float(values.max()), float(errors[values.argmax()]))
-        if quantity.kind == "mean" and not self._trusting:
+        if quantity.kind == "mean":
             self.fewest_runs = max(self.fewest_runs, fewest := fewest_runs(self._instance, scope, runs.flat))
             unbounded = runs.flat and (runs.scouts is None or (runs.scouts_agree and is_clipped(quantity.body)))
             if count < fewest or unbounded:
@@ -146,13 +137,13 @@ class Sides:
         estimate, runs, domain = self._estimates[quantity], self.random.get(quantity), self._domain(quantity)
         if quantity in self._blind:
             return domain
-        if runs is None or (self._trusting and quantity.kind == "mean"):
+        if runs is None:
             return Interval.around(estimate.interval(tail)) & domain
         if quantity.kind == "mean":
             return self._with_unseen(quantity, Interval.around(runs.interval(tail)), tail)
         found = Interval.around(estimate.interval(tail))
         if quantity.kind == "worst":
-            return (found if self._trusting else Interval(found.low)) & domain
+            return Interval(found.low) & domain
         unseen = estimate.rounding + runs.unmet(tail)
         return Interval.around([estimate.mean - unseen, estimate.mean + unseen, *found.ends]) & domain
 

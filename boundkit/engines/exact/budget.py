@@ -14,7 +14,7 @@ from boundkit.engines.exact.timeline import Job
 from boundkit.errors import LimitError
 from boundkit.methods.draws import Example
 from boundkit.notation import operators as op
-from boundkit.problems.losses.kinds import Spline
+from boundkit.problems.losses.spline import Spline
 
 
 class Budget:

@@ -50,7 +50,7 @@ def _given(instance: Instance, scope: Scope, positions: Sequence[int | None]) ->
     sample = [0] if instance.sample is None else instance.sample.tolist()
     ghost = sample if instance.ghost is None else instance.ghost.tolist()
     ordered = instance.procedure.sees == "order"
-    kinds: dict[object, list[int | None]] = {}
+    kinds: dict[int | tuple[int, int] | None, list[int | None]] = {}
     for at in positions:
         kinds.setdefault(at if ordered or at is None else (sample[at], ghost[at]), []).append(at)
     for at, *others in kinds.values():

@@ -16,8 +16,9 @@ import sympy as sp
 from boundkit.arithmetic.exact import Number, smaller
 from boundkit.arithmetic.floats import Floats
 from boundkit.binding.instance import Instance
-from boundkit.binding.plan import Quantity, Scope, moves, moving_parts
+from boundkit.binding.plan import Quantity, Scope, moving_parts
 from boundkit.notation import operators as op
+from boundkit.notation.structure import moves
 
 TEST_POINT = "#z"  # is bound like an index
 

@@ -30,7 +30,7 @@ from boundkit.errors import LimitError, NotExact
 from boundkit.methods.draws import Example
 from boundkit.notation.evaluator import Values
 from boundkit.notation.operators import least
-from boundkit.problems.losses.kinds import Spline
+from boundkit.problems.losses.spline import Spline
 
 Law = Outcomes | Moments
 

@@ -2,55 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 import sympy as sp
 
-from boundkit.arithmetic.allowances import Allowances, Rounded
-from boundkit.arithmetic.arrays import FloatArray, IntArray
-from boundkit.arithmetic.floats import EPSILON, Floats, Whole
+from boundkit.arithmetic.allowances import Rounded
+from boundkit.arithmetic.arrays import FloatArray
+from boundkit.arithmetic.floats import EPSILON
 from boundkit.binding.instance import Instance
-from boundkit.binding.plan import Quantity, RunningRisk, Scope, moves, moving_parts
-from boundkit.engines.compiled.selection import fastest_plan
+from boundkit.binding.plan import Quantity, RunningRisk, Scope
 from boundkit.engines.sampled.draws import Draws
-from boundkit.engines.sampled.rounding import Rounding, known, length, reach_of
-from boundkit.engines.sampled.stand_ins import can_draw_risks, can_reuse_step_loss
+from boundkit.engines.sampled.iterates import NUMBERS, Iterates
+from boundkit.engines.sampled.rounding import known, length, reach_of
 from boundkit.engines.sampled.trace import Trace, TraceMaker
 from boundkit.notation import operators as op
-from boundkit.notation.evaluator import Values
-from boundkit.notation.structure import hoisted
+from boundkit.notation.structure import START, hoisted, moves
 from boundkit.notation.walker import rule
 from boundkit.problems import measures
 from boundkit.problems.minimisers.finding import minimise
 from boundkit.problems.minimisers.infimum import infimum
-from boundkit.statements.grammar import START
-
-_NUMBERS = 1 << 18  # in one temporary array
-
-Recorded = dict[tuple[sp.Basic, int], list[Rounded]]  # by point and lane: a table's rows, or else the one point
 
 
-class Batch(Allowances):
-    """Values have the axes (run, index, coordinate). What is the same along an axis has length 1 there."""
-
+class Batch(Iterates):
     def __init__(self, instance: Instance, scope: Scope, draws: Draws, trace: TraceMaker = Trace) -> None:
-        super().__init__(instance.values)
-        self._instance, self._problem, self._scope = instance, instance.problem, scope
-        self._horizon, self._lane = instance.horizon(scope), 0
-        self.draws, self._rounding, runs = draws, Rounding(instance.problem), draws.runs
-        self.trace = trace(instance, self.draws, fastest_plan(instance, self._horizon), self._horizon)
-        self._recorded: Recorded | None = None  # the points of the current stretch
-        self._quantity, self._test_points = scope.quantities[0], np.zeros((1, 1), dtype=np.int64)
-        self._running, self._drawn = False, 0  # what stands in for a risk in the current stretch: see `stand_ins`
+        super().__init__(instance, scope, draws, trace)
+        self._test_points = np.zeros((1, 1), dtype=np.int64)
+        self._positions, self._examples = range(1), self._test_points  # of a mean: some positions, and their rows
         self._singles: dict[tuple[sp.Basic, int], Rounded] = {}
         self._seen = np.array([self._problem.start] * 2)  # the hull of the points that are measured
-        places = ((instance.places[each], self._rows_of(each)) for each in scope.points)
-        self.trace.pin((time, row + at) for (time, row), rows in places for at in rows)
-        self._positions, self._examples = range(1), self._test_points  # of a mean: some positions, and their rows
-        tables = instance.n if scope.on_table else 1
-        self._records_at_once = max(_NUMBERS // (runs * scope.lanes * self._problem.d * tables), 1)
 
     def measure(self, quantity: Quantity) -> Rounded:
         self._quantity = quantity
@@ -64,7 +44,7 @@ class Batch(Allowances):
             return self(quantity.body)
         largest = Rounded(-np.inf)
         # Inside a range, the axis of indices is taken.
-        at_once = 1 if quantity.tests_in_range else max(_NUMBERS // self.draws.runs, 1)
+        at_once = 1 if quantity.tests_in_range else max(NUMBERS // self.draws.runs, 1)
         for first in range(0, self._problem.size, at_once):
             self._test_points = np.arange(first, min(first + at_once, self._problem.size))[None]
             part = self(quantity.body)
@@ -89,34 +69,6 @@ class Batch(Allowances):
             self._seen = np.array([points.min(axis=0), points.max(axis=0)])
         return point
 
-    def _rows_of(self, point: op.Iterate) -> range:
-        """Its rows in the state, counted from its first."""
-        return range(self._instance.n if isinstance(point, op.Part) and point.is_table else 1)
-
-    def _visited(self, points: FloatArray, sizes: FloatArray, count: int = 1) -> Rounded:
-        """Iterates, or sums of `count` of them."""
-        errors = self._rounding.of_iterates(sizes[..., None], count, self._horizon, self.trace.largest_step)
-        return Rounded(points, errors)
-
-    @rule(op.Iterate)
-    def _iterate(self, node: op.Iterate, offset: int = 0) -> Rounded:
-        if node == START:
-            return known(self._problem.start)
-        if self._recorded is not None:
-            return self._recorded[node, self._lane][offset]
-        time, row = self._instance.places[node]
-        points = self.trace.pinned(time, row + offset)[self._lane]
-        return self._visited(points, abs(points).max(axis=-1))
-
-    @rule(op.Part)
-    def _part(self, node: op.Part, offset: int = 0) -> Rounded:
-        return self._rounding.of_state(self._iterate(node, offset), self._horizon)
-
-    @rule(op.number)
-    def _state_number(self, node: op.number) -> Rounded:
-        part = self(node.args[0])
-        return Rounded(part.value[..., :1], part.error)
-
     @rule(op.Point)
     def _point(self, node: op.Point) -> Rounded:
         if node.name in self._instance.points:
@@ -133,14 +85,6 @@ class Batch(Allowances):
         """Of each row in the current lane's sample."""
         return self.draws.shares[: 1 if self._scope.given_sample and not self._lane else None, self._lane]
 
-    @rule(op.neighbour)
-    def _neighbour(self, node: op.neighbour) -> Rounded:
-        outer, self._lane = self._lane, 1
-        try:
-            return self(node.args[0])
-        finally:
-            self._lane = outer
-
     @rule(op.grad)
     def _grad(self, node: sp.Expr) -> Rounded:
         point = self._noted(self(node.args[0]))
@@ -149,54 +93,6 @@ class Batch(Allowances):
     @rule(op.along)
     def _along(self, node: op.along) -> Rounded:
         return self(node.args[0]) * Rounded(1.0 * (np.arange(1, self._problem.d + 1) == self.whole(node.args[1])))
-
-    # Ranges
-
-    def stretches(self, body: sp.Expr, limits: Sequence[sp.Tuple]) -> Iterator[Rounded]:
-        outer = self._recorded, self._running, self._drawn, self.stretch
-        points = [(part, lane) for part, lane in moving_parts(body, self._lane) if isinstance(part, op.Iterate)]
-        about = self._instance, self._scope, self._quantity, body, limits, dict(self.values)
-        running = bool(points) and can_reuse_step_loss(*about)
-        drawing = bool(points) and not running and can_draw_risks(*about)
-        summed = bool(points) and body == points[0][0] and not isinstance(body, op.Part)
-        self.stretch = max(_NUMBERS // self.draws.runs, 1) if running or summed else self._records_at_once
-        try:
-            for bound in self.index_arrays(limits):
-                self._running, self._drawn = running, drawing * max(map(np.size, bound.values()))
-                if summed and (total := self._total(body, bound)):
-                    yield total
-                elif running and isinstance(body, RunningRisk):
-                    losses, point = self._step_losses(body, {**self.values, **bound})
-                    yield self._rounding.total_risk(losses, point, max(map(np.size, bound.values())))
-                else:
-                    self._recorded = {} if running else self._record(points, bound)
-                    yield self.terms(body, bound)
-        finally:
-            self._recorded, self._running, self._drawn, self.stretch = outer
-
-    def _total(self, point: op.Iterate, bound: dict[str, Whole]) -> Rounded | None:
-        """The sum of an iterate over a stretch, which the kernel takes if each term has a time of its own."""
-        every, row = self._instance.locate(point, Floats({**self.values, **bound}))
-        times, _ = _distinct(every)
-        if len(times) < max(map(np.size, bound.values())):
-            return None
-        points, sizes = self.trace.total(times, row, self._lane + 1)
-        return self._visited(points[0, self._lane], sizes[0, self._lane], len(times))
-
-    def _record(self, points: list[tuple[sp.Basic, int]], bound: dict[str, Whole]) -> Recorded:
-        if not points:
-            return {}
-        places = [self._instance.locate(point, Floats({**self.values, **bound})) for point, _ in points]
-        times, order = _distinct(np.concatenate([np.ravel(time) for time, _ in places]))
-        rows = sorted(
-            {row + at for (point, _), (_, row) in zip(points, places, strict=True) for at in self._rows_of(point)}
-        )
-        records, found = self.trace.visit(times, rows, 1 + max(lane for _, lane in points)), {}
-        for (point, lane), (time, row) in zip(points, places, strict=True):
-            own = order if len(points) == 1 else times.searchsorted(np.ravel(time))
-            held = (rows.index(row) + at for at in self._rows_of(point))
-            found[point, lane] = [self._visited(*(each[at, lane][:, own] for each in records)) for at in held]
-        return found
 
     # Measurements
 
@@ -227,12 +123,6 @@ class Batch(Allowances):
             return self._sample_risk(node)
         return self._rounding.risk(*self._step_losses(node, self.values))
 
-    def _step_losses(self, node: RunningRisk, values: Values) -> tuple[FloatArray, Rounded]:
-        """The losses that stand in for it, and a point as large as the iterates, which were not recorded."""
-        times, places = _distinct(self._instance.locate(node.args[0], Floats(values))[0])
-        losses, sizes = self.trace.losses(times)[:, places, None], self.trace.sizes()
-        return losses, self._visited(sizes[..., None] * np.ones(self._problem.d), sizes)
-
     @rule(op.loss)
     def _loss(self, node: op.loss) -> Rounded:
         point = self._noted(self(node.args[0]))
@@ -261,7 +151,7 @@ class Batch(Allowances):
             shares = self._shares()[:, rows[0]]
         taken = self._quantity.on_test_point or any(isinstance(each, np.ndarray) for each in self.values.values())
         runs = self.draws.runs if moves(node) else len(shares)
-        at_once = 1 if taken else max(_NUMBERS // (runs * self._problem.d), 1)
+        at_once = 1 if taken else max(NUMBERS // (runs * self._problem.d), 1)
         for first in range(0, rows.shape[1], at_once):
             some = slice(first, first + at_once)
             self._positions, self._examples = range(rows.shape[1])[some], rows[:, some]
@@ -308,9 +198,3 @@ class Batch(Allowances):
         products = self(node.args[0]) * self(node.args[1])
         error = products.error + EPSILON * self._problem.d * abs(products.value)
         return Rounded(products.value.sum(axis=-1, keepdims=True), error.sum(axis=-1, keepdims=True))
-
-
-def _distinct(times: Whole) -> tuple[IntArray, IntArray | slice]:
-    """The times in increasing order, and the index that restores them."""
-    times = np.ravel(times)
-    return (times, slice(None)) if (times[1:] > times[:-1]).all() else np.unique(times, return_inverse=True)

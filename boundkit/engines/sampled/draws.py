@@ -15,7 +15,7 @@ import numpy as np
 from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Scope
-from boundkit.engines.sampled.planting import Planting, drawn, rare_events
+from boundkit.engines.sampled.planting import Planting, drawn, drawn_by_run, rare_events
 from boundkit.engines.sampled.rarity import rare_rows
 from boundkit.methods.draws import Chance, Draw, Example
 
@@ -96,10 +96,7 @@ class Draws:
 
     def examples(self, shares: FloatArray, count: int) -> IntArray:
         """Rows drawn by these shares, by (run, index), independently of all that the runs do."""
-        totals = shares.cumsum(axis=1)
-        totals /= totals[:, -1:]
-        levels = self._random.random((self.runs, count))
-        return np.array([totals[run % len(totals)].searchsorted(each, side="right") for run, each in enumerate(levels)])
+        return drawn_by_run(shares, self._random.random((self.runs, count)))
 
     def _biased(self, scope: Scope) -> Bias | None:
         events = rare_events(self._instance, scope, self.samples[:, 0], self._replaced, self._random)

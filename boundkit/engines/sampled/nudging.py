@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from boundkit.binding.procedure import Traced
 from boundkit.engines.compiled.kernels import KernelPlan, Records, Run
 from boundkit.engines.sampled.draws import Draws
 from boundkit.engines.sampled.rounding import Rounding
-from boundkit.engines.sampled.trace import NEVER, Trace
+from boundkit.engines.sampled.trace import Trace, Wanted
 from boundkit.methods.method import is_built_in
 
 
@@ -71,16 +71,7 @@ class Midway(Nudged):
     def pinned(self, time: int, row: int) -> FloatArray:
         return (super().pinned(time, row) + self._twin.pinned(time, row)) / 2
 
-    def _cover(
-        self,
-        first: int,
-        last: int,
-        times: IntArray = NEVER,
-        rows: Sequence[int] = (),
-        lanes: int = 0,
-        summed: bool = False,
-        with_losses: bool = False,
-    ) -> Iterator[tuple[int, Records, FloatArray]]:
-        asked = first, last, times, rows, lanes, summed, with_losses
-        for (before, one, losses), (_, other, _) in zip(super()._cover(*asked), self._twin._cover(*asked), strict=True):
+    def _cover(self, first: int, last: int, wanted: Wanted) -> Iterator[tuple[int, Records, FloatArray]]:
+        both = zip(super()._cover(first, last, wanted), self._twin._cover(first, last, wanted), strict=True)
+        for (before, one, losses), (_, other, _) in both:
             yield before, Records((one.points + other.points) / 2, one.sizes), losses

@@ -63,14 +63,14 @@ class Observations:
 
 
 @dataclass(frozen=True)
-class Effort:
+class Cost:
     """What one run takes."""
 
     work: int  # roughly, multiplications
     memory: int  # numbers
 
 
-def effort(instance: Instance, scope: Scope) -> Effort:
+def effort(instance: Instance, scope: Scope) -> Cost:
     problem, steps = instance.problem, instance.horizon(scope)
     limits.require("The number of steps", steps, limits.STEPS)
     plan = fastest_plan(instance, steps)
@@ -79,7 +79,7 @@ def effort(instance: Instance, scope: Scope) -> Effort:
     memory = scope.lanes * lane + 2 * plan.extra + 4 * plan.cells
     limits.require("The count of numbers in one run's state", memory, limits.RUN_NUMBERS)
     in_ranges = sum(_range_work(instance, scope, each, part) for each in scope.quantities for part in each.ranges)
-    return Effort(
+    return Cost(
         1_000 + 10 * memory + 4 * len(problem.data.entries) + steps * plan.cost * scope.lanes + in_ranges, memory
     )
 

@@ -56,9 +56,7 @@ class _Outsized:
         self._tilts = tilts / tilts.mean(axis=1, keepdims=True)
 
     def forced(self, runs: IntArray, places: IntArray, draws: Sequence[Draw]) -> IntArray:
-        if len(self._tilts) == 1:
-            return drawn_by_run(self._tilts, self._levels[None, runs])[0]
-        return drawn_by_run(self._tilts[runs], self._levels[runs, None])[:, 0]
+        return drawn_by_run(self._tilts[runs] if len(self._tilts) > 1 else self._tilts, self._levels[runs, None])[:, 0]
 
     def ratio(self, choices: IntArray, draws: Sequence[Draw]) -> FloatArray:
         return self._tilts.take(choices + self._tilts.shape[1] * np.arange(len(self._tilts))[:, None, None])
@@ -163,7 +161,7 @@ def drawn(random: np.random.Generator, p: FloatArray, shape: int | tuple[int, in
 
 
 def drawn_by_run(weights: FloatArray, levels: FloatArray) -> IntArray:
-    """By (run, draw), outcomes in proportion to `weights[run]`, at these uniform levels."""
+    """By (run, draw), outcomes in proportion to `weights[run]`, at these uniform levels. All may share one row."""
     totals, runs = weights.cumsum(axis=1), np.arange(len(weights))[:, None]
     found = (totals / totals[:, -1:] + 2 * runs).ravel().searchsorted(levels * (1 - 1e-10) + 2 * runs, side="right")
     return found - runs * weights.shape[1]

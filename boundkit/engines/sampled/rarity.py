@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -80,13 +81,17 @@ def slopes_at_start(problem: Problem) -> FloatArray:
 
 
 _sizes: WeakKeyDictionary[Problem, Sizes] = WeakKeyDictionary()
+_measuring = threading.Lock()  # a large problem has no room for every thread to do it
 
 
 def sizes_of(problem: Problem) -> Sizes:
     """Curvatures, losses and gradients at the start. An example whose gradient stands apart is outsized too."""
-    if (known := _sizes.get(problem)) is not None:
-        return known
-    data = problem.data
+    with _measuring:
+        return _sizes.get(problem) or _sizes.setdefault(problem, _measured(problem))
+
+
+def _measured(problem: Problem) -> Sizes:
+    data, magnitudes = problem.data, problem.magnitudes
     owner = np.repeat(np.arange(problem.size), np.diff(data.first))  # the example of each term
     with np.errstate(all="ignore"):
         shape = len(owner), problem.d
@@ -100,12 +105,11 @@ def sizes_of(problem: Problem) -> Sizes:
         along = slopes * (matrix @ mean)
         entries **= 2  # in place: a large problem has no room for more copies of its entries
         apart = np.bincount(owner, slopes**2 * (matrix @ np.ones(problem.d)) - 2 * along, problem.size) + mean @ mean
-        by_row = [*problem.magnitudes, abs(apart) + 1e-12 * (mean @ mean)]
+        by_row = [*magnitudes, abs(apart) + 1e-12 * (mean @ mean)]
         by_column = [p @ matrix, (p * slopes**2) @ matrix]
-    _sizes[problem] = found = Sizes(np.array(by_row), np.array([*by_column, _scaled(problem.start) ** 2]))
-    return found
+    return Sizes(np.array(by_row), np.array([*by_column, _scaled(problem.start) ** 2]))
 
 
 def _scaled(numbers: FloatArray) -> FloatArray:
     """At most 1 in size, so that their squares stay in range."""
-    return numbers / (abs(numbers).max(initial=0) or 1)
+    return numbers / (max(numbers.max(initial=0), -numbers.min(initial=0)) or 1)

@@ -14,11 +14,12 @@ import sympy as sp
 
 from boundkit.arithmetic.floats import Floats
 from boundkit.binding.instance import Instance
-from boundkit.binding.plan import Quantity, RunningRisk, Scope, is_linear, moves
+from boundkit.binding.plan import Quantity, RunningRisk, Scope
 from boundkit.engines.sampled.rarity import RARE, rare_rows, row_chances
 from boundkit.methods.draws import Example
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values
+from boundkit.notation.structure import is_linear, moves
 
 _LONG_SUM = 256  # terms
 _FEW_ROWS = 16  # on which a risk is cheap enough

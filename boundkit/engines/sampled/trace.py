@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numba.core.errors import NumbaError
@@ -18,9 +19,18 @@ from boundkit.notation.evaluator import free_names
 from boundkit.parallel.executors import stop_if_asked
 
 _WORK_PER_CALL = 1 << 27  # multiplications between two looks at Ctrl-C
-NEVER = np.zeros(0, dtype=np.int64)
 
 TraceMaker = Callable[[Instance, Draws, KernelPlan, int], "Trace"]
+
+
+class Wanted(NamedTuple):
+    """What to take down: these rows of the first lanes at these times, or their sum; or the steps' losses."""
+
+    times: IntArray = np.zeros(0, dtype=np.int64)
+    rows: Sequence[int] = ()
+    lanes: int = 0
+    summed: bool = False
+    losses: bool = False
 
 
 class Trace:
@@ -50,7 +60,7 @@ class Trace:
     def pinned(self, time: int, row: int) -> FloatArray:
         """By (lane, run, 1, coordinate)."""
         if time in self._due:
-            deque(self._cover(time, time), maxlen=0)
+            deque(self._cover(time, time, Wanted()), maxlen=0)
         return self._pinned[time][:, :, self._pinned_rows.index(row), None].swapaxes(0, 1)
 
     def records(self, times: IntArray, rows: list[int]) -> FloatArray:
@@ -59,20 +69,20 @@ class Trace:
 
     def visit(self, times: IntArray, rows: list[int], lanes: int) -> Records:
         """The same for the first lanes, with the sizes."""
-        parts = [records for _, records, _ in self._cover(times[0], times[-1], times, rows, lanes)]
+        parts = [records for _, records, _ in self._cover(times[0], times[-1], Wanted(times, rows, lanes))]
         return Records(*(np.concatenate(each, axis=3) for each in zip(*parts, strict=True))) if parts[1:] else parts[0]
 
     def total(self, times: IntArray, row: int, lanes: int) -> Records:
         """The sum of this row over increasing times, and the sum of its sizes."""
         total = self._room(1, lanes, 1)
-        for _, records, _ in self._cover(times[0], times[-1], times, [row], lanes, summed=True):
+        for _, records, _ in self._cover(times[0], times[-1], Wanted(times, [row], lanes, summed=True)):
             total = Records(total.points + records.points, total.sizes + records.sizes)
         return total
 
     def losses(self, times: IntArray) -> FloatArray:
         """At increasing times, the loss at the iterate on the example drawn next: by (run, time)."""
         parts = []
-        for first, _, losses in self._cover(times[0], times[-1] + 1, with_losses=True):
+        for first, _, losses in self._cover(times[0], times[-1] + 1, Wanted(losses=True)):
             places = times[slice(*times.searchsorted([first, first + losses.shape[1]]))]
             parts.append(losses if len(places) == losses.shape[1] else losses.take(places - first, axis=1))
         return np.concatenate(parts, axis=1) if parts[1:] else parts[0]
@@ -82,18 +92,10 @@ class Trace:
         assert self._runs is not None
         return abs(self._runs.states[:, 0, :1]).max(axis=-1)
 
-    def _cover(
-        self,
-        first: int,
-        last: int,
-        times: IntArray = NEVER,
-        rows: Sequence[int] = (),
-        lanes: int = 0,
-        summed: bool = False,
-        with_losses: bool = False,
-    ) -> Iterator[tuple[int, Records, FloatArray]]:
+    def _cover(self, first: int, last: int, wanted: Wanted) -> Iterator[tuple[int, Records, FloatArray]]:
         """For each call of the kernel on the way from `first` to `last`: the time before it, and what it found."""
         runs, length = self._rewound(first), self._draws.block_length
+        times, rows, lanes, summed, with_losses = wanted
         while True:
             before = self._time
             due = [time for time in self._due if time >= before]
