@@ -52,6 +52,7 @@ from boundkit.notation import (
     worst,
     x,
 )
+from boundkit.problems import measures
 
 F = plain.Plain(np.array([[1, 0.2], [0.6, -0.8]]), np.array([1, -0.5]), np.array([0.3, 0.7]), np.array([0.5, -1]), 0.1)
 PROBLEM, GIVEN, STEPS = problem_of(F), ((0, 1), (1, 1)), [0.5, 0.4, 0.3, 0.2]
@@ -240,3 +241,9 @@ def test_a_point_that_does_not_exist_makes_the_claim_inapplicable(body, words, e
 def test_a_claim_may_ignore_its_algorithm(exact):
     theorem = bk.Theorem("odd", algorithm=bk.SAGA(step=eta), claim=L(w(1)) <= 2)
     assert bk.check(theorem, PROBLEM, {"n": 5}, exact=exact).lhs.value == pytest.approx(R(F.start))
+
+
+def test_no_examples_have_no_losses():
+    """The least risk asks for them where every term escapes along a ray."""
+    data = bk.Problem([[1]], [1], loss=bk.losses.Logistic()).data
+    assert measures.losses(data, np.zeros((1, 0), dtype=np.int64), np.zeros((1, 1, 1))).shape == (1, 0, 1)
