@@ -48,7 +48,7 @@ from .report.plots.bounds import plot_bound as plot_bound
 from .report.plots.bounds import plot_run as plot_run
 from .report.plots.worst import plot_worst as plot_worst
 from .report.tables.table import table as table
-from .search.audit import audit as audit
+from .search.audit.audit import audit as audit
 from .search.falsify.hunt import falsify as falsify
 from .search.settle import prove as prove
 from .statements.assumptions import Assumption as Assumption

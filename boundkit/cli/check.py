@@ -28,7 +28,7 @@ def command(
     seed: common.Seed = 0,
     workers: common.Workers = None,
     scheduler: common.Scheduler = None,
-    json: common.Json = False,
+    as_json: common.Json = False,
 ) -> None:
     """Check a statement on a problem.
 
@@ -45,7 +45,7 @@ def command(
         result = check(
             theorem, problem, at, *rows, exact=exact, runs=runs, seed=seed, workers=workers, executor=executor
         )
-    common.conclude(result, json)
+    common.conclude(result, as_json)
 
 
 def _rows(option: str, typed: str | None) -> list[int] | None:

@@ -7,19 +7,20 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
 from rich.text import Text
 
 from boundkit.cli.trouble import BROKEN_PIPE, TROUBLE, write
 from boundkit.errors import InputError
-from boundkit.files import JSON
+from boundkit.files import JSON, read_json
 from boundkit.notation.printing.escape import printable
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
@@ -28,11 +29,15 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from boundkit.checking.result import Result
-    from boundkit.problems.losses.kinds import Loss
+    from boundkit.problems.losses.base import Loss
     from boundkit.problems.problem import Problem
     from boundkit.problems.regularisers import Regulariser
+    from boundkit.proving.effort import Progress
+    from boundkit.trusted.certificate import Certificate
+    from boundkit.witnesses.witness import Witness
 
-_STATUS = {"holds": 0, "survived": 0, "violated": 1, "refuted": 1, "inapplicable": TROUBLE, "inconclusive": 3}
+STATUS = {"holds": 0, "survived": 0, "proved": 0, "violated": 1, "refuted": 1}
+STATUS |= {"inapplicable": TROUBLE, "inconclusive": 3, "open": 3}
 _LOG_SECONDS = 2
 
 
@@ -40,6 +45,11 @@ TheoremName = Annotated[str, typer.Argument(metavar="THEOREM", help="An id from 
 _NAMES = "Ids, topics, `papers`, file.py or file.py:name. By default, the whole catalogue."
 Names = Annotated[list[str] | None, typer.Argument(metavar="NAME", help=_NAMES)]
 Values = Annotated[list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Such as eta=0.1 or n=1e3.")]
+Against = Annotated[
+    str | None, typer.Option("--theorem", metavar="THEOREM", help="Check it against this id, file.py or file.py:name.")
+]
+Seconds = Annotated[float, typer.Option("--seconds", metavar="N", help="How long to work at most.")]
+Latex = Annotated[bool, typer.Option("--latex", help="Write the argument out in LaTeX.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 Data = Annotated[str | None, typer.Option(metavar="FILE|NAME", help="A LIBSVM or .npz file, or a built-in data set.")]
@@ -72,21 +82,44 @@ def values(arguments: list[str] | None) -> dict[str, str]:
 
 def theorem(name: str) -> Theorem:
     """The theorem that the user named, with a notice on standard error if it is false as printed."""
-    return _noted(catalogue.theorem(name), name)
+    return note_if_false(catalogue.theorem(name), name)
 
 
 def theorems(name: str) -> list[Theorem]:
     """Those that a name stands for, with that notice if there is just one."""
     found = catalogue.theorems(name)
-    return found if found[1:] else [_noted(each, name) for each in found]
+    return found if found[1:] else [note_if_false(each, name) for each in found]
 
 
-def _noted(found: Theorem, name: str) -> Theorem:
+def note_if_false(found: Theorem, name: str) -> Theorem:
+    """The theorem, after a notice if it has a witness."""
     if found.witness is not None:
         repair = catalogue.repair_of(found)
         mended = f" Its repair is {repair.id}." if repair else ""
-        say(f"Note: {found.id} is false as printed; `boundkit replay {name}` checks its counterexample.{mended}")
+        say(f"Note: {found.id} is {falsity(found)}; `boundkit replay {name}` checks its counterexample.{mended}")
     return found
+
+
+def falsity(found: Theorem) -> str:
+    """A common belief has no source in which it is printed."""
+    return "false as printed" if found.source else "false"
+
+
+def is_stored(source: str) -> bool:
+    """Whether the argument is a certificate's or a witness's file, and not the name of a theorem."""
+    if catalogue.is_in_file(source):
+        return False
+    return source.endswith(".json") or "/" in source or Path(source).is_file()
+
+
+def against(name: str | None, stored: str) -> Theorem | None:
+    """What `--theorem` names. Of a file with several theorems, it is the one whose id the stored file gives."""
+    if name is None or not name.endswith(".py"):
+        return None if name is None else catalogue.theorem(name)
+    found = [each.theorem for each in catalogue.select(name).selected]
+    content = read_json(stored)
+    label = content.get("theorem") if isinstance(content, dict) else None
+    return next((each for each in found if each.id == label), None) or catalogue.theorem(name)
 
 
 def problem(
@@ -171,9 +204,15 @@ def say(words: object) -> None:
         write(sys.stderr, printable(str(words)))
 
 
+def save(evidence: Certificate | Witness | None, path: Path | None, what: str) -> None:
+    """Write the evidence if a path is given, and say so."""
+    if path is not None:
+        say(f"Wrote {evidence.save(path)}." if evidence else f"There is {what} to write to {path}.")
+
+
 def finish(verdict: str) -> NoReturn:
     """End the command with the exit status of a verdict."""
-    raise typer.Exit(_STATUS[verdict])
+    raise typer.Exit(STATUS[verdict])
 
 
 def conclude(result: Result, as_json: bool, words: str | None = None) -> NoReturn:
@@ -194,11 +233,11 @@ def waiting(label: str) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[float, float, str], None]]:
+def progress() -> Iterator[Progress]:
     """Gives `update(done, total, label)`: a bar on a terminal's standard error, and a line now and then in a log."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    bar = Bar(*columns, console=console, transient=True, redirect_stdout=False)
     task = bar.add_task("", total=None)
     logged = -float("inf")
 

@@ -5,10 +5,10 @@ from boundkit.report.tables import formats, statements
 from boundkit.statements import catalogue
 
 
-def command(names: common.Names = None, json: common.Json = False) -> None:
+def command(names: common.Names = None, as_json: common.Json = False) -> None:
     """List the statements of the catalogue, of a topic or of a file."""
     theorems = catalogue.theorems(*names or ())
-    if json:
+    if as_json:
         common.out_json([statements.record(each) for each in theorems])
         return
     common.out(formats.text(statements.index(theorems)))

@@ -23,7 +23,7 @@ def command(
     seed: common.Seed = 0,
     workers: common.Workers = None,
     scheduler: common.Scheduler = None,
-    json: common.Json = False,
+    as_json: common.Json = False,
 ) -> None:
     """Reproduce the papers' figures.
 
@@ -43,7 +43,7 @@ def command(
             executor=executor,
             progress=progress,
         )
-    if json:
+    if as_json:
         common.out_json(results)
     else:
         common.out("\n\n".join(_summary(numbers, out) for numbers in results))

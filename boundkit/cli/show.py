@@ -8,11 +8,11 @@ from boundkit.report.tables.layout import Cell
 from boundkit.statements import wording
 
 
-def command(name: common.TheoremName, json: common.Json = False) -> None:
+def command(name: common.TheoremName, as_json: common.Json = False) -> None:
     """Show a statement with its assumptions and conditions."""
     theorem = common.theorem(name)
     start = start_of(theorem.algorithm) if theorem.algorithm else []
-    if json:
+    if as_json:
         common.out_json({**statements.record(theorem), "starts_with": start})
         return
     respelled = [f"{name} is {letter}" for name, letter in theorem.letters.items() if name in theorem.parameters]

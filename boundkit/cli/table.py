@@ -27,7 +27,7 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--out", "-o", metavar="FILE", help="Write here, in the format of its suffix.")
     ] = None,
-    json: common.Json = False,
+    as_json: common.Json = False,
 ) -> None:
     """Write a table in LaTeX, Markdown or CSV.
 
@@ -39,7 +39,7 @@ def command(
     values = [each for each in arguments or () if "=" in each and not is_stored(each) and not is_in_file(each)]
     names = [each for each in arguments or () if each not in values]
     items = [item for name in names for item in ([name] if is_stored(name) else common.theorems(name))]
-    format = "json" if json else format or _SUFFIXES.get(output.suffix if output else "", "latex")
+    format = "json" if as_json else format or _SUFFIXES.get(output.suffix if output else "", "latex")
     with common.waiting("Making the table"):
         written = table(items or None, kind=kind, at=common.values(values), format=format, standalone=standalone)
     if output is None:

@@ -1,6 +1,5 @@
 """`boundkit verify`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,21 +11,19 @@ from boundkit.statements import catalogue
 
 def command(
     source: Annotated[str, typer.Argument(metavar="FILE", help="A certificate, or a theorem that has a stored one.")],
-    theorem: Annotated[
-        str | None, typer.Option("--theorem", metavar="THEOREM", help="Check it against this id or file.py:name.")
-    ] = None,
-    latex: prove.Latex = False,
+    theorem: common.Against = None,
+    latex: common.Latex = False,
     as_json: common.Json = False,
 ) -> None:
     """Check a stored proof again, exactly and with no solver."""
     from boundkit.proving.verify import verify
 
     with common.waiting("Checking the certificate"):
-        if Path(source).suffix == ".json" or (Path(source).is_file() and Path(source).suffix != ".py"):
-            proof = verify(source, theorem)
+        if common.is_stored(source):
+            proof = verify(source, common.against(theorem, source))
         elif (statement := catalogue.theorem(source)).proof is not None:
             proof = verify(statement.proof, theorem or statement)
         else:
             raise InputError(f"{statement.id} has no stored proof. To look for one: boundkit prove {source}")
     prove.show(proof, latex, as_json)
-    prove.finish(proof.verdict)
+    common.finish(proof.verdict)

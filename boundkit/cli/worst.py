@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from boundkit import limits
-from boundkit.cli import common, prove
+from boundkit.cli import common
 from boundkit.errors import InputError
 from boundkit.files import write_whole
 
@@ -53,18 +53,14 @@ def command(
 
         cases = [case(f"{name}={size}: ", {**at, name: size}) for size in sizes] or [case("", at)]
     _show(cases, name, as_json)
-    for path, evidence, what in (
-        (certificate, cases[0].certificate, "certificate"),
-        (witness, cases[0].witness, "witness"),
-    ):
-        if path is not None:
-            common.say(f"Wrote {evidence.save(path)}." if evidence else f"There is no {what} to write to {path}.")
+    common.save(cases[0].certificate, certificate, "no certificate")
+    common.save(cases[0].witness, witness, "no witness")
     if plot is not None:
         from boundkit.report.plots.worst import plot_worst
 
         common.say(f"Wrote {write_whole(plot, plot_worst(cases).png())}.")
     verdicts = {each.verdict for each in cases}
-    prove.finish(next(each for each in ("refuted", "open", "proved") if each in verdicts))
+    common.finish(next(each for each in ("refuted", "open", "proved") if each in verdicts))
 
 
 def _range(at: dict[str, str]) -> tuple[str, range]:

@@ -51,7 +51,7 @@ def run_all(
             return [result() for result in [submit(*task) for task in tasks]]
     count = min(worker_count(workers), len(tasks))
     if count <= 1:
-        with _one_blas_thread():
+        with one_blas_thread():
             return [function(shared, *task) for task in tasks]
     pool = ThreadPoolExecutor(count)
     try:
@@ -68,11 +68,7 @@ def submitting(
 
     What is unfinished at the end is called off.
     """
-    if not isinstance(executor, Executor):
-        raise InputError(
-            f"`executor` is a concurrent.futures.Executor, not {type(executor).__name__}. "
-            "For a Dask client, pass client.get_executor()."
-        )
+    require_executor(executor)
     stop, futures, problems = threading.Event(), set[Future[Answer] | Future[bytes]](), dict[str, Problem]()
     packed = None if isinstance(executor, ThreadPoolExecutor) else pack(partial(function, shared), problems)
 
@@ -87,13 +83,21 @@ def submitting(
 
     try:
         # Some libraries keep one limit on threads for the process, and others one for each thread.
-        with _one_blas_thread(), _naming_a_lost_cluster(executor):
+        with one_blas_thread(), naming_a_lost_cluster(executor):
             sent = [_send(problem, executor) for problem in problems.values()]
             yield submit
     finally:
         stop.set()
         for future in futures.copy():
             future.cancel()
+
+
+def require_executor(executor: Executor) -> None:
+    if not isinstance(executor, Executor):
+        raise InputError(
+            f"`executor` is a concurrent.futures.Executor, not {type(executor).__name__}. "
+            "For a Dask client, pass client.get_executor()."
+        )
 
 
 def stop_if_asked() -> None:
@@ -118,7 +122,7 @@ def cluster(address: str) -> Iterator[Executor]:
 
 
 @contextmanager
-def _naming_a_lost_cluster(executor: Executor) -> Iterator[None]:
+def naming_a_lost_cluster(executor: Executor) -> Iterator[None]:
     """Dask has many errors for that, and some are a bare `Exception`."""
     try:
         yield
@@ -151,7 +155,7 @@ def _send(problem: Problem, executor: Executor) -> bytes | Future[bytes]:
 def _call_here(stop: threading.Event, call: Callable[[], Answer]) -> Answer:
     _thread.stop = stop
     try:
-        with _one_blas_thread():
+        with one_blas_thread():
             return call()
     finally:
         _thread.stop = None
@@ -159,10 +163,10 @@ def _call_here(stop: threading.Event, call: Callable[[], Answer]) -> Answer:
 
 def _call_there(packed: bytes, task: bytes, names: Sequence[str], *problems: bytes | Future[bytes]) -> bytes:
     function = unpack(packed, dict(zip(names, problems, strict=True)))  # type: ignore[arg-type]  # Dask resolves futures
-    with _one_blas_thread():
+    with one_blas_thread():
         return pack(function(*pickle.loads(task)))
 
 
-def _one_blas_thread() -> AbstractContextManager[object]:
+def one_blas_thread() -> AbstractContextManager[object]:
     """More would fight the workers, and round differently on each machine."""
     return _libraries().limit(limits=1, user_api="blas")

@@ -36,6 +36,7 @@ class Selection:
 
     selected: list[Selected] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
+    has_whole_file: bool = False
 
 
 def theorems(*names: Name) -> list[Theorem]:
@@ -60,6 +61,7 @@ def select(names: Name | Iterable[Name] | None) -> Selection:
         file = run(path) if path else None
         if file and not part:
             group, faults = file.theorems()
+            selection.has_whole_file = True
             selection.faults += [each for each in faults if each not in selection.faults]
         elif not file and isinstance(name, str) and name not in _registered():
             if name not in _topics:
@@ -75,18 +77,30 @@ def select(names: Name | Iterable[Name] | None) -> Selection:
 
 def theorem(name: str | Theorem) -> Theorem:
     """The theorem with this id, or the one that `file.py:name` defines, by its variable or its id."""
+    return selected(name).theorem
+
+
+def selected(name: str | Theorem) -> Selected:
+    """The same, with its file."""
     if isinstance(name, Theorem):
-        return name
+        return Selected(name)
     if not isinstance(name, str):
         raise InputError(f"Expected a theorem or its id, not {name!r}.")
     path, part = _split(name)
     if path:
-        return _run(path).theorem(part)
+        return Selected((file := _run(path)).theorem(part), file)
     if name in _registered():
-        return _registered()[name]
+        return Selected(_registered()[name])
     if name in _topics:
         raise InputError(f"{name} is a topic, and one theorem is needed here. `boundkit list {name}` has their ids.")
     raise unknown("theorem", name, _registered())
+
+
+def by_id(name: str) -> Theorem:
+    """The catalogue's theorem. A name that comes from a stored file must never make boundkit run `file.py:name`."""
+    if name not in _registered():
+        raise InputError(f"{name[:60]!r} is not in the catalogue. Pass theorem=, or --theorem file.py:name.")
+    return _registered()[name]
 
 
 def topics() -> dict[str, Sequence[Theorem]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
@@ -80,9 +81,9 @@ class UserFile:
         return found[0]
 
     def name_of(self, theorem: Theorem) -> str:
-        """The `file.py:name` that finds it again."""
-        names = [theorem.id, *self._of(Theorem)]
-        return f"{self.path}:{next((each for each in names if self.theorem(each) == theorem), theorem.id)}"
+        """A `file.py:name` that finds it again and is easy to type, or else the file alone."""
+        names = (each for each in (theorem.id, *self._of(Theorem)) if re.fullmatch(r"[\w.:+-]{1,60}", each, re.ASCII))
+        return next((f"{self.path}:{each}" for each in names if self.theorem(each) == theorem), self.path)
 
     def one(self, name: str, kind: type[Kind]) -> Kind:
         """The object of this kind in this variable. With no name, the only one."""

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from boundkit.notation.printing import breaking
+from boundkit.notation.printing.escape import printable
 from boundkit.notation.printing.prose import (
     Formula,
     Line,
@@ -145,7 +146,31 @@ class Grid:
         return Items(lines)
 
 
-Block = Heading | Paragraph | Display | Items | Grid
+@dataclass(frozen=True)
+class Code:
+    """Lines as they are typed, such as a command."""
+
+    typed: str
+
+    def text(self) -> str:
+        return textwrap.indent(printable(self.typed), "    ")
+
+    def latex(self) -> str:
+        def written(line: str) -> str:
+            indent = len(line) - len(line.lstrip())
+            return r"\mbox{}" + "~" * indent + r"\textquotesingle{}".join(map(as_latex, line.strip().split("'")))
+
+        lines = " \\\\\n".join(map(written, self.typed.splitlines()))
+        return f"\\begin{{quote}}\\raggedright\\small\\ttfamily\n{lines}\n\\end{{quote}}"
+
+    def markdown(self) -> str:
+        return self.text()
+
+    def words(self) -> list[Piece]:
+        return [self.typed]
+
+
+Block = Heading | Paragraph | Display | Items | Grid | Code
 
 
 def text(blocks: Iterable[Block]) -> str:

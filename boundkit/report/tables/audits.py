@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 
 from boundkit.checking.result import Result
 from boundkit.errors import InputError
 from boundkit.files import JSON, read_versioned, typed
+from boundkit.proving.proof import Proof
 from boundkit.report.tables.layout import Cell, Column, Table, cell
 from boundkit.report.tables.results import EVIDENCE, SIDES, sides
-from boundkit.search.audit import Finding
+from boundkit.search.audit.audit import Case
 
 FORMAT, VERSION = "boundkit-audit", 1
 _STATUSES = ("no counterexample found", "display only", "refuted")
@@ -30,14 +32,34 @@ class Entry:
     stand_in: bool
     check: Result | None
     replay: Result | None
-    proof: str | None = None  # the verdict on its stored proof, if it has one
+    proof: str | None = None  # the verdict of its stored proof, or of settling it
     proof_reason: str = ""
+    ratio: float | None = None  # the largest lhs/rhs that the search for a counterexample reached
+    trouble: str = ""
+    notes: tuple[str, ...] = ()
+    file: str | None = None  # its proof or its witness
+    own: bool = False  # it is from a user's file, so no catalogue expects anything of it
 
     @classmethod
-    def of(cls, finding: Finding) -> Entry:
-        entry = cls(finding.theorem.id, *(getattr(finding, each.name) for each in fields(cls)[1:-2]))
-        proof = finding.proof
-        return entry if proof is None else replace(entry, proof=proof.verdict, proof_reason=proof.reason)
+    def of(cls, case: Case) -> Entry:
+        found, file = case.finding(), case.decision and case.decision.file
+        proof = found.proof or Proof(found.theorem, "open")
+        return cls(
+            theorem=found.theorem.id,
+            status=found.status,
+            repair=found.repair,
+            expected=found.expected,
+            stand_in=found.stand_in,
+            check=found.check,
+            replay=found.replay,
+            proof=proof.verdict if found.proof else None,
+            proof_reason=proof.reason,
+            ratio=proof.ratio if proof.ratio is not None and math.isfinite(proof.ratio) else None,
+            trouble=found.trouble,
+            notes=found.notes,
+            file=str(file) if file and file not in (found.theorem.proof, found.theorem.witness) else None,
+            own=case.source is not None or bool(found.trouble and found.theorem.claim is None),
+        )
 
     @property
     def word(self) -> str:
@@ -68,6 +90,11 @@ def load(path: str | os.PathLike[str]) -> list[Entry]:
                 None if each["replay"] is None else Result.from_json(each["replay"]),
                 each.get("proof") and _ORDER[_ORDER.index(each["proof"])],
                 str(each.get("proof_reason", "")),
+                None if each.get("ratio") is None else float(each["ratio"]),
+                str(each.get("trouble", "")),
+                tuple(map(str, typed("notes", each.get("notes", []), list))),
+                each.get("file") and str(each["file"]),
+                bool(each.get("own")),
             )
             for each in typed("findings", content["findings"], list)
         ]
@@ -88,7 +115,8 @@ def audit(entries: Sequence[Entry]) -> Table:
             checks.append((f"{'stand-in' if entry.stand_in else 'data'} {number}", entry.check))
         measured = [[cell(problem), *sides(result, digits=3), cell(result.verdict)] for problem, result in checks]
         repair = cell(entry.repair if entry.status == "refuted" else None)
-        for cells in measured or [[*[cell()] * 4, cell("no claim")]]:
+        instead = "trouble" if entry.trouble else "no claim" * (entry.status == "display only")
+        for cells in measured or [[*[cell()] * 4, cell(instead)]]:
             rows.append([cell(entry.word.capitalize()), cell(entry.theorem), *cells, repair])
             repair = cell()
     legend = [f"Problem {number}: {problem}" for problem, number in problems.items()]
@@ -104,24 +132,36 @@ def _remarks(entries: Sequence[Entry]) -> list[str]:
     def ids(some: Sequence[Entry]) -> str:
         return ", ".join(each.theorem for each in some)
 
-    counts = Counter(each.word for each in entries)
-    sampled = [each for each in entries if each.replay and not each.replay.exact]
-    surprises = [each for each in entries if not each.expected]
-    remarks = [EVIDENCE]
+    words, remarks = {each.word for each in entries}, [EVIDENCE]
     if any(each.replay for each in entries):
+        sampled = [each for each in entries if each.replay and not each.replay.exact]
         how = "exactly" + f" (by sampling for {ids(sampled)})" * bool(sampled)
         remarks.append(
             f"A witness is a stored counterexample, replayed here {how}. "
             "If it violates a statement, the statement is false, even though its bound holds on the data."
         )
-    if counts["proved"]:
+    if "proved" in words:
         remarks.append("Proved: its stored certificate passed the checker here, for every value of the parameters.")
-    if counts["open"]:
+    if "open" in words:
         remarks.append("Open: no counterexample was found, and no stored proof holds.")
-    for each in surprises:
-        remarks += [f"{each.theorem}: {each.proof_reason}"] if each.proof_reason else []
-        result = each.replay or each.check
-        remarks += [f"{each.theorem}: {result.reason}"] if result and result.reason else []
-    summary = ", ".join(f"{counts[status]} {status}" for status in _ORDER if counts[status])
-    outcome = f"Not as the catalogue expects: {ids(surprises)}." if surprises else "All as the catalogue expects."
-    return [*remarks, f"In all: {summary}. {outcome}"]
+    remarks += [f"{each.theorem}: {remark}" for each in entries for remark in _about(each)]
+    surprises = [each for each in entries if not each.expected and not each.own]
+    well = " All as the catalogue expects." * (not any(each.own for each in entries))
+    outcome = f" Not as the catalogue expects: {ids(surprises)}." if surprises else well
+    return [*remarks, f"In all: {tally(entries)}.{outcome}"]
+
+
+def _about(entry: Entry) -> list[str]:
+    undecided = entry.check and entry.check.verdict not in ("holds", "violated") and not entry.expected
+    remarks = [entry.trouble, *entry.notes, entry.check.reason if entry.check and undecided else ""]
+    if not entry.expected and not entry.notes:  # as in a file from before there were notes
+        remarks += [entry.proof_reason, entry.replay.reason if entry.replay else ""]
+    if entry.word == "open" and entry.ratio is not None:
+        remarks.append(f"The largest ratio of left to right that the search reached is {entry.ratio:.6g}.")
+    return [*filter(None, remarks)]
+
+
+def tally(entries: Sequence[Entry]) -> str:
+    """Such as "2 proved, 1 refuted"."""
+    counts = Counter(each.word for each in entries)
+    return ", ".join(f"{counts[word]} {word}" for word in _ORDER if counts[word])
