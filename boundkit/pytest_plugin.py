@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from boundkit.search.space.strategies import Losses
     from boundkit.statements.theorem import Theorem
 
-_EXAMPLES, _CATALOGUE_EXAMPLES = 200, 40
+_EXAMPLES = 200
+_IF_PROVED, _IF_OPEN = 6, 30  # for a statement of `--boundkit`. Beside a proof, they only cross-check the prover.
 
 
 def property_test(
@@ -134,7 +135,7 @@ class _Catalogue(pytest.Collector):
             # With the id spelled out, pytest reads its brackets as it does in the list of last failures.
             name = f"statement[{each.id}]"
             item = _Statement.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
-            item.test, marks = _test_of(each, _CATALOGUE_EXAMPLES)
+            item.test, marks = _test_of(each, _IF_PROVED if each.proof else _IF_OPEN)
             for mark in marks:
                 item.add_marker(mark)
             yield item

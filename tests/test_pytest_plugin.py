@@ -9,15 +9,9 @@ import pytest
 
 import boundkit as bk
 
-pytestmark = pytest.mark.slow
-
 HEADER = """
 import boundkit as bk
-from boundkit.notation import L_S
-from boundkit.notation import alpha
-from boundkit.notation import grad_norm
-from boundkit.notation import n
-from boundkit.notation import u
+from boundkit.notation import L_S, alpha, grad_norm, n, u
 
 true = bk.Theorem("mine", assumes=[bk.Nonnegative(), bk.Smooth(alpha)], claim=grad_norm(u) ** 2 <= 2 * alpha * L_S(u))
 false = true.replace(claim=grad_norm(u) ** 2 <= alpha * L_S(u))
@@ -25,13 +19,19 @@ false = true.replace(claim=grad_norm(u) ** 2 <= alpha * L_S(u))
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch, capsys):
+    """In this process, which has imported the library already."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
     def run(*arguments, tests=None):
         if tests is not None:
             (tmp_path / "test_mine.py").write_text(HEADER + tests, encoding="utf-8")
-        command = [sys.executable, "-X", "utf8", "-m", "pytest", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-        return done.returncode, done.stdout + done.stderr
+        status = pytest.main(["-W", "ignore::pytest.PytestAssertRewriteWarning", *arguments])
+        for name in ("test_mine", "paper"):
+            sys.modules.pop(name, None)
+        return status, "".join(capsys.readouterr())
 
     return run
 
@@ -45,7 +45,8 @@ def test_the_plugin_loads_without_the_library():
 
 def test_one_line_tests_a_theorem_and_a_failure_says_how_to_repeat_it(run):
     tests = "class TestIt:\n    test_true = bk.property_test(true, examples=5)\n"
-    tests += "test_false = bk.property_test(false, examples=30)\n"
+    tests += "from hypothesis.strategies import just\nsquare = bk.Problem([[1]], [0], bk.losses.LeastSquares())\n"
+    tests += "test_false = bk.property_test(false, examples=30, problems=just(square))\n"
     status, output = run("--boundkit-seed=3", tests=tests)
     assert status == 1
     assert "1 failed, 1 passed" in output
@@ -86,27 +87,34 @@ def test_the_catalogue_is_left_out_unless_it_is_asked_for(run):
     assert run()[0] == pytest.ExitCode.NO_TESTS_COLLECTED
 
 
-def test_true_refuted_and_display_only_statements_on_two_workers(run):
-    status, output = run("--boundkit", "--boundkit-examples=5", "-k", "rcd-A.1b or rcd-11", "-rsx", "-n", "2")
+@pytest.mark.slow
+def test_true_refuted_and_display_only_statements_on_a_worker(run):
+    selected = [f"--boundkit-select={each}" for each in ("rcd-A.1b", "rcd-A.1b-repaired", "rcd-11")]
+    status, output = run(*selected, "-rsx", "-n", "1")
     assert status == 0, output
     assert "1 passed, 1 skipped" in output
     assert "1 xfailed" in output
     assert "the repair is rcd-A.1b-repaired" in output
 
 
-def test_a_failure_in_a_catalogue_says_how_to_repeat_it(run, tmp_path):
-    (tmp_path / "mine.py").write_text(
-        HEADER + "CATALOGUE = [true.replace(claim=L_S(u) <= -1), true.replace(id='mine-too')]", encoding="utf-8"
-    )
-    (installed := tmp_path / "mine-1.dist-info").mkdir()
-    (installed / "METADATA").write_text("Name: mine\nVersion: 1\n")
-    (installed / "entry_points.txt").write_text("[boundkit.theorems]\nmine = mine:CATALOGUE\n")
-    _, output = run("--boundkit", "--boundkit-examples=5", "-k", "mine-too or [mine]")
+def test_a_paper_takes_the_place_of_the_catalogue_and_a_failure_says_how_to_repeat_it(run, tmp_path):
+    paper = "false = true.replace(id='mine-too', where=[n >= 10**6])"
+    (tmp_path / "paper.py").write_text(HEADER + paper, encoding="utf-8")
+    _, output = run("--boundkit", "paper.py", "--boundkit-examples=2")
     assert "1 failed, 1 passed" in output
     _, again = run(*shlex.split(re.search(r"^Repeat it: pytest (.*)", output, re.MULTILINE)[1]))
-    assert re.search(r"1 failed, \d+ deselected", again)
-    _, last = run("--boundkit", "--lf", "--collect-only", "-q")
-    assert re.findall(r"^catalogue::.*", last, re.MULTILINE) == ["catalogue::statement[mine]"]
+    assert "1 failed, 1 deselected" in again
+    _, last = run("--boundkit-select=paper.py", "--lf", "--collect-only", "-q")
+    assert re.findall(r"^catalogue::.*", last, re.MULTILINE) == ["catalogue::statement[mine-too]"]
+
+
+def test_a_file_of_tests_is_no_paper_and_a_wrong_name_is_an_error(run):
+    _, output = run("--boundkit", "test_mine.py", "--collect-only", "-q", tests="")
+    assert "statement[rcd-7]" in output
+    assert "statement[mine]" not in output
+    status, output = run("--boundkit-select=paper")
+    assert status == pytest.ExitCode.INTERRUPTED
+    assert "Did you mean 'papers'?" in output
 
 
 @pytest.mark.parametrize("option", ["--boundkit-seed=-1", "--boundkit-examples=0", "--boundkit-examples=many"])

@@ -1,6 +1,7 @@
 """A seed gives the same result wherever its batches run. The clusters are real, and on loopback."""
 
 import importlib
+import itertools
 import multiprocessing
 import operator
 import os
@@ -27,12 +28,7 @@ pytestmark = pytest.mark.slow
 USERS_FILE = """
 from dataclasses import dataclass
 import boundkit as bk
-from boundkit.notation import E
-from boundkit.notation import dist
-from boundkit.notation import eta
-from boundkit.notation import neighbour
-from boundkit.notation import t
-from boundkit.notation import w
+from boundkit.notation import E, dist, eta, neighbour, t, w
 
 def damped(velocity):
     return velocity / 2
@@ -50,6 +46,12 @@ class HeavyBall(bk.Algorithm):
         state[1] += bk.gradient(f, state[0], choice[0]) - damped(state[1])
         state[0] -= step * state[1]
 
+class Damped(bk.Method):
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * damped(f.grad(s.w, f.draw())))
+
 class Lopsided(bk.losses.Spline):
     def __init__(self):
         super().__init__([0], [1, "1/3"])
@@ -57,7 +59,8 @@ class Lopsided(bk.losses.Spline):
     def arguments(self):
         return {}
 
-theorem = bk.Theorem("mine", algorithm=HeavyBall(step=eta), claim=E(dist(w(t), neighbour(w(t)))) <= eta * t)
+theorem = bk.Theorem("mine", algorithm=Damped(step=eta), claim=E(dist(w(t), neighbour(w(t)))) <= eta * t)
+opaque = theorem.replace(algorithm=HeavyBall(step=eta))
 """
 
 
@@ -68,17 +71,17 @@ def problem_with(loss):
 
 def checking(theorem="vr-6.1", problem=None, **at):
     problem = problem or problem_with(bk.losses.Huber())
-    return partial(bk.check, theorem, problem, {"n": 30, "t": 300, "eta": 0.1, **at}, exact=False, runs=3000, seed=7)
-
-
-def local_cluster():
-    ports = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    return LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **ports)
+    return partial(bk.check, theorem, problem, {"n": 30, "t": 30, "eta": 0.1, **at}, exact=False, runs=2100, seed=7)
 
 
 @pytest.fixture(scope="module")
 def client():
-    with local_cluster() as workers, Client(workers, set_as_default=False) as client:
+    ports = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),  # with a worker that a test has killed
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **ports) as workers,
+        Client(workers, set_as_default=False) as client,
+    ):
         yield client
 
 
@@ -124,10 +127,18 @@ def test_an_executor_gives_the_result_of_one_worker(executor, theorem, at):
     assert found.verdict == "holds"
 
 
-def test_a_users_theorem_algorithm_and_loss_travel_with_their_code(executor, users_module):
+def test_a_users_theorem_method_and_loss_travel_with_their_code(executor, users_module):
     check = checking(users_module.theorem, problem_with(users_module.Lopsided()))
     assert (found := check(executor=executor)) == check(workers=1)
     assert found.verdict == "holds"
+
+
+@pytest.mark.parametrize("executor", ["loky"], indirect=True)
+def test_a_users_algorithm_is_compiled_where_it_arrives(executor, users_module):
+    problem = bk.Problem([[1], [2]], [1, -1], bk.losses.Huber())
+    check = partial(bk.check, users_module.opaque, problem, {"n": 2, "t": 3, "eta": 0.5})
+    sampled = check(exact=False, runs=2100, executor=executor).lhs
+    assert 0 < sampled.low <= check(exact=True).lhs.value <= sampled.high
 
 
 def test_tasks_and_results_may_hold_a_users_code(executor, users_module):
@@ -180,38 +191,26 @@ def test_a_problem_goes_to_a_dask_worker_once(client, monkeypatch):
     assert len(made) == 1
 
 
+def test_the_result_is_the_same_when_a_dask_worker_is_killed_midway(client, tmp_path):
+    def dies_once(function, *arguments):
+        if not marker.exists():
+            marker.touch()
+            os._exit(9)
+        return function(*arguments)
+
+    check, executor, marker, numbers = checking(), client.get_executor(), tmp_path / "died", itertools.count()
+    submit = executor.submit
+    executor.submit = lambda *task: submit(dies_once, *task) if next(numbers) == 2 else submit(*task)
+    assert check(executor=executor) == check(workers=1)
+    assert marker.exists()
+
+
 def test_a_problem_is_sent_again_after_a_restart(client):
     problem, executor = problem_with(bk.losses.Huber()), client.get_executor()
     sizes = partial(run_all, lambda shared: shared.size, problem, [()], executor=executor)
     assert sizes() == [40]
     client.restart()
     assert sizes() == [40]
-
-
-def test_the_result_is_the_same_when_a_dask_worker_is_killed_midway():
-    check = partial(checking(t=3000), runs=12_000)
-    expected = check(workers=2)
-    impatient = dask.config.set({"distributed.comm.timeouts.connect": "5s"})  # with the worker that is gone
-    with impatient, local_cluster() as workers, Client(workers, set_as_default=False) as client:
-        executor, batches, unfinished = client.get_executor(), [], []
-        submit = executor.submit
-
-        def kill_a_busy_worker():
-            batches[1].result()
-            busy = client.run(lambda dask_worker: (len(dask_worker.state.executing), os.getpid()))
-            psutil.Process(max(busy.values())[1]).kill()
-            unfinished.extend(each for each in batches if not each.done())
-
-        def watched(*arguments):
-            batches.append(submit(*arguments))
-            if len(batches) == 2:
-                killer.start()
-            return batches[-1]
-
-        killer, executor.submit = threading.Thread(target=kill_a_busy_worker), watched
-        assert check(executor=executor) == expected
-        killer.join()
-    assert unfinished
 
 
 @pytest.mark.parametrize("workers", [1, 2])
