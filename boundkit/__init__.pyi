@@ -8,6 +8,7 @@ from . import strategies as strategies
 from .calculus.asymptotics.rate import rate as rate
 from .calculus.evaluate import evaluate as evaluate
 from .calculus.evaluate import shares as shares
+from .calculus.steps import steps as steps
 from .calculus.tune import tune as tune
 from .checking.check import check as check
 from .checking.result import Result as Result

@@ -22,7 +22,7 @@ from boundkit.calculus.sums import closed
 from boundkit.errors import InputError, LimitError, unknown
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import free_names, needed_names
-from boundkit.notation.parameters import Indexed, d, j, n
+from boundkit.notation.parameters import Indexed, Parameter, d, j, n
 from boundkit.notation.parsing import Typed, read_value
 from boundkit.notation.structure import on_sample, with_distinct_indices
 from boundkit.statements import catalogue
@@ -68,6 +68,19 @@ class Bound:
     def missing(self, formula: sp.Basic) -> list[str]:
         """The names that a plain formula needs, and that have no value."""
         return sorted(needed_names(formula, self.values) - self.values.keys())
+
+    def variable(self, name: str) -> Parameter:
+        """The parameter that is to run to a limit."""
+        symbols = {**self.theorem.parameters, n.name: n}
+        if not isinstance(name, str) or name not in symbols:
+            raise unknown(f"parameter of {self.theorem.id}:", str(name), symbols)
+        if name in self.values:
+            raise InputError(f"{name} varies here, so {name} takes no value. Give the others as formulas in {name}.")
+        unmeasured = set(self.missing(self.formula)) - symbols.keys() - self.quantities.fixed.keys()
+        for part in sp.ordered(op.unnamed(self.side).atoms(op.Measurement) if unmeasured and name != n.name else ()):
+            if symbols[name] in part.free_symbols:
+                raise InputError(f"The bound of {self.theorem.id} holds {part}, which itself changes with {name}.")
+        return symbols[name]
 
     def sweeps(self, formula: sp.Basic) -> list[str]:
         return [name for name in needed_names(formula, self.values) if isinstance(self.values.get(name), np.ndarray)]

@@ -87,12 +87,17 @@ def value_of(bound: Bound, formula: sp.Basic, digits: int | None = None) -> Eval
     if missing := bound.missing(formula):
         if bound.shape:
             raise InputError(f"With arrays, every name needs a value. Give {', '.join(missing)}.")
-        value = Symbolic(bound, lambda part: sp.Float(value_of(bound, part, digits), digits or 15))(formula)
-        if value.has(sp.nan, sp.zoo, sp.I):
-            raise _undefined(bound)
-        return value
+        return formula_of(bound, formula, digits)
     with np.errstate(all="ignore"):
         return _in_floats(bound, formula) if digits is None else _to_digits(bound, formula, digits)
+
+
+def formula_of(bound: Bound, formula: sp.Basic, digits: int | None = None) -> sp.Expr:
+    """A plain formula with its values put in, exactly but for long sums and huge powers."""
+    value = Symbolic(bound, lambda part: sp.Float(value_of(bound, part, digits), digits or 15))(formula)
+    if value.has(sp.nan, sp.zoo, sp.I):
+        raise _undefined(bound)
+    return value
 
 
 def _in_floats(bound: Bound, formula: sp.Basic) -> Evaluated:

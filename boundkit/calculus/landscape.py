@@ -44,6 +44,12 @@ class Landscape:
         with np.errstate(all="ignore"):
             return [each.relation for each in self.conditions if _violation(each, Floats(self.bound.values | point))]
 
+    def heights(self, points: Points) -> Real:
+        """The bound, or infinity where it is undefined or a condition fails."""
+        with np.errstate(all="ignore"):
+            value = Floats({**self.bound.values, **points})(self.bound.formula)
+        return np.where(self._score(points) < _OUTSIDE, value, np.inf)
+
     def minimise(self, start: Point | None = None) -> Point:
         """The lowest point found. It is outside the conditions only if no other was found."""
         best = self._polish(self._evolve(self._score, start))

@@ -41,6 +41,7 @@ class Quantities:
     def __init__(self, formulas: sp.Tuple) -> None:
         self._meanings: dict[str, set[sp.Basic]] = defaultdict(set)
         self.fixed: dict[str, sp.Expr] = {}  # what each name stands for, if no run changes it
+        self.nonnegative: set[str] = set()  # the names of lengths and variances
         for _ in range(2):  # the first pass finds the names that are ambiguous
             self.fixed.clear()
             for formula in formulas:
@@ -89,6 +90,8 @@ class Quantities:
         name = next((name for name in names if len(self._meanings[name]) == 1), names[-1])
         if measurement in FIXED or (written == measurement and _of_the_sample(measurement)):
             self.fixed[name] = meaning
+        if isinstance(measurement, (*op.LENGTHS, op.max_norm, op.noise)):
+            self.nonnegative.add(name)
         symbol = QUANTITIES.get(name) or sp.Symbol(name, real=True)
         return Indexed(symbol, position) if varying else symbol
 

@@ -13,10 +13,13 @@ import numpy as np
 import sympy as sp
 
 from boundkit.calculus.bound import Bound
+from boundkit.calculus.closed_form import NoClosedForm, minimum
 from boundkit.calculus.evaluate import admit, value_of
 from boundkit.calculus.landscape import INTEGERS, REALS, Landscape, Point
 from boundkit.errors import ConditionError, InputError, unknown
-from boundkit.notation.parsing import Typed, fraction
+from boundkit.notation.operators import Measurement
+from boundkit.notation.parameters import eta
+from boundkit.notation.parsing import Typed, fraction, read_value
 from boundkit.notation.printing import text
 from boundkit.notation.printing.numbers import shown
 from boundkit.statements.theorem import Theorem
@@ -33,19 +36,30 @@ _SAME = 1e-12  # the share of the bound that shorter numbers may cost
 
 @dataclass(frozen=True)
 class Tuned:
-    """The best parameters that `tune` found. `evaluate` accepts `at`, and gives `value` there."""
+    """The best parameters that `tune` found. `evaluate` accepts `at`, and gives `value` there.
 
-    at: dict[str, int | float]
-    value: float
+    Where some names have no value, both are formulas in them.
+    """
+
+    at: Mapping[str, int | float | sp.Expr]
+    value: float | sp.Expr
     unbounded: tuple[str, ...]  # at an end of the search: the bound does not rise again as these go to 0 or infinity
     untested: tuple[str, ...]  # conditions that mention a constant with no value
+    provided: tuple[sp.Rel, ...] = ()  # what the free names must meet for a formula to be the minimum
 
     def __str__(self) -> str:
-        lines = [f"{name} = {value}" for name, value in self.at.items()] + [f"bound = {shown(self.value, 10)}"]
+        lines = [f"{name} = {text(value) if isinstance(value, sp.Expr) else value}" for name, value in self.at.items()]
+        lines += _cases(self.value) if isinstance(self.value, sp.Expr) else [f"bound = {shown(self.value, 10)}"]
+        lines += [f"This is the minimum if {' and '.join(map(text, self.provided))}."] if self.provided else []
         for name in self.unbounded:
             way = "grows" if abs(self.at[name]) > 1 else "goes to 0"
             lines.append(f"The bound does not rise again as {name} {way}. Give {name} a value or a range.")
         return "\n".join(lines + [f"Not tested, for lack of a value: {each}" for each in self.untested])
+
+
+def _cases(value: sp.Expr) -> list[str]:
+    *others, (usual, _) = sp.piecewise_fold(value).args if value.has(sp.Piecewise) else [(value, True)]
+    return [f"bound = {shown(usual, 10)}", *(f"  but if {text(test)}: {text(each)}" for each, test in others)]
 
 
 def tune(
@@ -61,6 +75,7 @@ def tune(
 
     `over` holds names, or maps each to None or to (low, high). By default it is every parameter that has no value,
     but for n, d and the constants. With `smallest="n"` and a `target`, find the least n that can reach the target.
+    If other names of the bound have no value, the answer is a closed form in them, or an error that says why not.
     """
     return tuned(theorem, problem, values, over, smallest, target)
 
@@ -83,6 +98,12 @@ def tuned(
         )
     admit(bound)
     asked = _asked(bound, over, smallest)
+    if lacking := [name for name in bound.missing(bound.formula) if name not in asked]:
+        return _in_closed_form(bound, asked, over is None, lacking, smallest)
+    if not asked:
+        raise InputError(
+            f"There is nothing to tune in {bound.theorem.id}: leave a parameter of its bound without a value."
+        )
     landscape = Landscape(bound, {name: _range(bound, name, ends) for name, ends in asked.items()})
     limit = None if target is None else _as_float(target)
     best = _least(landscape)
@@ -102,6 +123,34 @@ def tuned(
     raise ConditionError(f"No float meets the conditions of {bound.theorem.id} exactly. Fix one of {', '.join(asked)}.")
 
 
+def _in_closed_form(
+    bound: Bound, asked: Mapping[str, Ends], by_default: bool, lacking: Sequence[str], smallest: str | None
+) -> Tuned:
+    needs = f"The bound of {bound.theorem.id} also needs {', '.join(lacking)}. Give each a value, or tune it too."
+    if smallest is not None:
+        raise InputError(needs)
+    # By default a count such as t stays free, and so does a D that stands for a distance.
+    measured = {each for relation in bound.theorem.where if relation.has(Measurement) for each in relation.free_symbols}
+    symbols = [bound.symbols[name] for name in asked]
+    names = [each.name for each in symbols if not (by_default and (each.is_integer or each in measured))]
+    if not names:
+        raise InputError(f"No real parameter is left to tune in closed form. For a search in numbers: {needs}")
+    ranges = [
+        kind(bound.symbols[name], read_value(end), evaluate=False)
+        for name in names
+        if (ends := asked[name]) is not None and _range(bound, name, ends)
+        for kind, end in zip((sp.Ge, sp.Le), ends, strict=True)
+    ]
+    try:
+        found = minimum(bound, names, ranges)
+    except NoClosedForm as reason:
+        if by_default and names != [eta.name] and eta.name in names:  # the step size alone
+            return _in_closed_form(bound, {eta.name: None}, by_default, lacking, smallest)
+        raise InputError(f"No closed form in {', '.join(names)}: {reason}. For a search in numbers: {needs}") from None
+    untested = tuple(text(each) for each in admit(bound) if each not in found.used)
+    return Tuned(found.at, found.value, (), untested, tuple(found.provided))
+
+
 def _asked(bound: Bound, over: Over, smallest: str | None) -> dict[str, Ends]:
     """The names to search over, each with its range or None."""
     theorem, missing = bound.theorem, bound.missing(bound.formula)
@@ -117,12 +166,6 @@ def _asked(bound: Bound, over: Over, smallest: str | None) -> dict[str, Ends]:
             raise InputError(f"{name} already has a value or a formula, so it cannot be tuned.")
     if smallest is not None and not theorem.parameters[smallest].is_integer:
         raise InputError(f"`smallest` names an integer, such as n or t, not {smallest}.")
-    if lacking := [name for name in missing if name not in asked]:
-        raise InputError(
-            f"The bound of {theorem.id} also needs {', '.join(lacking)}. Give each a value, or tune it too."
-        )
-    if not asked:
-        raise InputError(f"There is nothing to tune in {theorem.id}: leave a parameter of its bound without a value.")
     return asked
 
 

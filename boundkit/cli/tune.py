@@ -1,12 +1,13 @@
 """`boundkit tune`."""
 
-import dataclasses
 from typing import Annotated
 
+import sympy as sp
 import typer
 
 from boundkit.cli import common
 from boundkit.errors import InputError
+from boundkit.notation.printing import text
 
 _OVER = "The parameters to tune, as in eta,t=1:1e6. By default, those with no value but for n, d and the constants."
 Over = Annotated[list[str] | None, typer.Option("--over", metavar="NAME[=LOW:HIGH],...", help=_OVER)]
@@ -29,17 +30,25 @@ def command(
     split_classes: common.SplitClasses = False,
     json: common.Json = False,
 ) -> None:
-    """Minimise a bound inside its conditions, or find the least n or t that reaches a target."""
+    """Minimise a bound inside its conditions, or find the least n or t that reaches a target.
+
+    Where other names have no value, the answer is a closed form in them.
+    """
     from boundkit.calculus.tune import tuned
 
     theorem, given, ranges = common.theorem(name), common.values(values), _ranges(over) if over else None
     problem = common.problem(data, loss, normalize, ridge, regulariser, box, split_classes)
     found = tuned(theorem, problem, given, ranges, smallest, target)
     if json:
-        value = found.value if isinstance(found.value, float) else str(found.value)
-        common.out_json({"theorem": theorem.id, **dataclasses.asdict(found), "value": value})
+        at = {name: _written(value) for name, value in found.at.items()}
+        lists = {"unbounded": found.unbounded, "untested": found.untested, "provided": [*map(text, found.provided)]}
+        common.out_json({"theorem": theorem.id, "at": at, "value": _written(found.value), **lists})
     else:
         common.out(found)
+
+
+def _written(value: float | sp.Expr) -> float | str:
+    return value if isinstance(value, int | float) else text(value)
 
 
 def _ranges(options: list[str]) -> dict[str, tuple[str, ...] | None]:

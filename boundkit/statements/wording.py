@@ -14,7 +14,7 @@ from boundkit.notation.parameters import Parameter, i, n
 from boundkit.notation.printing import blocks, definitions
 from boundkit.notation.printing.blocks import Block, Display, Paragraph
 from boundkit.notation.printing.prose import Formula, Line, Typeset, listed, pieces
-from boundkit.statements.assumptions import Assumption, Constant
+from boundkit.statements.assumptions import Assumption, Composite, Constant
 
 if TYPE_CHECKING:
     from boundkit.methods.optimizer import Optimizer
@@ -73,7 +73,7 @@ def assumptions(theorem: Statement, some: Iterable[Assumption]) -> Line:
         first, *rest = assumption.describe(_HOLE).split(_HOLE)
         return [first, *(piece for part in rest for piece in (Formula(assumption.symbol, theorem.letters), part))]
 
-    return listed(map(words, some))
+    return listed(map(words, sorted(some, key=lambda each: isinstance(each, Composite))))
 
 
 def formulas(theorem: Statement, some: Iterable[sp.Basic]) -> Line:

@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 import boundkit as bk
-from boundkit.notation import L_S, E, Max, Min, alpha, alpha_coord, ceiling, d, e, eta, exp, log, n, sqrt, t, w
+from boundkit.notation import L_S, E, Max, Min, alpha, alpha_coord, ceiling, d, e, eta, exp, gamma, log, n, sqrt, t, w
 
 third = sp.Rational(1, 3)
 
@@ -109,3 +109,32 @@ def test_bad_schedules(schedule, message):
 def test_a_huge_constant_exponent_is_refused():
     with pytest.raises(bk.LimitError, match="exponent"):
         bk.rate("rcd-10-repaired", t=10**12, eta=0.1, mu=1, d=1)
+
+
+def test_a_bound_with_no_n_has_its_rate_in_t():
+    found = bk.rate(own(3 * (1 - eta * gamma) ** t))
+    assert (found.variable, found.order, found.leading) == ("t", (1 - eta * gamma) ** t, 3 * (1 - eta * gamma) ** t)
+    assert bk.rate(own(1 / (eta * t) + eta), eta="1/sqrt(t)").leading == 2 / sqrt(t)
+    assert bk.rate(own(1 / t), t="n**2").order == 1 / n**2
+
+
+def test_a_floor_comes_with_the_term_that_falls():
+    found = bk.rate(own(t * (1 - eta) ** t + eta / n), "t")
+    assert (found.order, found.leading, found.excess) == (1, eta / n, t * (1 - eta) ** t)
+
+
+def test_any_parameter_may_grow_or_fall_to_0():
+    theorem = own(gamma**2 * eta + gamma * eta**2 / n, eta <= 1)
+    assert bk.rate(theorem, "gamma").leading == eta * gamma**2
+    assert bk.rate(theorem, "1/eta").order == eta
+    assert bk.rate(theorem, "eta").failed == (eta <= 1,)
+
+
+def test_an_announced_rate_is_about_its_own_variable():
+    found = bk.rate("rcd-7-repaired", "t")
+    assert (found.order, found.announced, found.schedule) == (t, None, {})
+
+
+def test_a_bound_on_one_step_has_no_rate_in_t():
+    with pytest.raises(bk.InputError, match=r"holds L_S\(w\(t\)\), which itself changes with t"):
+        bk.rate(own(E(L_S(w(t))) / t))

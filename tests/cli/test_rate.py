@@ -31,3 +31,12 @@ def test_bad_input(run):
     status, out, err = run("vr-6.1 n=10")
     assert (status, out) == (2, "")
     assert "n takes no value" in err
+
+
+def test_another_variable(run):
+    assert "Variable:     t\nOrder:        t**2\n" in run("vr-6.1 --in t")[1]
+
+
+def test_the_steps_to_a_target(run):
+    assert "Steps:        n >= 4*G1/(epsilon*mu)\n" in run("rcd-3-repaired --in n --target epsilon")[1]
+    assert json.loads(run("rcd-3-repaired G1=1 mu=1 --in n --target 0.01 --json")[1])["least"] == 400

@@ -33,9 +33,19 @@ def test_the_smallest_n(run):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [("--over t=1", "t=1:1e6"), ("n=9 --over eta,t=a:b", "Unknown name"), ("--target 1", "together"), ("", "needs n")],
+    [
+        ("--over t=1", "t=1:1e6"),
+        ("n=9 --over eta,t=a:b", "Unknown name"),
+        ("--target 1", "together"),
+        ("--over t", "needs eta, n"),
+    ],
 )
 def test_bad_input(run, options, message):
     status, out, err = run(f"{RCD} {options}")
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_a_closed_form(run):
+    record = json.loads(run(f"{RCD} alpha=1 alpha_coord=1 --json")[1])
+    assert record["at"] == {"eta": "Min(1, sqrt(n)/(2*t))"}

@@ -1,18 +1,19 @@
-"""The order in n of a bound under a schedule, and whether its conditions hold for large n."""
+"""The order of a bound as one parameter grows, and whether its conditions hold in that limit."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from boundkit.calculus.asymptotics.limit import Limit
-from boundkit.calculus.asymptotics.series import Undecided
+from boundkit.calculus.asymptotics.series import UnknownOrder
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.conditions import require
 from boundkit.errors import InputError
-from boundkit.notation.parameters import n
+from boundkit.notation.parameters import n, t
 from boundkit.notation.parsing import Typed
 from boundkit.notation.printing import text
 from boundkit.statements import catalogue
@@ -26,73 +27,105 @@ class Asymptotics:
     schedule: dict[str, sp.Expr]
     order: sp.Expr  # such as 1/sqrt(n)
     leading: sp.Expr  # the order with its constant
-    failed: tuple[sp.Rel, ...]  # the conditions that fail for large n
-    provided: tuple[sp.Rel, ...]  # what the constants must meet, for the other conditions to hold for large n
+    failed: tuple[sp.Rel, ...]  # the conditions that fail in the limit
+    provided: tuple[sp.Rel, ...]  # what the constants must meet, for the other conditions to hold in the limit
     announced: sp.Expr | None = None  # the rate that the statement gives
     attained: bool | None = None  # whether the conditions can hold, and the order is at most the announced one
     literal: Asymptotics | None = None  # at the statement's choice with ≍ read as =, where that matters
+    variable: str = "n"  # what grows; "1/eta" if eta falls to 0
+    excess: sp.Expr | None = None  # the leading term of the rest, if the bound tends to a constant
+
+    @property
+    def changed(self) -> dict[str, sp.Expr]:
+        """Where the schedule of `literal` differs from this one."""
+        literal = {} if self.literal is None else self.literal.schedule
+        return {name: value for name, value in literal.items() if value != self.schedule.get(name)}
 
     def __str__(self) -> str:
         lines = {
+            "Variable": self.variable * (self.variable != n.name),
             "Schedule": _listed(self.schedule),
             "Order": text(self.order),
             "Leading term": text(self.leading),
+            "Next term": "" if self.excess is None else text(self.excess),
             "Conditions": self._conditions(),
             "Announced": "" if self.announced is None else f"{text(self.announced)}, which {self._verdict()}",
         }
         if self.literal is not None:
-            changed = {name: value for name, value in self.literal.schedule.items() if value != self.schedule.get(name)}
-            found = f"{_listed(changed)} gives the order {text(self.literal.order)}"
+            found = f"{_listed(self.changed)} gives the order {text(self.literal.order)}"
             lines["As printed"] = found + ("" if self.literal.attained else ", not the announced rate")
         return "\n".join(f"{heading + ':':<14}{line}" for heading, line in lines.items() if line)
 
     def _conditions(self) -> str:
         if self.failed:
-            return f"fail for large n: {', '.join(map(text, self.failed))}"
-        return "hold for large n" + (f", if {' and '.join(map(text, self.provided))}" if self.provided else "")
+            return f"fail for large {self.variable}: {', '.join(map(text, self.failed))}"
+        provisos = f", if {' and '.join(map(text, self.provided))}" if self.provided else ""
+        return f"hold for large {self.variable}{provisos}"
 
     def _verdict(self) -> str:
         return "this schedule gives" if self.attained else "this schedule does not give"
 
 
-def rate(theorem: Theorem | str, /, **schedule: Typed) -> Asymptotics:
-    """The leading order in n under a schedule such as `t="n", eta="1/sqrt(n)"`.
+def rate(theorem: Theorem | str, variable: str | None = None, /, **schedule: Typed) -> Asymptotics:
+    """The leading order as `variable` grows, under a schedule such as `t="n", eta="1/sqrt(n)"`.
 
+    The variable is a parameter, or one such as "1/eta" that falls to 0. By default it is n, or t for a bound with no n.
     The statement's own choice of parameters fills in what the schedule leaves out.
     """
     statement = catalogue.theorem(theorem)
-    if n.name in schedule:
-        raise InputError("rate lets n grow, so n takes no value. Give the other parameters as formulas in n.")
     own = statement.rate
-    found = _under(statement, {**(own.choice if own else {}), **schedule})
-    if own and own.literal and not own.literal.keys() & schedule.keys():
-        found = replace(found, literal=_under(statement, {**own.choice, **schedule, **own.literal}))
+    usual = _usual_variable(statement, schedule if own is None else own.choice)
+    variable = usual if variable is None else variable
+    if own is None or variable != usual:
+        return _under(statement, variable, schedule, None)
+    found = _under(statement, variable, {**own.choice, **schedule}, sp.sympify(own.order))
+    if own.literal and not own.literal.keys() & schedule.keys():
+        literal = _under(statement, variable, {**own.choice, **schedule, **own.literal}, sp.sympify(own.order))
+        found = replace(found, literal=literal)
     return found
 
 
-def _under(theorem: Theorem, schedule: Mapping[str, Typed]) -> Asymptotics:
-    own = theorem.rate
-    bound = Bound(theorem, None, schedule, side=own.bound if own else None)
+def _usual_variable(theorem: Theorem, schedule: Mapping[str, Typed]) -> str:
+    """That of the announced rate, or else of the bound: n, but t if only that occurs."""
+    bound = _bound(theorem, {name: value for name, value in schedule.items() if name != n.name})
+    formula = bound.formula if theorem.rate is None else bound.plain(sp.sympify(theorem.rate.order))
+    names = bound.missing(formula)
+    scheduled = {name for each in bound.values for name in bound.missing(bound.symbols[each])}
+    return t.name if t.name in names and n.name not in {*names, *scheduled} else n.name
+
+
+def _bound(theorem: Theorem, schedule: Mapping[str, Typed]) -> Bound:
+    return Bound(theorem, None, schedule, side=theorem.rate.bound if theorem.rate else None)
+
+
+def _under(theorem: Theorem, variable: str, schedule: Mapping[str, Typed], announced: sp.Expr | None) -> Asymptotics:
+    bound, name = _bound(theorem, schedule), str(variable).removeprefix("1/")
+    symbol = bound.variable(name)
     if bound.shape or bound.sequences:
-        raise InputError("A schedule gives each parameter one formula in n: no list, and no formula in j.")
+        raise InputError(f"A schedule gives each parameter one formula in {name}: no list, and no formula in j.")
     require(bound)
-    limit = Limit(bound)
+    limit = Limit(bound, symbol, to_zero=name != str(variable))
     verdicts = {each.relation: limit.verdict(each) for each in limit.conditions}
     failed = tuple(relation for relation, verdict in verdicts.items() if verdict is False)
     try:
         constant, order = limit.leading(bound.side)
-        attained = None if own is None else not failed and limit.is_within(bound.side, sp.sympify(own.order))
-    except Undecided as error:
-        also = f" For large n this schedule also fails {' and '.join(map(text, failed))}." if failed else ""
+        attained = None if announced is None else not failed and limit.is_within(bound.side, announced)
+    except UnknownOrder as error:
+        also = f" For large {variable} this schedule also fails {' and '.join(map(text, failed))}." if failed else ""
         raise InputError(f"{error}{also}") from None
+    excess = None
+    with suppress(UnknownOrder):
+        excess = limit.excess(bound.side, constant) or None if order == 1 else None
     return Asymptotics(
         schedule={name: bound.values[name] for name in (*schedule, *bound.defined)},
         order=order,
         leading=constant * order,
         failed=failed,
         provided=tuple(dict.fromkeys(verdict for verdict in verdicts.values() if not isinstance(verdict, bool))),
-        announced=None if own is None else bound.quantities(sp.sympify(own.order)),
+        announced=None if announced is None else bound.quantities(announced),
         attained=attained,
+        variable=str(variable),
+        excess=excess,
     )
 
 

@@ -1,4 +1,7 @@
-"""The first terms of a formula for large n, among the powers, logarithms and exponentials of n."""
+"""The first terms of a formula for large n, among the powers, logarithms and exponentials of n.
+
+Here n is whichever parameter grows.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from boundkit.calculus.asymptotics.signs import sign
+from boundkit.calculus.signs import sign
 from boundkit.errors import InputError
 from boundkit.notation.operators import Geometric
 from boundkit.notation.printing import text
@@ -23,11 +26,11 @@ N = SCALES[0]
 ROUNDING = sp.Symbol("rounding", positive=True)  # what floor and ceiling take off or add
 
 
-class Undecided(InputError):
+class UnknownOrder(InputError):
     """The order cannot be found."""
 
 
-class Cancelled(Undecided):
+class Cancelled(UnknownOrder):
     """All the terms that were kept cancel."""
 
 
@@ -68,13 +71,13 @@ class Expansion(Walker[Series]):
         found = sign(constant, self.positive)
         if found is None:
             names = ", ".join(sorted(each.name for each in constant.free_symbols))
-            raise Undecided(f"The order depends on the sign of {text(constant)}. Give values to {names}.")
+            raise UnknownOrder(f"The order depends on the sign of {text(constant)}. Give values to {names}.")
         return found
 
     def compare(self, first: sp.Expr, second: sp.Expr) -> int:
         """Whether exp(first) is of lower (−1), the same (0) or higher (1) order than exp(second)."""
         parts = _parts(first - second)
-        top = max(parts, key=lambda monomial: [monomial.as_coeff_exponent(each)[1] for each in SCALES], default=None)
+        top = max(parts, key=_speed, default=None)
         return 0 if top is None else self.sign(parts[top])
 
     def _eventual_order(self, first: sp.Expr, second: sp.Expr) -> int:
@@ -92,7 +95,8 @@ class Expansion(Walker[Series]):
                 return Series(tuple(kept), top)
             same = [term for term in left if self.compare(term.growth, top) == 0]
             left = [term for term in left if term not in same]
-            factor = sp.factor(sp.Add(*(term.factor for term in same))) if len(same) > 1 else same[0].factor
+            factor = sp.Add(*(term.factor for term in same))
+            factor = min(sp.factor(factor), factor, key=sp.count_ops) if len(same) > 1 else factor
             kept += [Term(factor, top)] if factor != 0 else []
         return Series(tuple(kept), error)
 
@@ -116,7 +120,7 @@ class Expansion(Walker[Series]):
         """The leading term, and x where the series is that term times 1 + x."""
         first = series.leading
         if first.factor == 0:
-            raise Undecided("The formula divides by 0, or takes its logarithm.")
+            raise UnknownOrder("The formula divides by 0, or takes its logarithm.")
         inverse = Series((Term(1 / first.factor, -first.growth),))
         return first, self._times(inverse, Series(series.terms[1:], series.error))
 
@@ -138,7 +142,7 @@ class Expansion(Walker[Series]):
     def _logarithm(self, series: Series) -> Series:
         first, small = self._split(series)
         if sign(first.factor, self.positive) == -1:
-            raise Undecided("For large n the formula takes a logarithm or a power of a negative number.")
+            raise UnknownOrder("In the limit the formula takes a logarithm or a power of a negative number.")
         rest = self._taylor(small, lambda k: sp.Rational((-1) ** (k + 1), k) if k else 0)
         # Splitting the positive factors off gives log(1/c) and −log(c) one form.
         powers = [each.as_base_exp() for each in sp.Mul.make_args(first.factor)]
@@ -149,12 +153,12 @@ class Expansion(Walker[Series]):
 
     @rule(sp.Basic)
     def _unknown(self, node: sp.Basic) -> Series:
-        raise Undecided(f"rate cannot find the order of a {type(node).__name__} that depends on n.")
+        raise UnknownOrder(f"rate cannot find the order of a {type(node).__name__} that varies.")
 
     @rule(sp.Symbol)
     def _scale(self, node: sp.Symbol) -> Series:
         if node == SCALES[-1]:
-            raise Undecided("The logarithms of n are nested too deeply.")
+            raise UnknownOrder("The logarithms are nested too deeply.")
         return Series((Term(sp.S.One, SCALES[SCALES.index(node) + 1]),))
 
     @rule(sp.Add, sp.Mul)
@@ -175,7 +179,7 @@ class Expansion(Walker[Series]):
             return reduce(self._times, [base] * int(exponent))
         first, small = self._split(base)
         if not exponent.is_integer and sign(first.factor, self.positive) == -1:
-            raise Undecided("For large n the formula takes a root of a negative number.")
+            raise UnknownOrder("In the limit the formula takes a root of a negative number.")
         rest = self._taylor(small, lambda k: sp.Mul(*((exponent - i) / (i + 1) for i in range(k))))
         return self._times(Series((Term(first.factor**exponent, first.growth * exponent),)), rest)
 
@@ -213,7 +217,7 @@ class Expansion(Walker[Series]):
         for branch, condition in node.args:
             if condition.xreplace({each: holds(each) for each in condition.atoms(sp.Rel)}):
                 return self(branch)
-        raise Undecided("No branch of a Piecewise holds for large n.")
+        raise UnknownOrder("No branch of a Piecewise holds in the limit.")
 
 
 def _parts(growth: sp.Expr) -> dict[sp.Expr, sp.Expr]:
@@ -229,7 +233,7 @@ def _parts(growth: sp.Expr) -> dict[sp.Expr, sp.Expr]:
 def _monomial(growth: sp.Expr) -> sp.Expr:
     """exp(growth) as a product of powers of the scales."""
     if not all(monomial in SCALES[1:] and power.is_number for monomial, power in _parts(growth).items()):
-        raise Undecided("rate cannot find the order of an exponent that is not a sum of powers and logarithms of n.")
+        raise UnknownOrder("rate cannot find the order of an exponent that is not a sum of powers and logarithms.")
     return _exponentiated(growth)
 
 
@@ -238,7 +242,32 @@ def _exponentiated(growth: sp.Expr) -> sp.Expr:
     return sp.Mul(*(bases.get(monomial, sp.exp(monomial)) ** power for monomial, power in _parts(growth).items()))
 
 
-def in_n(growth: sp.Expr, n: sp.Symbol) -> sp.Expr:
-    """exp(growth), written with n and its logarithms."""
-    logarithms = accumulate(SCALES[1:], lambda inner, _: sp.log(inner), initial=n)
-    return _exponentiated(growth).xreplace(dict(zip(SCALES, logarithms, strict=True)))
+def in_terms_of(growth: sp.Expr, large: sp.Expr) -> sp.Expr:
+    """exp(growth), written with the number that is large and its logarithms. exp(n·log q) is written qⁿ."""
+    logarithms = accumulate(SCALES[1:], lambda inner, _: sp.log(inner), initial=large)
+    powers, found = {}, sp.S.One
+    for monomial, power in _parts(growth).items():
+        if monomial in SCALES[1:] or not power.has(sp.log):
+            powers[monomial] = power
+            continue
+        times, logarithm = sp.factor_terms(power).as_independent(sp.log, as_Add=False)
+        logarithm = sp.logcombine(logarithm, force=True)
+        found *= (sp.exp(logarithm)) ** (times * monomial)
+    found *= _exponentiated(sp.Add(*(monomial * power for monomial, power in powers.items())))
+    return found.xreplace(dict(zip(SCALES, logarithms, strict=True)))
+
+
+def steps_for(growth: sp.Expr, gap: sp.Expr) -> sp.Expr | None:
+    """The order of the n at which exp(growth) has fallen to a small gap, if it falls as a power of n or faster."""
+    parts = _parts(growth)
+    top = max(parts, key=_speed)
+    if top == SCALES[1]:
+        logarithms = accumulate(SCALES[2:], lambda inner, _: sp.log(inner), initial=sp.log(1 / gap))
+        powers = (-parts.get(scale, 0) / parts[top] for scale in SCALES[2:])
+        return gap ** (1 / parts[top]) * sp.Mul(*map(sp.Pow, logarithms, powers))
+    base, power = top.as_base_exp()
+    return sp.log(1 / gap) ** (1 / power) if base == N else None
+
+
+def _speed(monomial: sp.Expr) -> list[sp.Expr]:
+    return [monomial.as_coeff_exponent(each)[1] for each in SCALES]

@@ -64,8 +64,18 @@ def values(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> Table
 
 
 def comparison(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> Table:
-    """The order in n of each bound, under its own choice of parameters or the schedule `at`."""
+    """The order of each bound in n, or in t if it has no n, under its own choice of parameters or the schedule `at`."""
     _, schedule = _read(theorems, at)
+    rows, variables = [], set()
+    for theorem in theorems:
+        found, parts = rate(theorem, **_known_to(theorem, schedule)), wording.parts(theorem)
+        letters = _letters(theorem)
+        order = found.order if found.excess is None or found.variable == "n" else found.leading + found.excess
+        derived = cell("none" if found.failed else [Formula(order, letters)])
+        variables.add(found.variable)
+        printed = cell(None if found.announced is None else [Formula(found.announced, letters)])
+        setting = parts["Method"], parts["Loss"], cell(_schedule(theorem, found.schedule)), _remarks(theorem, found)
+        rows.append([cell(theorem.id), cell(statements.standing(theorem)), *setting, derived, printed])
     columns = [
         Column("Statement"),
         Column("Standing", under=True),
@@ -73,17 +83,9 @@ def comparison(theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]) -> T
         Column("Loss", under=True, label="The loss is "),
         Column("Schedule", under=True, label="Schedule: "),
         Column("Remark", under=True),
-        Column("Derived order", banner="Order in n"),
+        Column("Derived order", banner=f"Order in {' or '.join(sorted(variables))}"),
         Column("Announced order", under=True, label="announced: "),
     ]
-    rows = []
-    for theorem in theorems:
-        found, parts = rate(theorem, **_known_to(theorem, schedule)), wording.parts(theorem)
-        letters = _letters(theorem)
-        derived = cell("none" if found.failed else [Formula(found.order, letters)])
-        printed = cell(None if found.announced is None else [Formula(found.announced, letters)])
-        setting = parts["Method"], parts["Loss"], cell(_schedule(theorem, found.schedule)), _remarks(theorem, found)
-        rows.append([cell(theorem.id), cell(statements.standing(theorem)), *setting, derived, printed])
     about = "The order is derived from the explicit bound. It takes whatever the schedule leaves out as a constant."
     return Table("Methods and rates", columns, rows, [about])
 
@@ -95,14 +97,14 @@ def _schedule(theorem: Theorem, schedule: Mapping[str, sp.Expr]) -> Line:
 
 def _remarks(theorem: Theorem, found: Asymptotics) -> Cell:
     remarks: list[Line] = []
-    for words, conditions in (("Provided that ", found.provided), ("For large n this fails ", found.failed)):
+    leads = {"Provided that ": found.provided, f"For large {found.variable} this fails ": found.failed}
+    for words, conditions in leads.items():
         if conditions:
             remarks.append([words, *listed([Formula(each, _letters(theorem))] for each in conditions)])
     if found.attained is False:
         remarks.append("This schedule does not give the announced rate")
     if found.literal is not None and not found.literal.attained:
-        changed = {name: value for name, value in found.literal.schedule.items() if value != found.schedule.get(name)}
-        remarks.append(["The printed choice ", *_schedule(theorem, changed), " does not give the announced rate"])
+        remarks.append(["The printed choice ", *_schedule(theorem, found.changed), " does not give the announced rate"])
     return remarks
 
 

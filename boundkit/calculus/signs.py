@@ -28,6 +28,8 @@ def sign(value: sp.Expr, positive: Sequence[sp.Expr]) -> int | None:
         parts = {sign(each, positive) for each in value.args}
         if parts in ({1}, {-1}):
             return parts.pop()
+    if value.is_Add and value.has(sp.log) and isinstance(whole := sp.logcombine(value, force=True), sp.log):
+        return sign(whole, positive)
     for known in positive:
         ratio = sp.cancel(value / known)
         if ratio.is_positive or ratio.is_negative or sp.cancel(value - known).is_nonnegative:
