@@ -46,7 +46,7 @@ from .proving.verify import verify as verify
 from .pytest_plugin import property_test as property_test
 from .report.figures.reproduce import reproduce as reproduce
 from .report.plots.bounds import plot_bound as plot_bound
-from .report.plots.bounds import plot_run as plot_run
+from .report.plots.runs import plot_run as plot_run
 from .report.plots.worst import plot_worst as plot_worst
 from .report.tables.table import table as table
 from .search.audit.audit import audit as audit

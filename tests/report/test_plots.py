@@ -1,4 +1,5 @@
 import math
+import shutil
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 
 import boundkit as bk
-from boundkit.notation import E, L, eta, t, w
+from boundkit.notation import L_S, E, L, alpha, dist, eta, t, w, w_S
 
 HALF_SQUARE = bk.Problem([[1]], [0], loss=bk.losses.LeastSquares(), start=[1])
 SAGA_AT = {"n": 1000, "t": 5000, "alpha": 0.25, "train_risk": 0.3, "initial_risk": 0.69}
@@ -114,3 +115,64 @@ def test_a_lower_bound_is_drawn_as_the_bound(claim):
 def test_a_single_place_where_a_condition_fails_is_shaded():
     (shade,) = bk.plot_bound("vr-6.1", "eta", [0.5, 1, 2, 4], **{**SAGA_AT, "alpha": 0.25}).axes[0].collections
     assert [path.get_extents().intervalx.tolist() for path in shade.get_paths()] == [[3, 4]]
+
+
+def legend(figure):
+    return [each.get_text() for each in figure.axes[0].get_legend().get_texts()]
+
+
+@pytest.mark.parametrize(
+    ("letter", "label", "measured"), [("K", "$K$", r"F(\mathbf{w}_{K+1})"), (r"\mine", "$t$", r"L(\mathbf{w}_{t+1})")]
+)
+def test_the_axes_are_in_the_theorems_own_letters(letter, label, measured):
+    axes = bk.plot_bound(DESCENT.replace(letters={"t": letter, "L": "F"}), "t", [2, 3]).axes[0]
+    assert axes.get_xlabel() == label
+    assert axes.get_ylabel() == rf"bound on $\mathrm{{\mathbb{{E}}}}[{measured}]$"
+
+
+@pytest.mark.skipif(not shutil.which("pdffonts"), reason="pdffonts is not installed")
+def test_a_pdf_embeds_its_fonts_and_none_is_type_3(tmp_path):
+    bk.plot_bound(DESCENT, "t", [2, 3]).savefig(tmp_path / "plot.pdf")
+    fonts = subprocess.run(["pdffonts", tmp_path / "plot.pdf"], capture_output=True, text=True).stdout.splitlines()[2:]
+    assert fonts
+    assert all("TrueType" in each and each.split()[-5] == "yes" for each in fonts)
+
+
+def test_points_are_spaced_as_their_axis_is():
+    for grid, scale in (([2, 20, 200, 2000], "log"), (range(2, 2000, 200), "linear")):
+        assert bk.plot_bound(DESCENT, "t", grid).axes[0].get_xscale() == scale
+    places = lines(bk.plot_bound(DESCENT, "t", [2, 2**50], log=True))["bound"][0]
+    assert places == pytest.approx(2.0 ** np.arange(1, 51))
+    figure = bk.plot_run(DESCENT, HALF_SQUARE, {"t": 27, "eta": 0.5, "n": 1}, points=4, log=True)
+    assert (figure.axes[0].get_xscale(), lines(figure)["bound"][0].tolist()) == ("log", [1, 3, 9, 27])
+
+
+def test_several_bounds_each_take_their_own_values():
+    other = DESCENT.replace(id="$other", assumes=[bk.Smooth(alpha)], claim=DESCENT.lhs <= alpha / t)
+    figure = bk.plot_bound([DESCENT, other], "t", [2, 4], alpha=8)
+    assert {name: line[1].tolist() for name, line in lines(figure).items()} == {
+        "descent": [1 / 16, 1 / 256],
+        r"\$other": [4, 2],
+    }
+    with pytest.raises(bk.InputError, match="Did you mean 'alpha'"):
+        bk.plot_bound([other, DESCENT], "t", [2, 4], alpha=8, alpa=1)
+
+
+def test_several_methods_along_a_run():
+    methods = {name: DESCENT.replace(algorithm=bk.GD(step=step)) for name, step in (("slow", 0.5), ("fast", 0.75))}
+    drawn = lines(bk.plot_run(methods, HALF_SQUARE, {"t": 2, "n": 1}, points=2))
+    assert [drawn[f"{name}: measured"][1, -1] for name in methods] == [1 / 32, 1 / 512]
+
+
+def test_the_worst_cases_of_several_methods():
+    # With the step h/α, the worst gap after t steps is α‖w₁ − w*‖²/(4th + 2).
+    def cases(h):
+        claim = L_S(w(t + 1)) - L_S(w_S) <= dist(w(1), w_S) ** 2 / t
+        theorem = bk.Theorem(f"h = {h}", algorithm=bk.GD(step=h), assumes=[bk.Convex(), bk.Smooth(alpha)], claim=claim)
+        return [bk.worst_case(theorem, {"t": steps, "alpha": 1}) for steps in (1, 2)]
+
+    figure = bk.plot_worst([*cases(1), *cases(0.5)])
+    assert legend(figure) == ["h = 1", "h = 0.5"]
+    assert np.array([lines(figure)[name][1] for name in legend(figure)]) == pytest.approx(
+        1 / np.array([[6, 10], [4, 6]]), rel=1e-4
+    )

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boundkit.arithmetic.arrays import FloatArray, IntArray
+from boundkit.arithmetic.arrays import FloatArray
 from boundkit.calculus.evaluate import evaluate
 from boundkit.parallel.executors import run_all
 from boundkit.report.figures.coupled import Coupling, Repetition
 from boundkit.report.figures.data import DataSet
 from boundkit.report.figures.numbers import FORMAT, VERSION, CurveNumbers, FigureNumbers, PanelNumbers, Spread
 from boundkit.report.figures.papers import EXPERIMENTS, TRAINING_SHARE, Panel, Source
+from boundkit.report.plots.scales import evenly
 
 QUICK_RUNS, QUICK_ROWS = 5, 800
 _POINTS = 100  # on a curve
@@ -66,11 +67,6 @@ def measure(
         seed=effort.seed,
         panels=[*map(measured, experiment.panels)],
     )
-
-
-def evenly(last: int, count: int) -> IntArray:
-    """At most `count` evenly spaced whole numbers, which are positive and end at `last`."""
-    return np.unique((last * np.arange(1, count + 1) + count - 1) // count)
 
 
 def _rounds(effort: Effort) -> list[list[tuple[int, int]]]:

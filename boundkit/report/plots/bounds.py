@@ -1,146 +1,108 @@
-"""Plots for any theorem: its two sides along a run, and its bound against a parameter."""
+"""A plot of bounds against a parameter."""
 
 import math
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
-from typing import TypedDict, Unpack
 
 import numpy as np
 import sympy as sp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from boundkit import limits
 from boundkit.arithmetic.arrays import BoolArray, FloatArray
 from boundkit.binding.values import read_sweep
-from boundkit.calculus.evaluate import evaluate
-from boundkit.checking.check import check, require_count
-from boundkit.checking.result import Result, brief
+from boundkit.calculus.bound import Bound
+from boundkit.calculus.evaluate import admit, value_of
 from boundkit.errors import ConditionError, InputError
-from boundkit.notation.operators import Scalar
-from boundkit.notation.printing import text
 from boundkit.notation.printing.numbers import shown
-from boundkit.notation.structure import moves
 from boundkit.problems.data.arrays import Real, Reals
 from boundkit.problems.problem import Problem
-from boundkit.report.figures.measuring import evenly
-from boundkit.report.plots.style import Picture, banded
-from boundkit.statements import catalogue
+from boundkit.report.plots import labels, scales, sides
+from boundkit.report.plots.style import LINES, Picture, finish
 from boundkit.statements.theorem import Theorem
 
-_WIDE = 100  # an axis whose values span this factor is logarithmic
-
-
-class CheckOptions(TypedDict, total=False):
-    sample: Sequence[int] | None
-    ghost: Sequence[int] | None
-    exact: bool | None
-    runs: int | None
-    seed: int
-    workers: int | None
-    executor: Executor | None
-
-
-def plot_run(
-    theorem: Theorem | str,
-    problem: Problem,
-    at: Mapping[str, Real | Reals] | None = None,
-    points: int = 10,
-    **options: Unpack[CheckOptions],
-) -> Figure:
-    """The measured quantity and its bound, in their 99% bands, at `points` values of t up to the one in `at`.
-
-    Each point is one `check`, which takes `options`. What `at` leaves out is chosen for the last t, and then held.
-    """
-    statement = catalogue.theorem(theorem)
-    if statement.claim is not None and "t" not in statement.parameters:
-        raise InputError(f"{statement.id} does not depend on t, so it has no run to follow. Use plot_bound.")
-    require_count("points", points, least=2)
-    limits.require("The number of points", points, limits.PLOT_POINTS)
-    last = check(statement, problem, at, **options)
-    if last.verdict == "inapplicable":
-        raise ConditionError(last.reason)
-    held = {**(at or {}), **{name: last.at[name] for name in last.chosen}}
-    times = evenly(_length(last), points).tolist()
-    results = {t: check(statement, problem, {**held, "t": t}, **options) for t in times[:-1]} | {times[-1]: last}
-
-    picture = Picture(7, 5)
-    axes = picture.subplots()
-    measured, bound = ("rhs", "lhs") if _bounds_from_below(statement) else ("lhs", "rhs")
-    for side, label, line in ((bound, _bound_label(statement), ".--C1"), (measured, "measured", ".-C0")):
-        found = (getattr(each, side) for each in results.values())
-        value, low, high = np.array([(each.value, each.low, each.high) for each in found]).T
-        banded(axes, times, value, low, high, label, line)
-    if broken := {t: getattr(each, measured).value for t, each in results.items() if each.verdict == "violated"}:
-        axes.plot([*broken], [*broken.values()], "x", color="red", markersize=9, label="violated")
-    _finish(axes, "t")
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    values = ", ".join(f"{name} = {brief(value)}" for name, value in last.at.items())
-    notes = [
-        f"Measured: {text(getattr(statement, measured))}.",
-        f"{last.problem}. At the end, {values}.",
-        *_remarks(results),
-    ]
-    return _captioned(picture, statement, notes)
+_SMOOTH = 50  # points of a line that is spaced here
 
 
 def plot_bound(
-    theorem: Theorem | str, name: str, grid: Reals, /, problem: Problem | None = None, **values: Real | Reals
+    theorem: labels.Several,
+    name: str,
+    grid: Reals,
+    /,
+    problem: Problem | None = None,
+    *,
+    log: bool | None = None,
+    **values: Real | Reals,
 ) -> Figure:
     """The bound as the parameter `name` takes the values of `grid`. The other arguments are those of `evaluate`.
 
-    The line stops where a condition fails, and a note names the condition.
+    `theorem` may be a list, or a dict from names for the legend. The axis is logarithmic if the grid is so spaced;
+    `log=True` spaces the points so between the grid's ends. A line stops where a condition fails, and a note says why.
     """
-    statement = catalogue.theorem(theorem)
-    values.pop("digits", None)  # a plot is of floats
+    theorems = labels.named(theorem)
+    values.pop("digits", None)  # `evaluate` takes it, and a plot is of floats
     if not isinstance(name, str):
         raise InputError(f'The axis of a plot is the name of a parameter, such as "eta", not {name!r:.60}.')
     if name in values:
         raise InputError(f"{name} is the axis of the plot. Leave {name}= out.")
-    # `evaluate` gives the larger side.
-    drawn = statement.replace(claim=statement.rhs <= statement.lhs) if _bounds_from_below(statement) else statement
-    places, bounds, failures = _places(name, grid), [], []
-    for place in places:
-        try:
-            bounds.append(_number(evaluate(drawn, problem, digits=None, **{name: place}, **values)))
-        except ConditionError as error:
-            bounds.append(math.nan)
-            failures.append(error)
-    if len(failures) == len(places):
-        raise failures[0]
+    whole = any(name in each.parameters and each.parameters[name].is_integer for each in theorems.values())
+    places = _places(name, grid, bool(log), whole)
+    lines = {
+        label: _line(each, [*theorems.values()], problem, values, name, places) for label, each in theorems.items()
+    }
+    if all(len(failures) == len(places) for _, failures in lines.values()):
+        raise next(iter(lines.values()))[1][0]
 
     picture = Picture(7, 5)
-    axes = picture.subplots()
-    x, outside = np.array(places, dtype=float), np.isnan(bounds)
-    axes.set_xscale(_scale(x))
-    axes.plot(x, bounds, marker=".", markersize=4, label=_bound_label(statement))
-    notes = [] if problem is None else [f"{problem}."]
+    axes, x, alone = picture.subplots(), np.array(places, dtype=float), len(theorems) == 1
+    log = scales.is_geometric(x) if log is None else log
+    title, notes = labels.title_and_warnings(theorems)
+    notes += [] if problem is None else [f"{problem}."]
     if values:
         held = (f"{key} = {value if isinstance(value, str) else shown(value)}" for key, value in values.items())
         notes.append(f"{', '.join(held)}.")
-    if failures:
-        _shade(axes, x, outside)
-        notes.append(str(failures[0]))
-    _finish(axes, name)
-    return _captioned(picture, statement, notes)
+    for place, (label, (bounds, failures)) in enumerate(lines.items()):
+        legend = sides.bound_label(theorems[label]) if alone else labels.plain(label)
+        axes.plot(x, bounds, linestyle=LINES[place % len(LINES)], marker=".", markersize=3, label=legend)
+        notes += map(str, failures[:1])
+        if failures and alone:
+            _shade(axes, x, np.isnan(bounds), log)
+    kinds = {sides.bound_label(each) for each in theorems.values()}
+    quantity = labels.shared([(getattr(each, sides.measured_side(each)), each) for each in theorems.values()])
+    kind = kinds.pop() if len(kinds) == 1 else "bound"
+    finish(axes, labels.parameter(name, theorems.values()), f"{kind} on {quantity}" if quantity else kind, log, whole)
+    picture.caption(title, notes)
+    return picture
 
 
-def _bounds_from_below(statement: Theorem) -> bool:
-    """Whether the larger side is the measured one: it alone is measured, or both are and the claim starts with it."""
-    if statement.claim is None:
-        return False
-    smaller, larger = ((moves(side), side.has(Scalar)) for side in (statement.lhs, statement.rhs))
-    return smaller < larger or (smaller == larger and ">" in statement.claim.rel_op)
+def _line(
+    theorem: Theorem,
+    among: Sequence[Theorem],
+    problem: Problem | None,
+    values: Mapping[str, Real | Reals],
+    name: str,
+    places: Sequence[float],
+) -> tuple[list[float], list[ConditionError]]:
+    """The bound at each place, and the failures of its conditions."""
+
+    def bound(statement: Theorem, given: Mapping[str, Real | Reals], on: Problem | None = None) -> Bound:
+        return Bound(statement, on, given, side=statement.lhs if sides.bounds_from_below(statement) else None)
+
+    heights, failures = [], []
+    for place in places:
+        own = sides.own_values(theorem, among, {**values, name: place}, lambda each: bound(each, {}).symbols)
+        try:
+            admit(there := bound(theorem, own, problem))
+            heights.append(_number(value_of(there, there.formula)))
+        except ConditionError as error:
+            heights.append(math.nan)
+            failures.append(error)
+    return heights, failures
 
 
-def _bound_label(statement: Theorem) -> str:
-    return "lower bound" if _bounds_from_below(statement) else "bound"
-
-
-def _shade(axes: Axes, x: FloatArray, outside: BoolArray) -> None:
+def _shade(axes: Axes, x: FloatArray, outside: BoolArray, log: bool) -> None:
     """Shade each place where a condition fails, halfway to its neighbours."""
-    halfway = np.sqrt(x[:-1]) * np.sqrt(x[1:]) if axes.get_xscale() == "log" else (x[:-1] + x[1:]) / 2
+    halfway = np.sqrt(x[:-1]) * np.sqrt(x[1:]) if log else (x[:-1] + x[1:]) / 2
     edges = np.concatenate([x[:1], np.repeat(halfway, 2), x[-1:]])
     across = axes.get_xaxis_transform()
     axes.fill_between(
@@ -148,18 +110,15 @@ def _shade(axes: Axes, x: FloatArray, outside: BoolArray) -> None:
     )
 
 
-def _length(result: Result) -> int:
-    if not isinstance(length := result.at.get("t"), int):
-        raise InputError("A plot along the run needs its length as a number, as in at={'t': 100}.")
-    return length
-
-
-def _places(name: str, grid: Reals) -> list[float]:
+def _places(name: str, grid: Reals, log: bool, whole: bool) -> list[float]:
     numbers = read_sweep(name, grid, {})
     if np.ndim(numbers) != 1 or len(numbers) < 2:
         raise InputError(f"The grid of {name} is a list of at least two numbers, such as numpy.linspace(0.01, 1, 50).")
     limits.require("The number of points", len(numbers), limits.PLOT_POINTS)
-    return sorted(numbers.tolist())
+    places = sorted(numbers.tolist())
+    if log and places[0] <= 0:
+        raise InputError(f"A logarithmic axis needs positive values, and the grid of {name} has {places[0]}.")
+    return scales.geometrically(places[0], places[-1], max(len(places), _SMOOTH), whole) if log else places
 
 
 def _number(bound: float | FloatArray | sp.Expr) -> float:
@@ -168,40 +127,3 @@ def _number(bound: float | FloatArray | sp.Expr) -> float:
     if missing := sorted(map(str, getattr(bound, "free_symbols", ()))):
         raise InputError(f"For a plot, every name needs a value. Give {', '.join(missing)}.")
     return float(bound)
-
-
-def _scale(values: FloatArray) -> str:
-    finite = values[np.isfinite(values)]
-    return "log" if finite.size and 0 < finite.min() <= finite.max() / _WIDE else "linear"
-
-
-def _finish(axes: Axes, name: str) -> None:
-    axes.set_yscale(_scale(np.concatenate([np.array(line.get_ydata(), dtype=float) for line in axes.lines])))
-    axes.set_xlabel(name, parse_math=False)
-    axes.grid(alpha=0.3)
-    axes.legend(fontsize="small")
-
-
-def _captioned(picture: Picture, statement: Theorem, notes: list[str]) -> Picture:
-    """The picture under the statement's title, with a warning if that is false."""
-    title = f"{statement.id}: {statement.title}" if statement.title else statement.id
-    if statement.witness is not None:
-        repair = catalogue.repair_of(statement)
-        remedy = f" Its repair is {repair.id}." if repair else ""
-        title, notes = (
-            f"{title} (false as printed)",
-            [f"A stored counterexample refutes {statement.id}.{remedy}", *notes],
-        )
-    picture.caption(title, notes)
-    return picture
-
-
-def _remarks(results: dict[int, Result]) -> list[str]:
-    """How the points were found, and why any is missing or undecided."""
-    sampled = any(each.runs for each in results.values())
-    remarks = ["Bands are 99% intervals, for each t alone." if sampled else "The values are exact."]
-    for verdict in ("inapplicable", "inconclusive"):
-        if times := [t for t, each in results.items() if each.verdict == verdict]:
-            first = times[0]
-            remarks.append(f"{len(times)} of {len(results)} points {verdict}; at t = {first}: {results[first].reason}")
-    return remarks
