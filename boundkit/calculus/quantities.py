@@ -42,6 +42,7 @@ class Quantities:
         self._meanings: dict[str, set[sp.Basic]] = defaultdict(set)
         self.fixed: dict[str, sp.Expr] = {}  # what each name stands for, if no run changes it
         self.nonnegative: set[str] = set()  # the names of lengths and variances
+        self.written: dict[str, sp.Expr] = {}  # what each name stands for, as the bound writes it
         for _ in range(2):  # the first pass finds the names that are ambiguous
             self.fixed.clear()
             for formula in formulas:
@@ -90,6 +91,7 @@ class Quantities:
         name = next((name for name in names if len(self._meanings[name]) == 1), names[-1])
         if measurement in FIXED or (written == measurement and _of_the_sample(measurement)):
             self.fixed[name] = meaning
+        self.written[name] = measurement if measurement in FIXED else written
         if isinstance(measurement, (*op.LENGTHS, op.max_norm, op.noise)):
             self.nonnegative.add(name)
         symbol = QUANTITIES.get(name) or sp.Symbol(name, real=True)

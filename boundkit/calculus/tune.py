@@ -105,7 +105,7 @@ def tuned(
             f"There is nothing to tune in {bound.theorem.id}: leave a parameter of its bound without a value."
         )
     landscape = Landscape(bound, {name: _range(bound, name, ends) for name, ends in asked.items()})
-    limit = None if target is None else _as_float(target)
+    limit = None if target is None else _clamped(target)
     best = _least(landscape)
     if smallest is not None and limit is not None:
         best = _smallest(landscape, smallest, limit, best)
@@ -174,7 +174,7 @@ def _range(bound: Bound, name: str, ends: Ends) -> tuple[float, float]:
     whole = INTEGERS if symbol.is_integer else REALS
     if ends is not None and (not isinstance(ends, list | tuple) or len(ends) != 2):
         raise InputError(f"The range of {name} is (low, high), not {ends!r}.")
-    low, high = (-whole[1], whole[1]) if ends is None else map(_as_float, ends)
+    low, high = (-whole[1], whole[1]) if ends is None else map(_clamped, ends)
     for kind, limit in (each for each in symbol.limits if each[1].is_number):
         if kind in ("above", "at_least"):
             low = max(low, whole[0] if (kind, limit) == ("above", 0) and low <= 0 else float(limit))
@@ -186,7 +186,7 @@ def _range(bound: Bound, name: str, ends: Ends) -> tuple[float, float]:
     return low, high
 
 
-def _as_float(number: Typed) -> float:
+def _clamped(number: Typed) -> float:
     return float(min(max(fraction(number), -_LARGEST), _LARGEST))
 
 

@@ -2,49 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from boundkit.notation import operators as op
-from boundkit.notation.parameters import Parameter, i, n
+from boundkit.notation.parameters import i, n
 from boundkit.notation.printing import blocks, definitions
 from boundkit.notation.printing.blocks import Block, Display, Paragraph
 from boundkit.notation.printing.prose import Formula, Line, Typeset, listed, pieces
 from boundkit.statements.assumptions import Assumption, Composite, Constant
 
 if TYPE_CHECKING:
-    from boundkit.methods.optimizer import Optimizer
+    from boundkit.statements.theorem import Theorem
 
 _HOLE = "\0"
 
 
-@dataclass(frozen=True, match_args=False)
-class Statement(Protocol):
-    """What is worded of a `Theorem`, which cannot be changed."""
-
-    id: str
-    algorithm: Optimizer | None
-    assumes: Sequence[Assumption]
-    where: Sequence[sp.Rel]
-    claim: sp.Rel
-    title: str
-    note: str
-    printed: str
-    letters: Mapping[str, str]
-    witness: Path | None
-    proof: Path | None
-    repairs: str | None
-    sharpens: str | None
-
-    @property
-    def parameters(self) -> Mapping[str, Parameter]: ...
-
-
-def parts(theorem: Statement) -> dict[str, list[Line]]:
+def parts(theorem: Theorem) -> dict[str, list[Line]]:
     """The lines of the statement under their headings, in reading order. A part that it lacks has no lines."""
     found: dict[str, list[Line]] = {
         "Method": [method(theorem)],
@@ -57,7 +33,7 @@ def parts(theorem: Statement) -> dict[str, list[Line]]:
     return {heading: [line for line in lines if line] for heading, lines in found.items()}
 
 
-def method(theorem: Statement) -> Line:
+def method(theorem: Theorem) -> Line:
     if theorem.algorithm is None:
         return []
     arguments: list[Line] = [
@@ -66,7 +42,7 @@ def method(theorem: Statement) -> Line:
     return [f"{type(theorem.algorithm).__name__} with ", *listed(arguments)]
 
 
-def assumptions(theorem: Statement, some: Iterable[Assumption]) -> Line:
+def assumptions(theorem: Theorem, some: Iterable[Assumption]) -> Line:
     def words(assumption: Assumption) -> Line:
         if not isinstance(assumption, Constant):
             return assumption.describe()
@@ -76,19 +52,24 @@ def assumptions(theorem: Statement, some: Iterable[Assumption]) -> Line:
     return listed(map(words, sorted(some, key=lambda each: isinstance(each, Composite))))
 
 
-def formulas(theorem: Statement, some: Iterable[sp.Basic]) -> Line:
+def formulas(theorem: Theorem, some: Iterable[sp.Basic]) -> Line:
     return listed([Formula(each, theorem.letters)] for each in some)
 
 
-def named_parts(theorem: Statement) -> list[sp.Eq]:
+def named_parts(theorem: Theorem) -> list[sp.Eq]:
     arguments = [] if theorem.algorithm is None else theorem.algorithm.arguments.values()
     return definitions(*arguments, *theorem.where, *([] if theorem.claim is None else [theorem.claim]))
 
 
-def standing(theorem: Statement) -> str:
+def falsity(theorem: Theorem) -> str:
+    """The words for a refuted statement. A belief with no source was never printed."""
+    return "false as printed" if theorem.source else "false"
+
+
+def standing(theorem: Theorem) -> str:
     """What the catalogue says of the statement, without replaying anything."""
     labels = {
-        "false as printed": theorem.witness is not None,
+        falsity(theorem): theorem.witness is not None,
         "proved": theorem.proof is not None,
         f"repairs {theorem.repairs}": theorem.repairs,
         f"sharpens {theorem.sharpens}": theorem.sharpens,
@@ -97,7 +78,7 @@ def standing(theorem: Statement) -> str:
     return "; ".join(label for label, applies in labels.items() if applies)
 
 
-def statement(theorem: Statement) -> list[Block]:
+def statement(theorem: Theorem) -> list[Block]:
     """The statement as a paper would set it, without its name."""
     found = parts(theorem)
     leads = {"Method": "The method is ", "Loss": "The loss is ", "Conditions": "Suppose that "}
@@ -117,21 +98,21 @@ def statement(theorem: Statement) -> list[Block]:
     return body
 
 
-def markdown(theorem: Statement) -> str:
+def markdown(theorem: Theorem) -> str:
     return blocks.markdown(_in_full(theorem))
 
 
-def latex(theorem: Statement) -> str:
+def latex(theorem: Theorem) -> str:
     return blocks.latex(_in_full(theorem))
 
 
-def _in_full(theorem: Statement) -> list[Block]:
+def _in_full(theorem: Theorem) -> list[Block]:
     name = f"{theorem.id}: {theorem.title}" if theorem.title else theorem.id
     heading = Paragraph(f"({standing(theorem)})" if standing(theorem) else "", lead=name)
     return [heading, *statement(theorem), *([Paragraph(theorem.note)] if theorem.note else [])]
 
 
-def _unusual_domains(theorem: Statement) -> list[sp.Rel]:
+def _unusual_domains(theorem: Theorem) -> list[sp.Rel]:
     """The limits that a reader would not take for granted, as they do for η > 0 and n ≥ 1."""
     return [
         limit
@@ -141,7 +122,7 @@ def _unusual_domains(theorem: Statement) -> list[sp.Rel]:
     ]
 
 
-def _meanings(theorem: Statement) -> list[Line]:
+def _meanings(theorem: Theorem) -> list[Line]:
     lines: list[Line] = [[Formula(each, theorem.letters, displayed=True)] for each in named_parts(theorem)]
     if theorem.claim is not None and any(len(point.args) == 1 for point in theorem.claim.atoms(op.neighbour)):
         index, size = (Formula(symbol, theorem.letters) for symbol in (i, n))

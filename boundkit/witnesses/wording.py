@@ -13,7 +13,7 @@ from boundkit.notation.parsing import Typed, read_value
 from boundkit.notation.printing.blocks import Block, Grid, Items, Paragraph
 from boundkit.notation.printing.prose import Formula, Line, Number, Piece, Typeset, listed
 from boundkit.problems.losses import kinds as losses
-from boundkit.problems.losses.formulas import r
+from boundkit.problems.losses.base import r
 from boundkit.problems.problem import Problem
 from boundkit.problems.regularisers import L1, Regulariser
 from boundkit.statements.theorem import Theorem

@@ -17,7 +17,6 @@ def own(bound, *where):
         *((id, 1 / sqrt(n)) for id in ("vr-5.4", "vr-6.4", "rcd-7", "rcd-7-repaired", "rcd-9a", "rcd-9a-repaired")),
         *((id, 1 / n) for id in ("rcd-9b", "rcd-9b-repaired", "rcd-10-repaired")),
         ("vr-B.4", sqrt(log(n)) / n),
-        ("vr-B.9", log(n) ** (2 * third) / n),
         ("rcd-11", log(n) ** third / n**third),
     ],
 )
@@ -41,8 +40,10 @@ def test_theorem_10_prints_a_negative_number_of_steps():
     assert "does not give" in str(found)
 
 
+@pytest.mark.slow
 def test_corollary_b9_needs_the_constant_in_its_number_of_steps():
     found = bk.rate("vr-B.9")  # at t = n·log n, (1 − 1/(2n))^t is n^(−1/2)
+    assert (found.order, found.attained, found.failed) == (log(n) ** (2 * third) / n, True, ())
     assert found.literal.order == 1 / sqrt(n)
     assert "t = n*log(n) gives the order 1/sqrt(n), not the announced rate" in str(found)
 

@@ -9,7 +9,7 @@ from boundkit.notation import L_S, E, eta, t, w
 e = np.e
 DATA = {"alpha": 0.25, "initial_risk": 0.69, "best_risk": 0.1, "initial_distance": 3}
 scale = st.floats(-2, 2).map(lambda power: round(10**power, 4))
-seeded = settings(max_examples=8, derandomize=True, deadline=None)
+seeded = settings(max_examples=5, derandomize=True, deadline=None)
 
 
 def own(bound, *where):

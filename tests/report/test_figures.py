@@ -60,6 +60,7 @@ def test_figure_3_sets_the_squared_distance_against_the_printed_bounds(data, tmp
         assert np.array([line.get_ydata() for line in drawn.lines]) == pytest.approx(np.array([squared, bound]))
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_numbers_whoever_runs_them(data, tmp_path):
     def numbers(**how):
         return bk.reproduce("rcd-fig1", data=data, out=tmp_path, runs=11, **how)[0]["panels"]

@@ -33,7 +33,7 @@ def test_every_statement_fits_the_page_as_a_display(typeset):
     [
         (["vr-6.4", "rcd-9a", "rcd-10", "rcd-11"], {"kind": "comparison"}),
         (["rcd-6a", "rcd-7", "rcd-8"], {"kind": "errata"}),
-        (["vr-6.1", "vr-6.3", "vr-B.8", "rcd-8"], {"at": {"n": [100, 10**9]}}),
+        (["vr-B.8", "rcd-8", "nesterov-energy", "saga-contraction"], {"at": {"n": [100, 10**9]}}),
     ],
     ids=["comparison", "errata", "values"],
 )

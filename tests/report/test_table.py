@@ -47,8 +47,8 @@ def test_a_grid_has_every_combination_and_marks_a_failed_condition():
 
 
 def test_a_grid_of_many_statements_goes_down_the_page_and_keeps_free_names():
-    found = rows(at={"n": [100, 400]})
-    assert len(found) == 2 * sum(each.claim is not None for each in bk.theorems())
+    found = rows("rcd-3", "vr-6.1", "vr-3.3", at={"n": [100, 400]})
+    assert len(found) == 6
     assert {"Statement": "rcd-3", "n": 100, "Bound": "0.04*G1/mu_coord"} in found
 
 

@@ -33,7 +33,7 @@ class Printer(Walker[str]):
 
 
 def terms(total: sp.Add) -> list[tuple[bool, sp.Expr]]:
-    """Whether each term is subtracted, and its size: positive terms first, and short before long."""
+    """Whether each term is subtracted, and the term without that sign: positive terms first, and short before long."""
     counts = all(term.is_integer and term.is_Atom for term in total.args)  # t + 1, but 1 + t/n
 
     def place(term: sp.Expr) -> tuple[int | tuple, ...]:

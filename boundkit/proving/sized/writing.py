@@ -8,11 +8,12 @@ from collections.abc import Iterator
 import sympy as sp
 from flint import fmpq
 
-from boundkit.arithmetic.exact import Number, precision
+from boundkit.arithmetic.exact import Number, as_sympy, precision
 from boundkit.notation import operators as op
 from boundkit.notation.printing.blocks import Block, Display, Grid, Items, Paragraph
 from boundkit.notation.printing.order import size
 from boundkit.notation.printing.prose import Formula, Line, listed
+from boundkit.notation.structure import is_strict
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Certificate
 from boundkit.trusted.sized.check import Multiplier, read_body, steps_of, weigh
@@ -33,7 +34,7 @@ def argument(theorem: Theorem, certificate: Certificate) -> list[Block]:
     at = read_at(theorem, certificate.at)
     with precision(BITS):
         question = pose(theorem, at)
-        steps = steps_of(question, read_body(certificate.body), "=" not in theorem.claim.rel_op)
+        steps = steps_of(question, read_body(certificate.body), is_strict(theorem.claim))
         writer = _Writer(question.model)
         if writer.size > _MOST_VECTORS or sum(len(each) for _, each in steps) > _MOST_FACTS:
             body: list[Block] = [Paragraph(writer.outline([each for _, multipliers in steps for each in multipliers]))]
@@ -153,6 +154,6 @@ class _Writer:
 
     def _number(self, value: Number) -> sp.Expr:
         if isinstance(value, fmpq) and len(f"{abs(value.p)}{value.q}") <= _DIGITS:
-            return sp.Rational(int(value.p), int(value.q))
+            return as_sympy(value)
         self.has_rounded = True
         return sp.Float(float(value), 4)

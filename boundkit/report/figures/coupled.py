@@ -24,9 +24,7 @@ from boundkit.statements.theorem import Theorem
 @dataclass(frozen=True)
 class Repetition:
     distances: FloatArray  # after each number of steps
-    train_risks: (
-        FloatArray  # for a curve with a theorem: estimates of the mean of L_S over the points before those steps
-    )
+    train_risks: FloatArray  # with a theorem: estimates of the mean of L_S over the points before those steps
     final_risk: float  # L_S at the last point
 
 

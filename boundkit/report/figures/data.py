@@ -6,7 +6,7 @@ from pathlib import Path
 
 from boundkit.errors import InputError
 from boundkit.files import require_path
-from boundkit.problems.losses.kinds import Loss
+from boundkit.problems.losses.base import Loss
 from boundkit.problems.problem import Problem
 from boundkit.report.figures.papers import SOURCES, Source
 

@@ -11,7 +11,8 @@ from boundkit.methods.library.sgd import SGD
 from boundkit.methods.library.svrg import SVRG
 from boundkit.methods.optimizer import Optimizer
 from boundkit.notation import eta, m
-from boundkit.problems.losses.kinds import LeastSquares, Logistic, Loss
+from boundkit.problems.losses.base import Loss
+from boundkit.problems.losses.kinds import LeastSquares, Logistic
 
 RUNS = 100
 TRAINING_SHARE = 0.8

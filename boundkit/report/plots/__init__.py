@@ -1,1 +1,1 @@
-"""Plots of a bound."""
+"""Plots of bounds, of runs and of worst cases."""

@@ -12,7 +12,7 @@ from boundkit.errors import InputError
 from boundkit.notation.printing import breaking, text
 from boundkit.notation.printing.escape import printable
 from boundkit.notation.printing.latex_printer import LatexPrinter
-from boundkit.statements import catalogue
+from boundkit.statements import catalogue, wording
 from boundkit.statements.theorem import Theorem
 
 Several = Theorem | str | Iterable[Theorem | str] | Mapping[str, Theorem | str]
@@ -82,4 +82,4 @@ def title_and_warnings(theorems: Mapping[str, Theorem]) -> tuple[str, list[str]]
         )
     first, *others = theorems.values()
     title = f"{first.id}: {first.title}" if first.title else first.id
-    return "" if others else title + " (false as printed)" * bool(notes), notes
+    return "" if others else title + f" ({wording.falsity(first)})" * bool(notes), notes

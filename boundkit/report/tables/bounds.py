@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence, Sized
 import sympy as sp
 
 from boundkit import limits
+from boundkit.binding.values import naming
 from boundkit.calculus.asymptotics.rate import Asymptotics, rate
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.evaluate import evaluate
-from boundkit.calculus.quantities import FIXED
-from boundkit.errors import ConditionError, InputError, unknown
+from boundkit.errors import ConditionError, unknown
 from boundkit.notation.parsing import read_value
 from boundkit.notation.printing.latex_printer import LatexPrinter
 from boundkit.notation.printing.prose import Formula, Line, Number, Piece, listed
@@ -112,36 +112,34 @@ def _read(
     theorems: Sequence[Theorem], at: Mapping[str, Real | Reals]
 ) -> tuple[dict[str, sp.Symbol], dict[str, sp.Expr]]:
     """The symbols of all the theorems, and the values as formulas in them or as tuples."""
-    symbols = {name: symbol for each in theorems for name, symbol in _symbols(each).items()}
+    symbols = {name: symbol for each in theorems for name, symbol in _bound(each).symbols.items()}
     given = {}
     for name, value in at.items():
         if name not in symbols:
             raise unknown("parameter", name, symbols)
         if isinstance(value, Sized) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0:
             limits.require("The size of the grid", len(value), limits.TABLE_VALUES)
-        try:
+        with naming(name):
             given[name] = read_value(value, symbols)
-        except InputError as error:
-            raise type(error)(f"{name}: {error}") from None
     return symbols, given
 
 
 def _known_to(theorem: Theorem, given: Mapping[str, sp.Expr]) -> dict[str, sp.Expr]:
-    symbols = _symbols(theorem)
+    symbols = _bound(theorem).symbols
     return {name: value for name, value in given.items() if name in symbols}
 
 
-def _symbols(theorem: Theorem) -> dict[str, sp.Symbol]:
-    return Bound(theorem, None, {}, side=theorem.rate.bound if theorem.rate else None).symbols
+def _bound(theorem: Theorem) -> Bound:
+    return Bound(theorem, None, {}, side=theorem.rate.bound if theorem.rate else None)
 
 
 def _letters(theorem: Theorem) -> dict[str, str]:
     """The paper's letters, and for a quantity such as initial_risk what it stands for in this bound."""
-    printer = LatexPrinter(theorem.letters)
-    used = [each for each in FIXED if theorem.claim is not None and theorem.rhs.has(each)]
-    meanings = {FIXED[each].name: printer(each) for each in reversed(used)}
-    along_the_path = {"train_risk": "L_S", "ghost_risk": "L_ghost"}
-    meanings |= {name: rf"\mathbb{{E}}[{printer.letter(risk)}]" for name, risk in along_the_path.items()}
+    printer, bound = LatexPrinter(theorem.letters, flat=True), _bound(theorem)
+    meanings = {name: printer(each) for name, each in bound.quantities.written.items()}
+    if bound.formulas.has(sp.Sum):
+        along_the_path = {"train_risk": "L_S", "ghost_risk": "L_ghost"}
+        meanings |= {name: rf"\mathbb{{E}}[{printer.letter(risk)}]" for name, risk in along_the_path.items()}
     return {**meanings, **theorem.letters}
 
 

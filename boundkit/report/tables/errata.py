@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from boundkit.notation.printing.blocks import Items
 from boundkit.notation.printing.prose import Formula, Line
 from boundkit.proving.verify import stored_proof
 from boundkit.report.tables import statements
@@ -27,18 +28,22 @@ def errata(theorems: Sequence[Theorem]) -> Table:
     for theorem in theorems:
         witness = None if theorem.witness is None else Witness.load(theorem.witness, theorem)
         refuted = witness is not None and witness.result.verdict == "violated"
-        finding = "false as printed" if refuted else _settled(theorem)
+        finding = wording.falsity(theorem) if refuted else _settled(theorem)
         repair = catalogue.repair_of(theorem)
         mending = (
             (cell(f"{repair.id} ({_settled(repair)}). {repair.note}"), _changes(theorem, repair))
             if repair
             else (cell(), cell())
         )
-        counterexample = cell(witness.paragraph() if witness else None)
+        counterexample = _sentences(witness) if witness else cell()
         parts = wording.parts(theorem)
         printed = parts["Claim"], parts["Where"], cell(theorem.note)
         rows.append([*statements.name(theorem), cell(finding), *printed, counterexample, *mending])
     return Table("Errata", columns, rows, ["A repair is a proposal. It is proved only if its stored proof verifies."])
+
+
+def _sentences(witness: Witness) -> Cell:
+    return [line for each in witness.blocks() for line in (each.lines if isinstance(each, Items) else [each.words()])]
 
 
 def _settled(theorem: Theorem) -> str:

@@ -1,5 +1,6 @@
 """A table of the results of checks."""
 
+import math
 from collections.abc import Sequence
 
 from boundkit.checking.result import Result, brief
@@ -42,7 +43,7 @@ def sides(result: Result, digits: int) -> list[Cell]:
         if f"{left:.{digits}g}" != f"{right:.{digits}g}" and f"{ratio or 0:.{digits}g}" != "1":
             break
         digits += 1
-    return [cell() if each is None or each != each else cell([Number(each, digits)]) for each in numbers]
+    return [cell() if each is None or math.isnan(each) else cell([Number(each, digits)]) for each in numbers]
 
 
 def _parameters(result: Result) -> str:

@@ -10,7 +10,7 @@ from boundkit.statements import catalogue, wording
 from boundkit.statements.theorem import Theorem
 
 NAME = (Column("Statement"), Column("Title", under=True))
-_FALSE = "Each statement marked false as printed has a stored counterexample, which boundkit replay checks."
+_FALSE = "Each statement marked false has a stored counterexample, which boundkit replay checks."
 
 
 def statements(theorems: Sequence[Theorem]) -> Table:

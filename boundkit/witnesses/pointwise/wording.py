@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy as sp
 from flint import fmpq
 
-from boundkit.arithmetic.exact import precision
+from boundkit.arithmetic.exact import as_sympy, precision
 from boundkit.checking.result import Result
 from boundkit.notation import operators as op
 from boundkit.notation.printing.blocks import Block, Display, Grid, Items, Paragraph
@@ -60,16 +60,12 @@ def _functions(tables: Tables) -> Block:
 
 def _inequality(mu: fmpq, alpha: fmpq | None) -> Formula:
     x, y, g, h = (op.Point(name) for name in ("x_a", "x_b", "g_a", "g_b"))
-    low, (f_a, f_b) = _number(mu), sp.symbols("f_a f_b")
+    low, (f_a, f_b) = as_sympy(mu), sp.symbols("f_a f_b")
     terms = [f_b, op.inner(h, x - y), low / 2 * op.dist(x, y) ** 2]
     if alpha is not None and alpha > mu:
-        terms.append(op.norm(g - h - low * (x - y)) ** 2 / (2 * _number(alpha - mu)))
+        terms.append(op.norm(g - h - low * (x - y)) ** 2 / (2 * as_sympy(alpha - mu)))
     return Formula(sp.Ge(f_a, sp.Add(*terms), evaluate=False), displayed=True)
 
 
 def _vector(entries: Coordinates) -> list[Piece]:
-    return wording.vector(map(_number, entries))
-
-
-def _number(value: fmpq) -> sp.Rational:
-    return sp.Rational(int(value.p), int(value.q))
+    return wording.vector(map(as_sympy, entries))
