@@ -57,7 +57,8 @@ class Anatomy:
         """Each vector before a step and, in every world, after it."""
         s, r = index("_s"), index("_r")
         steps = s * self.setting.period + (1 + r if inner and self.setting.has_epochs else 0)
-        ranges = ((s, sp.S.One, sp.Integer(9)), (r, sp.S.Zero, self.setting.period - 2))[: 1 + self.setting.has_epochs]
+        last = self.setting.parameters.get("t", sp.Integer(10)) - 1  # the conditions on the steps go so far
+        ranges = ((s, sp.S.One, last), (r, sp.S.Zero, self.setting.period - 2))[: 1 + self.setting.has_epochs]
         lemma = Lemma(ranges, sp.S.Zero, sp.S.Zero, "direct")
         frame = self.ledger.for_lemma(lemma, 0, Derivation(origins=(steps,))).frame
         return {

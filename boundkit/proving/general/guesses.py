@@ -40,6 +40,16 @@ def twins(block: Block) -> Guesses:
     yield from ((("twins", a, b), block.signs[a] - block.signs[b]) for a, b in combinations(open_, 2))
 
 
+def proportions(block: Block) -> Guesses:
+    """Two atoms that meet a third in known cross terms have diagonals in the same proportion, as like terms do."""
+    for group in block.groups:
+        for c in group:
+            known = {a: row for a in group if a != c and (row := block.entry(a, c)) and not has_unknown(row)}
+            scaled = {a: block.entry(a, a) * (ONE / row.terms[CONSTANT]) for a, row in known.items()}
+            for a, b in combinations(scaled, 2):
+                yield from (((a, b, c, sign, "like"), scaled[a] + scaled[b] * sign) for sign in (-1, 1))
+
+
 def parts(system: System, block: Block) -> Guesses:
     """In a row of steady unknowns alone, one power of the index cancels, or the row is 0 at an end of its range."""
     for row in (*block.signs.values(), *block.matrix.values()):

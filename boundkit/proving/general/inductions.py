@@ -19,9 +19,13 @@ from boundkit.trusted.general.terms import CONSTANT
 
 
 def closing(
-    goal: Goal, uses: Sequence[Use] = (), offered: Sequence[Bundle] = (), origins: Sequence[sp.Expr] = ()
+    goal: Goal,
+    uses: Sequence[Use] = (),
+    offered: Sequence[Bundle] = (),
+    origins: Sequence[sp.Expr] = (),
+    by_powers: bool = True,
 ) -> Draft:
-    derivation = Derivation((*goal.with_powers[1], *uses), tuple(origins), goal.is_coupled)
+    derivation = Derivation((*goal.with_powers[1] * by_powers, *uses), tuple(origins), goal.is_coupled)
     task = Task("the conclusion", derivation, tuple(offered))
     return Draft(goal.ranges, "claim" if goal.is_claim else "direct", {CONSTANT: (goal.small, goal.large)}, (task,))
 

@@ -25,6 +25,14 @@ def plans_for(goal: Goal, ledger: Ledger, potential: Sequence[sp.Expr] = ()) -> 
         yield from (replace(each, thorough=thorough) for each in _plans(goal, ledger, potential, thorough))
 
 
+def from_square(goal: Goal, number: int) -> Plan:
+    """The lemma before this number is about the square of the goal's length."""
+    indices, sides = [each[0] for each in goal.ranges], {CONSTANT: (goal.small, goal.large)}
+    task = Task("the bound on the square", Derivation(coupled=goal.is_coupled), (use("lemma", number - 1, *indices),))
+    root = Draft(goal.ranges, "mean square", sides, (task,))
+    return Plan("the root of a bound on the square", [root, closing(goal, offered=[use("lemma", number, *indices)])])
+
+
 def _plans(goal: Goal, ledger: Ledger, potential: Sequence[sp.Expr], thorough: bool) -> Iterator[Plan]:
     number = len(ledger.lemmas) + 1
     if not potential:
@@ -55,6 +63,8 @@ def _without_induction(goal: Goal, number: int) -> Iterator[Plan]:
         len(times) > 1
     )
     yield Plan("a direct argument", [closing(goal, origins=earliest)])
+    if goal.with_powers[1]:  # the power that would stand for exp(...) may have a negative base
+        yield Plan("a direct argument", [closing(goal, origins=earliest, by_powers=False)])
     if len(goal.terms) == 2 and all(isinstance(each.core, op.LENGTHS) for each in goal.terms):
         (above, large), (below, small) = goal.terms
         task = Task("the bound on the square", Derivation((), tuple(earliest), goal.is_coupled))

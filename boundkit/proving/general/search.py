@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -15,14 +15,14 @@ from boundkit import limits
 from boundkit.notation import operators as op
 from boundkit.proving.effort import Effort, OutOfTime
 from boundkit.proving.general.arranging import arrangement_for
-from boundkit.proving.general.drafts import Attempt, Plan, are_accepted
-from boundkit.proving.general.plans import plans_for
+from boundkit.proving.general.drafts import Attempt, Plan, Sides, are_accepted
+from boundkit.proving.general.plans import from_square, plans_for
 from boundkit.proving.general.shapes import Goal, terms
 from boundkit.proving.general.sketch import Sketch
 from boundkit.statements.assumptions import Lipschitz, PolyakLojasiewicz, Smooth
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Certificate
-from boundkit.trusted.general.argument import Argument, Arrangement, Chain, Derivation, Lemma, Split, to_json
+from boundkit.trusted.general.argument import Argument, Arrangement, Chain, Derivation, Lemma, Limit, Split, to_json
 from boundkit.trusted.general.language import RADIUS, known, write
 from boundkit.trusted.general.obligations import Ledger
 from boundkit.trusted.general.premises import Case, scope_of
@@ -61,7 +61,7 @@ def _by_cases(
 
 
 @lru_cache(maxsize=200)
-def _proofs_of(small: sp.Expr, large: sp.Expr, place: int, method: str) -> deque[list[Lemma]]:
+def _proofs_of(sides: Sides, ranges: tuple[Limit, ...], place: int, method: str) -> deque[list[Lemma]]:
     """The latest proofs of a lemma. Another case, a corollary or an edited bound needs the same lemmas again."""
     return deque(maxlen=3)
 
@@ -116,7 +116,9 @@ class _Case:
 
     def _lemma(self, goal: Goal) -> list[Lemma]:
         """A proof that served before, if the checker takes it here too. Otherwise a new one."""
-        earlier = _proofs_of(goal.small, goal.large, len(self.lemmas), repr(self.setting.theorem.algorithm))
+        earlier = _proofs_of(
+            (goal.small, goal.large), goal.ranges, len(self.lemmas), repr(self.setting.theorem.algorithm)
+        )
         for lemmas in earlier:
             self.effort.tick("checking a lemma that was proved before")
             if are_accepted(self.ledger(), lemmas):
@@ -125,11 +127,18 @@ class _Case:
         return earlier[0]
 
     def _proved(self, goal: Goal, potential: Sequence[sp.Expr]) -> list[Lemma]:
+        if (square := goal.without_roots) is None:
+            return self._planned(goal, plans_for(goal, self.ledger(), potential))
+        lemmas = self._proved(square, potential)
+        after = replace(self, lemmas=[*self.lemmas, *lemmas], cites=[])
+        return [*lemmas, *after._planned(goal, [from_square(goal, len(after.lemmas) + 1)])]
+
+    def _planned(self, goal: Goal, plans: Iterable[Plan]) -> list[Lemma]:
         """Every plan gets two tries, and then those that looked feasible take turns."""
         reasons: dict[str, str] = {}
         attempts: list[Attempt] = []
         try:
-            for plan in plans_for(goal, self.ledger(), potential):
+            for plan in plans:
                 if attempt := self._attempt(plan, reasons):
                     attempts.append(attempt)
                     if lemmas := attempt.next() or attempt.next():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +17,8 @@ from boundkit.trusted.general.argument import Limit, Use
 from boundkit.trusted.general.language import is_measured
 from boundkit.trusted.general.rules.jensen import as_mean
 from boundkit.trusted.general.setting import Setting
-from boundkit.trusted.general.translation import expanded
+from boundkit.trusted.general.translation import expanded, squared
+from boundkit.trusted.refusals import Unproved
 
 STATES = (op.Iterate, say.part)
 
@@ -59,6 +61,10 @@ def _is_factor(number: sp.Expr, setting: Setting) -> bool:
     if number.is_Pow and not (number.exp.is_Integer and number.exp > 0):
         return all(map(setting.is_known_at_start, number.atoms(op.Measurement)))
     return not is_measured(number) or (number.is_Mul and all(_is_factor(each, setting) for each in number.args))
+
+
+def _has_roots(number: sp.Expr) -> bool:
+    return any(not each.exp.is_integer for each in number.atoms(sp.Pow))
 
 
 def is_mean(point: sp.Expr) -> bool:
@@ -113,6 +119,14 @@ class Goal:
                 powers[each] = (1 + x) ** times
                 bounds.append(Use("exponential", (1 + x, times, each.args[0])))
         return replace(self, large=self.large.xreplace(powers)), bounds
+
+    @cached_property
+    def without_roots(self) -> Goal | None:
+        """The goal about the square, if this is about a length and squaring rids its bound of every root."""
+        if _has_roots(self.large) and not _has_roots(self.large**2) and _is_factor(self.large, self.setting):
+            with suppress(Unproved):
+                return replace(self, small=squared(self.small), large=self.large**2, is_claim=False)
+        return None
 
     @cached_property
     def horizon(self) -> Parameter | None:

@@ -159,7 +159,8 @@ class Solver:
         blocks = sorted(enumerate(system.blocks), key=lambda each: -len(each[1].matrix))
         kinds: list[Callable[[Block], guesses.Guesses]] = [guesses.cross_terms, guesses.diagonals, guesses.mirrors]
         kinds = [kinds[at] for at in self.random.permutation(3)] if shuffled else kinds
-        kinds += [guesses.zeros, guesses.twins, partial(guesses.parts, system), guesses.roots, guesses.midpoints]
+        kinds += [guesses.zeros, guesses.twins, partial(guesses.parts, system)]
+        kinds += [guesses.roots, guesses.proportions, guesses.midpoints]
         for kind in kinds:
             if kind is guesses.mirrors:
                 yield from ((tag, self._row(system, tag)) for tag in reversed(self._ranks(system)) if tag[0] < 0)

@@ -60,6 +60,10 @@ _RULES = {
 }
 _SHORT = 22  # the largest `size` of a coefficient that stands in the text
 _LONG = 150  # that of a coefficient, or of all the squares of a step, that is printed at all
+_WAYS = {
+    "squares": "Compare the squares, with all but the last draws held fixed; Jensen's inequality does the rest. ",
+    "mean square": "By Jensen's inequality it is enough to compare the squares. ",
+}
 
 
 def argument(theorem: Theorem, certificate: Certificate) -> list[Block]:
@@ -123,8 +127,7 @@ class _Writer:
 
     def _starts(self, lemma: Lemma) -> list[list[Piece]]:
         if lemma.by != "induction":
-            squares = "Compare the squares, with all but the last draws held fixed; Jensen's inequality does the rest. "
-            return [[squares if lemma.by == "squares" else ""]]
+            return [[_WAYS.get(lemma.by, "")]]
         (place, first, _), formula = lemma.ranges[-1], self.show.formula
         start: list[Piece] = ["By induction. First take ", formula(sp.Eq(place, first, evaluate=False)), ". "]
         return [start, ["Now go from ", formula(place), " to ", formula(place + 1), ". "]]

@@ -17,7 +17,8 @@ from boundkit.trusted.general.language import read, write
 
 T = TypeVar("T")
 Limit: TypeAlias = "tuple[Parameter, sp.Expr, sp.Expr]"
-PARTS = {"direct": 1, "squares": 1, "induction": 2}  # the ways to prove a lemma, and the derivations that each takes
+# The ways to prove a lemma, and the derivations that each takes.
+PARTS = {"direct": 1, "squares": 1, "mean square": 1, "induction": 2}
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def power(region: Region, base: Ratio, exponent: Ratio, is_whole: bool) -> Ratio
             if region.holds((exponent + shift) * shift):
                 return power(region, base, exponent + shift, True) * power(region, base, Ratio(-shift), True)
     if not (is_whole and (region.holds(exponent) or region.holds(-exponent))):
-        region.require(base, "the base {} of a power", strict=True)
+        region.require(base, "the base {} of a power", strict=not region.holds(exponent))
     elif not region.holds(exponent):
         base, exponent = region.quotient(ONE, base), -exponent
     for _ in range(peels(exponent)):

@@ -21,6 +21,7 @@ from boundkit.trusted.general.rules import RULES, Fact
 from boundkit.trusted.general.rules.fact import need
 from boundkit.trusted.general.scope import Scope
 from boundkit.trusted.general.terms import CONSTANT, Linear
+from boundkit.trusted.general.translation import squared
 from boundkit.trusted.refusals import OutOfReach, Unproved
 
 
@@ -66,7 +67,7 @@ class Ledger:
             scope.region.assume(high - value - int(inducts and part == 1))
             scope = scope.bound(place, value)
         stepping = lemma if lemma.by == "induction" and part == 1 else None
-        return Obligation(self, self._frame(scope, derivation), stepping, lemma.by == "squares")
+        return Obligation(self, self._frame(scope, derivation), stepping, lemma.by)
 
     def _frame(self, scope: Scope, derivation: Derivation) -> Frame:
         return Frame.of(scope, derivation.coupled, [*map(scope.whole, derivation.origins)], self.invariants)
@@ -81,8 +82,12 @@ class Obligation:
     ledger: Ledger
     frame: Frame
     stepping: Lemma | None = None  # the lemma whose step of induction this is
-    by_squares: bool = False
+    by: str = "direct"
     facts: dict[tuple[str, tuple[sp.Basic, ...]], Fact] = field(default_factory=dict)  # by rule and arguments
+
+    @property
+    def by_squares(self) -> bool:
+        return self.by == "squares"
 
     def goal(self, small: sp.Expr, large: sp.Expr) -> Linear:
         if self.frame.scope.setting.mode == "worst" and (small.has(op.along) or large.has(op.along)):
@@ -90,6 +95,9 @@ class Obligation:
         if self.by_squares:
             return self._squared(small, large)
         frame = self.frame
+        if self.by == "mean square":  # E‖a‖ ≤ c if c ≥ 0 is known before the run, and E‖a‖² ≤ c²
+            frame.scope.require(frame.scope.number(large), "the bound {}")
+            small, large = squared(small), large**2
         if self.stepping:
             place = self.stepping.ranges[-1][0]
             frame = frame.within(frame.scope.bound(place, frame.scope.indices[place] + 1))

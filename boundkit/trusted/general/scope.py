@@ -23,7 +23,7 @@ from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.general.spans import Span, limits_of
 from boundkit.trusted.refusals import OutOfReach, Unproved
 
-_HALF = sp.S.Half
+_HALF, _FIRST = sp.S.Half, op.L_S(op.w(1))
 
 
 @dataclass(frozen=True)
@@ -133,8 +133,11 @@ class Scope:
         if not self.setting.is_known_at_start(node):
             raise OutOfReach(f"A general proof has no rule for {write(node)[:200]} in this place.")
         symbol, is_new = self.region.symbol(node, lambda: known(node))
-        if is_new and isinstance(node, op.LENGTHS):
+        if is_new and isinstance(node, (*op.LENGTHS, op.noise)):
             self.region.assume(symbol)
+        for floor in (op.L_inf, op.L_S(op.w_S)) if is_new and node in (op.L_inf, op.L_S(op.w_S), _FIRST) else ():
+            if self.region.has(floor) and self.region.has(_FIRST):
+                self.region.assume(self.number(_FIRST) - self.number(floor))
         return ZERO if isinstance(node, op.LENGTHS) and self.holds(-symbol) else symbol
 
     def starts_at_minimiser(self) -> bool:

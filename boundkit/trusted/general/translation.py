@@ -8,6 +8,7 @@ from boundkit.notation import operators as op
 from boundkit.notation.parameters import d
 from boundkit.trusted.general import language as say
 from boundkit.trusted.general.language import slope, value
+from boundkit.trusted.refusals import Unproved
 
 _RISKS = {op.L_S: say.SAMPLE, op.L: say.POPULATION, op.L_ghost: say.GHOST}
 
@@ -36,6 +37,17 @@ def _over_coordinates(node: sp.Sum, place: sp.Symbol) -> sp.Expr:
         return node
     term = node.function.replace(op.along, lambda point, at: op.along(point, say.coordinate if at == place else at))
     return node if term.has(place) else d * term
+
+
+def squared(length: sp.Expr) -> sp.Expr:
+    """With ‖a‖² for ‖a‖, also under an expectation or a minimum. By Jensen's inequality it is at least the square."""
+    if isinstance(length, op.least):
+        return op.least(squared(length.function), *length.limits)
+    if isinstance(length, op.E | op.E_A):
+        return length.func(squared(length.args[0]))
+    if not isinstance(length, op.LENGTHS):
+        raise Unproved("it needs a length")
+    return length**2
 
 
 def vector_of(length: sp.Expr) -> sp.Expr:

@@ -12,6 +12,7 @@ import pytest
 import boundkit as bk
 from boundkit.notation import *  # noqa: F403
 from boundkit.trusted.certificate import Certificate
+from boundkit.trusted.general.language import write
 from boundkit.trusted.general.rules import RULES
 
 # ruff: noqa: F405
@@ -459,6 +460,32 @@ def worst_cases_do_not_add_up(ok):
     move = inner(w(2) - w(1), u)
     claim = worst(move - inner(u, w(2)) + inner(u, w(1))) <= 0 if ok else worst(move) + worst(-move) <= 0
     return theorem(claim, method=bk.RCD(1)), proof(), on("valley", u=[1, 0])
+
+
+def _by_mean_square(small, large):
+    return proof(use("lemma", "1"), lemmas=[lemma(small, large, "mean square", derivation())])
+
+
+@case("the bound -1")
+def a_bound_on_a_square_gives_only_the_positive_root(ok):
+    bound = 1 if ok else -1
+    statement = theorem(dist(w(2), w(1)) <= bound, method=bk.GD(0))
+    return statement, _by_mean_square("dist(w(2), w(1))", str(bound)), on("bowl")
+
+
+@case("no rule for dist")
+def a_mean_square_is_compared_with_a_number(ok):
+    """A step along a random coordinate has the mean square ‖g‖²/d, and its mean length may be as little as ‖g‖/d."""
+    move, slope = E_A(dist(w(2), w(1))), grad_norm(w(1))
+    small, large = (move, slope / sqrt(d)) if ok else (slope, sqrt(d) * dist(w(2), w(1)))
+    statement = theorem(small <= (large if ok else sqrt(d) * move), method=bk.RCD(1))
+    on_an_axis = {"problem": bk.Problem([[1, 0]], [0], bk.losses.LeastSquares(), start=[1, 0]), "sample": [0]}
+    return statement, _by_mean_square(write(small), write(large)), on_an_axis
+
+
+@case("of a power")
+def a_fractional_power_has_no_negative_base(ok):
+    return theorem((1 - eta) ** (t / 2) >= 0, where=[eta <= (1 if ok else 2)]), proof(), on("bowl", None, eta=2, t=2)
 
 
 class Vanishing(bk.Method):

@@ -65,6 +65,21 @@ SHAPES = {
         SGD, [CONVEX, SMOOTH, LIPSCHITZ], [eta[j] <= 2 / alpha],
         E(L(LAST) - L_S(LAST)) <= 2 * G2**2 / n * Sum(eta[j], (j, 1, t)),
     ),
+    "a root of the rate": (GD, [STRONG, SMOOTH], SHORT, dist(LAST, w_S) <= (1 - eta * mu) ** (t / 2) * D),
+    "a root of the bound": (
+        GD, [SMOOTH], SHORT, least(grad_norm(w(k)), (k, 1, t)) <= sqrt(2 * (L_S(w(1)) - L_inf) / (eta * t)),
+    ),
+    "SGD, not smooth": (
+        bk.SGD(1 / (mu * j)), [STRONG, LIPSCHITZ], [], E_A(dist(LAST, w_S) ** 2) <= G2**2 / (mu**2 * t),
+    ),
+    "SGD, stability without convexity": (
+        SGD, [SMOOTH, LIPSCHITZ], [],
+        E_A(dist(LAST, neighbour(LAST, i))) <= 2 * G2 / (alpha * n) * ((1 + alpha * eta) ** t - 1),
+    ),
+    "a chance that may vary": (
+        bk.methods.PAGE(eta, p, 1), [SMOOTH], [p <= 1, eta <= 1 / (alpha * (1 + sqrt((1 - p) / p)))],
+        Sum(E_A(grad_norm(w(k)) ** 2), (k, 1, t)) / t <= 2 * (L_S(w(1)) - L_inf) / (eta * t),
+    ),
     "a method of one's own": (
         Loopless(eta), [CONVEX, SMOOTH], [eta <= 1 / (4 * alpha)],
         E_A(gap(MEAN)) <= (D**2 + 4 * n * alpha * eta**2 * gap(w(1))) / (2 * eta * t),
@@ -84,14 +99,14 @@ def searched(theorem, **hints):
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_usual_shape_is_proved_in_full_with_no_sketch(name):
-    proof = bk.prove(shape(name), seconds=600)
+    proof = searched(shape(name))
     assert (proof.verdict, proof.at, proof.certificate.kind) == ("proved", {}, "general"), proof.reason
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["vr-6.1", "vr-B.5", "rcd-2b-repaired"])
 def test_a_theorem_of_the_papers_is_proved_from_its_bare_statement(name):
-    assert bk.prove(bk.theorem(name).replace(id="bare"), seconds=600).verdict == "proved"
+    assert searched(bk.theorem(name).replace(id="bare")).verdict == "proved"
 
 
 def test_a_tight_bound_less_a_part_in_a_billion_is_not_proved():
