@@ -13,7 +13,7 @@ from boundkit.notation.parameters import i
 
 
 @cache
-def _counts(operator: type[sp.Function]) -> frozenset[int] | sp.Set:
+def _counts(operator: sp.FunctionClass) -> frozenset[int] | sp.Set:
     """How many arguments it takes. sympy builds this set anew each time, and is slow to look in it."""
     return frozenset(map(int, operator.nargs)) if operator.nargs.is_FiniteSet else operator.nargs
 

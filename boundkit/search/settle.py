@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import sympy as sp
-
 from boundkit.errors import ConditionError, InputError, LimitError
-from boundkit.notation.parameters import d, j
+from boundkit.notation.parameters import j
 from boundkit.proving.effort import Effort, Progress
 from boundkit.proving.general.search import find
 from boundkit.proving.general.sketch import Sketch
@@ -27,9 +26,11 @@ from boundkit.witnesses.witness import Witness
 if TYPE_CHECKING:
     from boundkit.search.falsify.outcome import Search
 
-_PATIENCE = 5  # seconds that the search for a proof has to itself, at most
-_GLANCE = 5  # and that the first `falsify` has
-_BRIEFEST = 0.3  # seconds, for `falsify` to be worth starting
+# In seconds.
+_PATIENCE = 5  # the most that the search for a proof has to itself
+_GLANCE = 4  # the most for each part of the first look for a counterexample
+_ROOM_TO_COMPILE = 20  # with less left, `falsify` waits until the search for a proof is over
+_BRIEFEST = 0.5  # for `falsify` to be worth starting
 
 
 def prove(
@@ -70,7 +71,7 @@ def _settled(theorem: Theorem, at: dict[str, Value], sketch: Sketch, effort: Eff
         pass
     except (Unproved, OutOfReach, LimitError) as error:
         reasons.append(str(error))
-    proving = replace(effort.share(0.8), meanwhile=hunt.when_due) if is_doubtful else effort
+    proving = replace(effort.share(0.7), meanwhile=hunt.when_due) if is_doubtful else effort
     try:
         if (proof := verify(find(theorem, at, sketch, proving), theorem)).verdict == "proved":
             return proof
@@ -98,18 +99,21 @@ class _Hunt:
 
     def when_due(self) -> None:
         """Most proofs are found in a few seconds. One that takes longer waits for the glance."""
-        if self.effort.spent > min(self.effort.seconds / 4, _PATIENCE):
+        if not self._has_glanced and self.effort.spent > min(self.effort.seconds / 4, _PATIENCE):
             self._glance()
+            if self.effort.left > _ROOM_TO_COMPILE:
+                self._falsify(min(self.effort.left / 8, _GLANCE))
 
     def to_the_end(self) -> None:
-        self._glance()
+        if not self._has_glanced:
+            self._glance()
+        if not self._searches:  # `falsify` does not count its compiling, so a brief one pays for that first
+            self._falsify(min(self.effort.left / 8, _BRIEFEST))
         self._falsify(self.effort.left)
 
     def _glance(self) -> None:
-        if not self._has_glanced:
-            self._has_glanced = True
-            self.at_small_sizes(self.effort.share(0.1, at_most=_GLANCE / 2))
-            self._falsify(min(self.effort.left / 8, _GLANCE))
+        self._has_glanced = True
+        self.at_small_sizes(self.effort.share(0.1, at_most=_GLANCE))
 
     def at_small_sizes(self, effort: Effort) -> None:
         """By the worst case, which needs nothing compiled."""
@@ -117,44 +121,35 @@ class _Hunt:
             raise _Refuted(witness)
 
     def _falsify(self, seconds: float) -> None:
-        """It is held to `at` by conditions, and what it finds is replayed at those very values."""
-        theorem, at, effort = self.theorem, self.at, self.effort
-        if seconds < _BRIEFEST or any(isinstance(value, tuple) or value.has(j) for value in at.values()):
+        """It can hold a parameter at a number, but not at a sequence."""
+        if self.effort.left < _BRIEFEST or any(isinstance(each, tuple) or each.has(j) for each in self.at.values()):
             return
         from boundkit.search.falsify.hunt import falsify
 
-        symbols = {"d": d, **theorem.parameters}
-        held = [sp.Eq(symbols[name], value) for name, value in at.items() if symbols[name] not in theorem.constants]
+        def progress(spent: float, total: float, doing: str) -> None:
+            self.effort.report(doing)
+
         try:
-            search = falsify(
-                theorem.replace(where=[*theorem.where, *held]) if held else theorem,
-                seconds,
-                seed=len(self._searches),
-                workers=1,
-                progress=lambda _, __, doing: effort.report(doing),
-            )
+            search = falsify(self.theorem, seconds, len(self._searches), workers=1, ranges=self.at, progress=progress)
         except InputError as error:
             self._refusal = str(error)
             return
         if search.interrupted:
             raise KeyboardInterrupt
-        for found in filter(None, (search.witness, search.largest)):
-            witness = replace(found, theorem=theorem, at={**found.at, **plainly(at)})
-            if witness.result.verdict == "violated":
-                raise _Refuted(witness)
+        if search.witness:
+            raise _Refuted(search.witness)
         self._searches.append(search)
 
     @property
     def nearest(self) -> Witness | None:
-        rated = [each for each in self._searches if each.ratio is not None and not self.at]
-        return max(rated, key=lambda each: each.ratio or 0).largest if rated else None
+        best = max(self._searches, key=lambda each: -math.inf if each.ratio is None else each.ratio, default=None)
+        return None if best is None else best.largest
 
     @property
     def account(self) -> str:
         """What was searched, in words."""
-        if not self._searches:
+        if not (longest := max(self._searches, key=lambda each: each.candidates, default=None)):
             return f"No counterexample was found at a few small sizes. {self._refusal}".strip()
-        longest = max(self._searches, key=lambda each: each.candidates)
-        doubts = [each.unconfirmed for each in self._searches if each.unconfirmed]
-        doubt = " At one the claim seems to fail, and no check could confirm that." if doubts else ""
+        is_doubted = any(each.unconfirmed for each in self._searches)
+        doubt = " At one the claim seems to fail, and no check could confirm that." * is_doubted
         return f"No counterexample was found among {longest.searched}.{doubt}"

@@ -46,7 +46,13 @@ def _plans(goal: Goal, ledger: Ledger, potential: Sequence[sp.Expr], thorough: b
     is_plain = shape.final and not (goal.setting.has_epochs or anatomy.tables or anatomy.stored)
     if not potential and (is_plain or ledger.lemmas):
         yield from induction.on_itself()
-    yield from Potentials(induction, anatomy, potential, thorough).plans()
+    if potential or not _bounds_population_risk(goal):
+        yield from Potentials(induction, anatomy, potential, thorough).plans()
+
+
+def _bounds_population_risk(goal: Goal) -> bool:
+    """No fact says what a step does to it, so the method's own potentials cannot follow it."""
+    return any(each.args[0] != op.w(1) and each.has(*STATES) for each in goal.small.atoms(op.L))
 
 
 def _without_induction(goal: Goal, number: int) -> Iterator[Plan]:

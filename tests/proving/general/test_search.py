@@ -77,7 +77,7 @@ SHAPES = {
         E_A(dist(LAST, neighbour(LAST, i))) <= 2 * G2 / (alpha * n) * ((1 + alpha * eta) ** t - 1),
     ),
     "a chance that may vary": (
-        bk.methods.PAGE(eta, p, 1), [SMOOTH], [p <= 1, eta <= 1 / (alpha * (1 + sqrt((1 - p) / p)))],
+        bk.methods.PAGE(eta, p, 1), [SMOOTH], [2 * p >= 1, p <= 1, eta <= 1 / (2 * alpha)],
         Sum(E_A(grad_norm(w(k)) ** 2), (k, 1, t)) / t <= 2 * (L_S(w(1)) - L_inf) / (eta * t),
     ),
     "a method of one's own": (
