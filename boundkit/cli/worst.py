@@ -77,6 +77,7 @@ def _range(at: dict[str, str]) -> tuple[str, range]:
 
 
 def _show(cases: Sequence[WorstCase], name: str, as_json: bool) -> None:
+    from boundkit.notation.printing import blocks
     from boundkit.report.tables import formats
     from boundkit.report.tables.worst import worst_cases
 
@@ -85,5 +86,5 @@ def _show(cases: Sequence[WorstCase], name: str, as_json: bool) -> None:
     elif name:
         common.out(formats.text(worst_cases(cases, name)))
     else:
-        paragraphs = [cases[0].summary(), *([cases[0].witness.paragraph()] if cases[0].witness else [])]
-        common.out("\n\n".join(map(formats.paragraph, paragraphs)))
+        witness = cases[0].witness
+        common.out(blocks.text([blocks.Paragraph(cases[0].summary()), *(witness.blocks() if witness else [])]))

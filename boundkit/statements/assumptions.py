@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     RiskConstants = OfRisk | OfEveryRisk
 
 
-_IN_THE_MEAN = " in the mean over the sample"
+IN_THE_MEAN = " in the mean over the sample"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Assumption:
 
     def describe(self, constant: str | None = None) -> str:
         """The assumption in words, with its constant spelled as given."""
-        return (self.words or type(self).__name__) + _IN_THE_MEAN * (self.of == "risk")
+        return (self.words or type(self).__name__) + IN_THE_MEAN * (self.of == "risk")
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Constant(Assumption):
         return value is not None and bool(self.larger_is_valid or value > 0)
 
     def describe(self, constant: str | None = None) -> str:
-        words = (self.words or type(self).__name__ + "({})") + _IN_THE_MEAN * (self.of == "risk")
+        words = (self.words or type(self).__name__ + "({})") + IN_THE_MEAN * (self.of == "risk")
         return words.replace("{}", constant or self.symbol.name)
 
 

@@ -12,7 +12,7 @@ from boundkit.notation.parameters import i, n
 from boundkit.notation.printing import blocks, definitions
 from boundkit.notation.printing.blocks import Block, Display, Paragraph
 from boundkit.notation.printing.prose import Formula, Line, Typeset, listed, pieces
-from boundkit.statements.assumptions import Assumption, Composite, Constant
+from boundkit.statements.assumptions import IN_THE_MEAN, Assumption, Composite, Constant
 
 if TYPE_CHECKING:
     from boundkit.statements.theorem import Theorem
@@ -43,13 +43,20 @@ def method(theorem: Theorem) -> Line:
 
 
 def assumptions(theorem: Theorem, some: Iterable[Assumption]) -> Line:
+    """Those about each example, then those about their mean, then the regulariser."""
+
     def words(assumption: Assumption) -> Line:
         if not isinstance(assumption, Constant):
-            return assumption.describe()
-        first, *rest = assumption.describe(_HOLE).split(_HOLE)
+            return assumption.describe().removesuffix(IN_THE_MEAN)
+        first, *rest = assumption.describe(_HOLE).removesuffix(IN_THE_MEAN).split(_HOLE)
         return [first, *(piece for part in rest for piece in (Formula(assumption.symbol, theorem.letters), part))]
 
-    return listed(map(words, sorted(some, key=lambda each: isinstance(each, Composite))))
+    composite, of_loss = sp.sift(some, lambda each: isinstance(each, Composite), binary=True)
+    of_mean, others = sp.sift(of_loss, lambda each: each.describe().endswith(IN_THE_MEAN), binary=True)
+    mean = [*listed(map(words, of_mean), " and "), IN_THE_MEAN] if of_mean else []
+    return listed(
+        filter(None, [listed(filter(None, [listed(map(words, others)), mean]), "; "), *map(words, composite)])
+    )
 
 
 def formulas(theorem: Theorem, some: Iterable[sp.Basic]) -> Line:

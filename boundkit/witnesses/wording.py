@@ -32,7 +32,9 @@ def counterexample(theorem: Theorem, problem: Problem, result: Result, about: st
         choices.append(about)
     elif problem.size == 1 and len(terms := list(problem.terms(0))) == 1 and terms[0][3] == 1:
         row, target, *_ = terms[0]
-        choices.append(["The only example is ", *_equals("x", _row(problem, row)), ", ", *_equals("y", target), "."])
+        choices.append(
+            ["The only example is ", *_equals("x", _row(problem, row), {"x": "x"}), ", ", *_equals("y", target), "."]
+        )
     else:
         table = _examples(problem)
     if problem.box is not None:

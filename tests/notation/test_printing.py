@@ -40,6 +40,7 @@ from boundkit.notation import (
 )
 from boundkit.notation.operators import unnamed
 from boundkit.notation.printing import definitions, latex, text
+from boundkit.notation.printing.breaking import broken
 from boundkit.notation.printing.escape import latex_text, markdown_text, printable
 from boundkit.notation.printing.prose import Number, as_latex, as_text
 
@@ -151,6 +152,16 @@ def test_text_stays_text():
 )
 def test_numbers_have_four_digits(value, plain, typeset):
     assert (as_text([Number(value)]), as_latex([Number(value)])) == (plain, typeset)
+
+
+def test_a_long_display_breaks_at_its_relation_and_not_inside_a_bracket():
+    assert broken(r"a + b + c \le d + e + (f + g + h)", room=18) == ["a + b + c", r"\le d + e", "+ (f + g + h)"]
+
+
+def test_what_is_assumed_of_the_mean_is_said_once():
+    assumes = [bk.Composite(), bk.Convex(of="risk"), bk.Nonnegative(), bk.Smooth(alpha, of="risk")]
+    written = bk.Theorem("mine", assumes=assumes, claim=L_S(u) <= alpha)._repr_markdown_()
+    assert r"nonnegative; convex and $\alpha$-smooth in the mean over the sample, with any" in written
 
 
 def test_a_theorem_renders_in_a_notebook():

@@ -88,8 +88,8 @@ def rate(theorem: Theorem | str, variable: str | None = None, /, **schedule: Typ
 def _usual_variable(theorem: Theorem, schedule: Mapping[str, Typed]) -> str:
     """That of the announced rate, or else of the bound: n, but t if only that occurs."""
     bound = _bound(theorem, {name: value for name, value in schedule.items() if name != n.name})
-    formula = bound.formula if theorem.rate is None else bound.plain(sp.sympify(theorem.rate.order))
-    names = bound.missing(formula)
+    written = bound.side if theorem.rate is None else sp.sympify(theorem.rate.order)
+    names = {*bound.missing(bound.plain(written)), *({t.name} - {*bound.values} if written.has(t) else ())}
     scheduled = {name for each in bound.values for name in bound.missing(bound.symbols[each])}
     return t.name if t.name in names and n.name not in {*names, *scheduled} else n.name
 

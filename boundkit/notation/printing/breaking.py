@@ -23,6 +23,7 @@ _TENTHS = (
     (" ", 0),
 )
 _INNERMOST = re.compile(r"\0\{(?P<top>\.*)\}\{(?P<bottom>\.*)\}|[_^]\{(?P<script>\.*)\}|(?<![\0}])\{(?P<group>\.*)\}")
+_RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\leq", r"\geq", r"\lesssim")
 _OPENS, _CLOSES = ("(", "[", r"\{", r"\langle"), (")", "]", r"\}", r"\rangle")
 
 
@@ -67,11 +68,11 @@ def _while_fitting(source: str, start: int, signs: list[tuple[int, int]], room: 
 
 
 def _signs(source: str) -> Iterator[tuple[int, int]]:
-    """Each place where a line may end, and how many brackets are open there."""
+    """Each place where a line may end, and how many brackets are open there. A relation counts one less."""
     depth = groups = bars = 0
     for token in re.finditer(rf"{_SIGN}|\\[A-Za-z]+|\\.|.", source):
         depth += (token[0] in _OPENS) - (token[0] in _CLOSES)
         groups += (token[0] in ("{", r"\left", r"\begin")) - (token[0] in ("}", r"\right", r"\end"))
         bars += token[0] == r"\|"
         if not groups and (token[0] == r"\allowbreak" or re.fullmatch(_SIGN, token[0])):
-            yield token.start(), depth + bars % 2
+            yield token.start(), depth + bars % 2 - (token[0].strip() in _RELATIONS)

@@ -128,7 +128,8 @@ class Typesetter:
         return node.func(*parts, evaluate=False) if node.is_Relational else node.func(*parts)
 
     def vector(self, vector: Linear, frame: Frame) -> sp.Expr:
-        return sp.Add(*(frame.scope.formula(weight) * self._atom(atom, frame) for atom, weight in vector))
+        terms = ((frame.scope.formula(weight), self._atom(atom, frame)) for atom, weight in vector)
+        return sp.Add(*(c * atom if _leading_plus(c) == c else -(-c * atom) for c, atom in terms))
 
     def _atom(self, atom: Atom, frame: Frame) -> sp.Expr:
         def shown(part: Atom | Linear | Ratio | str) -> sp.Basic:

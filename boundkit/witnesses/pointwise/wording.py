@@ -9,7 +9,7 @@ from boundkit.arithmetic.exact import as_sympy, precision
 from boundkit.checking.result import Result
 from boundkit.notation import operators as op
 from boundkit.notation.printing.blocks import Block, Display, Grid, Items, Paragraph
-from boundkit.notation.printing.prose import Formula, Line, Piece, listed
+from boundkit.notation.printing.prose import Formula, Line, Piece, Typeset, listed
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.sized.setting import Setting
 from boundkit.trusted.values import read_at
@@ -54,7 +54,7 @@ def _functions(tables: Tables) -> Block:
         for name, table in named
         for place, (x, g, f) in enumerate(table)
     ]
-    x, f, g = (Formula(sp.Symbol(letter)) for letter in "xfg")
+    x, f, g = (Typeset(letter) for letter in "xfg")
     return Grid(["Function", ["point ", x], ["value ", f], ["gradient ", g]], rows)
 
 
