@@ -1,5 +1,7 @@
 """Measured by the gap and the distance together, randomized coordinate descent has nearly twice the plain rate."""
 
+from pathlib import Path
+
 from sympy import Expr
 
 import boundkit as bk
@@ -17,4 +19,5 @@ theorem = bk.Theorem(
     assumes=[bk.CoordinateSmooth(alpha_coord), bk.StronglyConvex(mu, of="risk")],
     where=[mu <= alpha_coord],
     claim=E_A(potential(w(t + 1))) <= (1 - 2 * mu / (d * (alpha_coord + mu))) ** t * potential(w(1)),
+    proof=Path(__file__).with_name("coordinate-strongly-convex.proof.json"),
 )
