@@ -12,12 +12,6 @@ from boundkit.errors import InputError
 from boundkit.notation.parameters import i
 
 
-@cache
-def _counts(operator: sp.FunctionClass) -> frozenset[int] | sp.Set:
-    """How many arguments it takes. sympy builds this set anew each time, and is slow to look in it."""
-    return frozenset(map(int, operator.nargs)) if operator.nargs.is_FiniteSet else operator.nargs
-
-
 class Operator(sp.Function):
     """A function of the notation."""
 
@@ -34,9 +28,15 @@ class Operator(sp.Function):
         if cls in (grad, loss) and len(arguments) == 2:
             _require_position(f"{cls.__name__}(w(t), i)", arguments[1])
             return (example_grad if cls is grad else example_loss)(arguments[0])
-        if len(arguments) not in _counts(cls) or any(isinstance(each, str | list | tuple) for each in arguments):
+        if len(arguments) not in cls._counts() or any(isinstance(each, str | list | tuple) for each in arguments):
             raise InputError(f"Cannot read {cls.__name__}({', '.join(map(repr, arguments))}). Write {cls.usage()}.")
         return super().__new__(cls, *arguments, **options)
+
+    @classmethod
+    @cache
+    def _counts(cls) -> frozenset[int] | sp.Set:
+        """How many arguments it takes. sympy builds this set anew each time, and is slow to look in it."""
+        return frozenset(map(int, cls.nargs)) if cls.nargs.is_FiniteSet else cls.nargs
 
     def __class_getitem__(cls, _: sp.Expr) -> NoReturn:
         raise InputError(f"{cls.__name__} takes round brackets. Write {cls.usage()}.")

@@ -19,7 +19,7 @@ def verify(path: str | os.PathLike[str] | Certificate, theorem: Theorem | str | 
     One that does not fit gives "open", with the first step that fails. A malformed one raises `InputError`.
     """
     certificate = path if isinstance(path, Certificate) else Certificate.load(path)
-    statement = _from_catalogue(certificate.theorem) if theorem is None else catalogue.theorem(theorem)
+    statement = catalogue.by_id(certificate.theorem) if theorem is None else catalogue.theorem(theorem)
     if statement.claim is None:
         raise InputError(f"{statement.id} is for display only: it has no explicit constants to prove.")
     if strange := certificate.at.keys() - {"d", *statement.parameters}:
@@ -39,11 +39,3 @@ def stored_proof(theorem: Theorem) -> Proof | None:
         return None
     proof = verify(theorem.proof, theorem)
     return Proof(theorem, "open", reason=f"Its stored proof covers only {spelled(proof.at)}.") if proof.at else proof
-
-
-def _from_catalogue(name: str) -> Theorem:
-    """By id alone: a name in a file must never make boundkit run `file.py:name`."""
-    for each in catalogue.theorems():
-        if each.id == name:
-            return each
-    raise InputError(f"{name[:60]!r} is not in the catalogue. Pass theorem=, or --theorem file.py:name.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from boundkit.errors import ConditionError, InputError, LimitError
 from boundkit.notation.parameters import j
+from boundkit.notation.parsing import Typed
 from boundkit.proving.effort import Effort, Progress
 from boundkit.proving.general.search import find
 from boundkit.proving.general.sketch import Sketch
@@ -35,7 +36,7 @@ _BRIEFEST = 0.5  # for `falsify` to be worth starting
 
 def prove(
     theorem: Theorem | str,
-    at: Mapping[str, object] | None = None,
+    at: Mapping[str, Typed] | None = None,
     sketch: Sketch | None = None,
     seconds: float = 60,
     *,

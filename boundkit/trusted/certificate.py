@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Mapping
@@ -14,7 +13,7 @@ from flint import fmpq
 
 from boundkit import limits
 from boundkit.errors import InputError, unknown
-from boundkit.files import JSON, fields, read_versioned, write_whole
+from boundkit.files import JSON, fields, read_versioned, write_json
 from boundkit.notation.parsing import write_value
 from boundkit.notation.printing import text
 from boundkit.statements.theorem import Theorem
@@ -46,9 +45,7 @@ class Certificate:
         return {**labels, "kind": self.kind, "at": self.at, "body": self.body}
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        spread = json.dumps(self.to_json(), indent=1)
-        # An innermost list stays on one line. No JSON string holds a raw line break, so none is touched.
-        return write_whole(path, re.sub(r"\[\n[^][{}]*\]", lambda found: re.sub(r"\n *", "", found[0]), spread) + "\n")
+        return write_json(path, self.to_json())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Certificate:

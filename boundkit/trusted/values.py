@@ -9,13 +9,13 @@ import sympy as sp
 
 from boundkit.errors import InputError, unknown
 from boundkit.notation.parameters import d, j
-from boundkit.notation.parsing import read_value
+from boundkit.notation.parsing import Typed, read_value
 from boundkit.statements.theorem import Theorem
 
 Value: TypeAlias = "sp.Expr | tuple[sp.Expr, ...]"  # a number, a formula in j and the parameters, or a list of steps
 
 
-def read_at(theorem: Theorem, at: Mapping[str, object] | None) -> dict[str, Value]:
+def read_at(theorem: Theorem, at: Mapping[str, Typed] | None) -> dict[str, Value]:
     """`at` as sympy expressions in the theorem's own symbols. The dimension `d` may always be given."""
     if at is not None and not isinstance(at, Mapping):
         raise InputError(f'`at` maps names to values, as in {{"t": 3}}, and is {at!r:.60}.')
@@ -31,7 +31,7 @@ def read_at(theorem: Theorem, at: Mapping[str, object] | None) -> dict[str, Valu
     return found
 
 
-def _read(given: object, symbols: Mapping[str, sp.Symbol]) -> Value:
+def _read(given: Typed, symbols: Mapping[str, sp.Symbol]) -> Value:
     value = read_value(given, symbols)
     if isinstance(value, tuple):
         if not all(each.is_number for each in value):

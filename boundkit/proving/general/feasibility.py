@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 
 import clarabel
 import numpy as np
 from scipy import sparse
 
 from boundkit.arithmetic.arrays import FloatArray
+from boundkit.proving.conic import Cone, minimise
 from boundkit.proving.general.system import Block
 from boundkit.trusted.general.terms import Linear
 
 _TOLERANCE, _DOUBT = 2e-8, 1e-6  # the second where the solver falls short of its own accuracy
-
-
-@cache
-def _settings() -> clarabel.DefaultSettings:
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_iter, settings.max_threads = False, 50, 1
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-10
-    settings.chordal_decomposition_enable = False
-    return settings
 
 
 def is_feasible(blocks: Sequence[tuple[Block, Sequence[Linear]]], scene: int) -> bool:
@@ -78,29 +69,19 @@ def _balanced(lines: FloatArray, first: FloatArray, second: FloatArray) -> Float
     return lines * (np.where(first == second, 1, 2**0.5) / np.sqrt(sizes[first] * sizes[second]))[:, None]
 
 
-def _margin(lines: FloatArray, margins: FloatArray, cones: list[clarabel.NonnegativeConeT]) -> float:
+def _margin(lines: FloatArray, margins: FloatArray, cones: list[Cone]) -> float:
     """The most, up to 1, that can be taken off every diagonal."""
     size = lines.shape[1]
     matrix = np.vstack([np.column_stack([-lines[:, :-1], margins]), np.eye(1, size, size - 1)])
-    objective, sides = [*[0.0] * (size - 1), -1.0], [*lines[:, -1].tolist(), 1.0]
-    data = _nothing(size), objective, _by_columns(matrix), sides, [*cones, clarabel.NonnegativeConeT(1)]
-    try:
-        found = clarabel.DefaultSolver(*data, _settings()).solve()
-    except BaseException as error:
-        if type(error).__name__ != "PanicException":  # which it raises on some degenerate programs
-            raise
+    sides, cones = np.append(lines[:, -1], 1), [*cones, clarabel.NonnegativeConeT(1)]
+    if (found := minimise(-matrix[-1], _by_columns(matrix), sides, cones, accuracy=1e-10, steps=50)) is None:
         return -1
     status = str(found.status)
     return -1 if "Infeasible" in status else float(found.x[-1]) + (0 if status == "Solved" else _DOUBT)
 
 
-def _by_columns(matrix: FloatArray) -> sparse.csc_matrix:
-    """As `sparse.csc_matrix(matrix)`, which takes as long as a small solve."""
+def _by_columns(matrix: FloatArray) -> sparse.csc_array:
+    """As `sparse.csc_array(matrix)`, which takes as long as a small solve."""
     columns, rows = np.nonzero(matrix.T)
     starts = np.searchsorted(columns, np.arange(matrix.shape[1] + 1))
-    return sparse.csc_matrix((matrix[rows, columns], rows.astype(np.int32), starts.astype(np.int32)), matrix.shape)
-
-
-@cache
-def _nothing(size: int) -> sparse.csc_matrix:
-    return sparse.csc_matrix((size, size))
+    return sparse.csc_array((matrix[rows, columns], rows.astype(np.int32), starts.astype(np.int32)), matrix.shape)

@@ -25,7 +25,7 @@ from boundkit.trusted.certificate import Certificate
 from boundkit.trusted.general.argument import Argument, Arrangement, Chain, Derivation, Lemma, Limit, Split, to_json
 from boundkit.trusted.general.language import RADIUS, known, write
 from boundkit.trusted.general.obligations import Ledger
-from boundkit.trusted.general.premises import Case, scope_of
+from boundkit.trusted.general.premises import Case, described, scope_of
 from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.refusals import OutOfReach, Unproved
 from boundkit.trusted.values import Value
@@ -166,8 +166,8 @@ class _Case:
 
     def _explained(self, goal: Goal, reasons: Mapping[str, str]) -> str:
         what = "the claim" if goal.is_claim else f"the lemma {write(goal.small)} <= {write(goal.large)}"
-        where = "".join(f" where {write(formula)} {'>' if strict else '>='} 0" for formula, strict in self.cases)
-        return " ".join([f"No general proof of {what} was found{where}.", *dict.fromkeys(reasons.values())])
+        head = f"No general proof of {what} was found{described(self.cases)}."
+        return " ".join([head, *dict.fromkeys(reasons.values())])
 
 
 def _sentence(words: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from boundkit.errors import ConditionError, LimitError
+from boundkit.notation.structure import is_strict
 from boundkit.proving.effort import Effort, OutOfTime
 from boundkit.proving.proof import Proof
 from boundkit.proving.sized.certifying import certificate_of, proposals
@@ -26,7 +27,7 @@ def proof_at(theorem: Theorem, at: Mapping[str, Value], effort: Effort) -> Proof
     """A proof that the checker has accepted. Otherwise it raises `Unproved`, or the `InputError` that says why not."""
     with working():
         question = posed(theorem, at)
-        for multipliers in proposals(Relaxation(question), question.goal(), "=" not in theorem.claim.rel_op, effort):
+        for multipliers in proposals(Relaxation(question), question.goal(), is_strict(theorem.claim), effort):
             effort.report("checking the certificate")
             if (proof := verify(certificate_of(theorem, at, multipliers), theorem)).verdict == "proved":
                 break

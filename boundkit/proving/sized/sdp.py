@@ -10,7 +10,7 @@ import numpy as np
 import scipy.linalg as la
 import scipy.sparse as sparse
 
-from boundkit.arithmetic.arrays import FloatArray
+from boundkit.arithmetic.arrays import BoolArray, FloatArray, IntArray
 from boundkit.proving.sized.chart import Chart, Key, Row
 
 _ZERO = 1e-14
@@ -34,7 +34,7 @@ class SDP:
     owner: sparse.csr_array
     B: FloatArray
     floor: FloatArray
-    equality: np.ndarray
+    equality: BoolArray
 
     def apply(self, gram: FloatArray) -> FloatArray:
         return np.asarray(self.owner @ ((self.left @ gram) * self.right).sum(axis=1))
@@ -133,7 +133,7 @@ class Reduction:
             self._crossed += [(at, to) for to in others]
         return np.hstack(columns)
 
-    def _moving(self, left: FloatArray, right: FloatArray, owner: sparse.csr_array, span: FloatArray) -> np.ndarray:
+    def _moving(self, left: FloatArray, right: FloatArray, owner: sparse.csr_array, span: FloatArray) -> IntArray:
         """Leaves out one vector for each shift or tilt that changes no row, once the values follow it."""
         curved = np.setdiff1d(np.arange(left.shape[1]), self.flat)
         left, right, samples = left[:, curved], right[:, curved], []
@@ -165,7 +165,7 @@ def _stacked(rows: Sequence[Row]) -> tuple[FloatArray, FloatArray, sparse.csr_ar
     return np.vstack([each.left for each in rows]), np.vstack([each.right for each in rows]), owner
 
 
-def _idle(linear: FloatArray, squares: FloatArray, equality: np.ndarray, goals: int) -> np.ndarray:
+def _idle(linear: FloatArray, squares: FloatArray, equality: BoolArray, goals: int) -> BoolArray:
     """The rows that have a term which nothing can make up for."""
     idle = np.zeros(len(linear), bool)
     for table in (linear, -linear, squares):
@@ -174,7 +174,7 @@ def _idle(linear: FloatArray, squares: FloatArray, equality: np.ndarray, goals: 
     return idle
 
 
-def _independent(matrix: FloatArray) -> np.ndarray:
+def _independent(matrix: FloatArray) -> IntArray:
     """A largest set of independent columns."""
     if not matrix.size:
         return np.zeros(0, int)

@@ -11,6 +11,7 @@ import scipy.linalg as la
 import scipy.sparse as sparse
 
 from boundkit.arithmetic.arrays import FloatArray
+from boundkit.proving.conic import minimise
 from boundkit.proving.sized.sdp import SDP, Iterate
 
 _SMALL, _FEW = 16, 400  # vectors and rows, up to which Clarabel goes first
@@ -19,8 +20,9 @@ _CHUNK = 400  # rows of the Newton matrix that are formed together
 
 def solve(sdp: SDP, settled: Callable[[Iterate], bool], tick: Callable[[], None]) -> Iterate:
     """The first iterate that is `settled`, or else the most accurate. `tick` is called now and then."""
-    if 0 < len(sdp.C) <= _SMALL and len(sdp.floor) <= _FEW and settled(found := with_clarabel(sdp)):
-        return found
+    is_small = 0 < len(sdp.C) <= _SMALL and len(sdp.floor) <= _FEW
+    if is_small and (first := with_clarabel(sdp)) is not None and settled(first):
+        return first
     best, least, stalled = None, np.inf, 0
     for found, error in interior_point(sdp, tick):
         if settled(found):
@@ -32,7 +34,7 @@ def solve(sdp: SDP, settled: Callable[[Iterate], bool], tick: Callable[[], None]
     return best if least < 1e-4 else found  # one that diverges points along a ray, which shows the facts that it needs
 
 
-def with_clarabel(sdp: SDP) -> Iterate:
+def with_clarabel(sdp: SDP) -> Iterate | None:
     """Clarabel is given the dual, whose unknowns are the multipliers."""
     size, count = len(sdp.C), len(sdp.floor)
     low, high = np.tril_indices(size)
@@ -42,12 +44,8 @@ def with_clarabel(sdp: SDP) -> Iterate:
     constraints = sparse.vstack([sparse.csr_array(sdp.B.T), signs, sparse.csr_array(packed.T)], format="csc")
     sides = np.concatenate([-sdp.c, np.zeros(signs.shape[0]), -sdp.C[low, high] * stretch])
     cones = [clarabel.ZeroConeT(len(sdp.c)), clarabel.NonnegativeConeT(signs.shape[0]), clarabel.PSDTriangleConeT(size)]
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
-    found = clarabel.DefaultSolver(
-        sparse.csc_array((count, count)), -sdp.floor, constraints, sides, cones, settings
-    ).solve()
+    if (found := minimise(-sdp.floor, constraints, sides, cones, accuracy=1e-11, steps=200)) is None:
+        return None
 
     def unpacked(entries: list[float]) -> FloatArray:
         matrix = np.zeros((size, size))

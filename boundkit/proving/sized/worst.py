@@ -17,7 +17,7 @@ from flint import fmpq
 from boundkit.arithmetic.exact import ends, power
 from boundkit.errors import ConditionError, InputError, LimitError
 from boundkit.files import JSON
-from boundkit.notation.parsing import write_value
+from boundkit.notation.parsing import Typed, write_value
 from boundkit.notation.printing.escape import markdown_text, printable
 from boundkit.proving.effort import Effort, OutOfTime, Progress
 from boundkit.proving.proof import Plain, plainly, spelled
@@ -88,7 +88,7 @@ class WorstCase:
 
 def worst_case(
     theorem: Theorem | str,
-    at: Mapping[str, object] | None = None,
+    at: Mapping[str, Typed] | None = None,
     seconds: float = 60,
     *,
     progress: Progress | None = None,
@@ -104,7 +104,7 @@ def worst_case(
     return WorstCase(statement, plainly(values), low, high, certificate, witness, reason)
 
 
-def require_reach(theorem: Theorem, at: Mapping[str, object] | None) -> tuple[dict[str, Value], Question]:
+def require_reach(theorem: Theorem, at: Mapping[str, Typed] | None) -> tuple[dict[str, Value], Question]:
     """The values, with those that only set a scale, and the question. Raises `InputError` if it is out of reach."""
     if theorem.claim is None:
         raise InputError(f"{theorem.id} is for display only: it has no explicit constants to bound.")
@@ -118,8 +118,8 @@ def _from_above(
     """`high`, its certificate, and what stood in the way."""
     question, estimate, reason = relaxation.question, math.nan, ""
     try:
-        for estimate, _ in relaxation.ratios(effort.share(0.6)):  # noqa: B007
-            continue
+        for ratio, _ in relaxation.ratios(effort.share(0.6)):
+            estimate = ratio  # the latest stands if the time runs out
     except OutOfTime as error:
         reason = str(error)
     failure = "The solver found no multiple of the bound that follows from the assumptions' inequalities."

@@ -18,7 +18,7 @@ from boundkit.trusted.certificate import Json
 from boundkit.trusted.general.argument import Argument, Arrangement, Chain, Derivation, Reader, Split
 from boundkit.trusted.general.language import write
 from boundkit.trusted.general.obligations import Ledger, Obligation
-from boundkit.trusted.general.premises import Case, scope_of
+from boundkit.trusted.general.premises import Case, described, scope_of
 from boundkit.trusted.general.ratios import Ratio
 from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.general.squares import as_squares
@@ -65,7 +65,7 @@ def _cases(setting: Setting, argument: Argument, cases: Sequence[Case]) -> Itera
 
 
 def check_chain(setting: Setting, chain: Chain, cases: Sequence[Case]) -> ShownCase:
-    where = "".join(f", where {write(formula)} {'>' if strict else '≥'} 0" for formula, strict in cases)
+    where = described(cases)
     with _step(f"the conditions{where}"):
         ledger = Ledger.of(scope_of(setting, chain.arrangement, cases))
     shown = ShownCase(cases, chain, [], [])

@@ -20,6 +20,10 @@ from boundkit.trusted.refusals import OutOfReach, Unproved
 Case = tuple[sp.Expr, bool]  # a formula that is ≥ 0, or if strict > 0
 
 
+def described(cases: Sequence[Case]) -> str:
+    return "".join(f", where {write(formula)} {'>' if strict else '≥'} 0" for formula, strict in cases)
+
+
 def scope_of(setting: Setting, arrangement: Arrangement, cases: Sequence[Case] = ()) -> Scope:
     """To ignore a condition is always sound. A derived one is shown from all the theorem's, and so is each root."""
     conditions, roots = setting.conditions, []

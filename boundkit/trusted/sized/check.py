@@ -15,6 +15,7 @@ from flint import arb_mat, fmpq
 from boundkit import limits
 from boundkit.arithmetic.exact import Number, precision, to_float
 from boundkit.errors import InputError, unknown
+from boundkit.notation.structure import is_strict
 from boundkit.statements.theorem import Theorem
 from boundkit.trusted.certificate import Json, read_fraction
 from boundkit.trusted.refusals import Unproved
@@ -43,7 +44,7 @@ class Body(NamedTuple):
 def check(theorem: Theorem, at: Mapping[str, Value], content: Mapping[str, Json]) -> None:
     body = read_body(content)
     with precision(BITS):
-        steps_of(pose(theorem, at), body, strict="=" not in theorem.claim.rel_op)
+        steps_of(pose(theorem, at), body, strict=is_strict(theorem.claim))
 
 
 def steps_of(question: Question, body: Body, strict: bool) -> list[tuple[Form, list[Multiplier]]]:

@@ -22,8 +22,6 @@ from boundkit.trusted.sized.runs import Outcome, Part, Runs, Undrawn, mean_gradi
 from boundkit.trusted.sized.setting import Setting, measures
 from boundkit.trusted.sized.world import Sample, World
 
-_LENGTHS = (op.dist, op.norm, op.grad_norm)
-
 
 class Scene(NamedTuple):
     sample: Sample  # S
@@ -72,7 +70,7 @@ class Reader:
             return self._is_length(node.args[-1], bound)
         if node.is_Add or (node.is_Mul and sum(map(measures, node.args)) == 1):
             return all(self._is_length(each, bound) for each in node.args)
-        return type(node) in _LENGTHS or (node.is_Pow and node.exp is sp.S.Half)
+        return type(node) in op.LENGTHS or (node.is_Pow and node.exp is sp.S.Half)
 
     def number(self, node: sp.Basic, frame: Frame) -> Quantity:
         if not measures(node):
@@ -225,7 +223,7 @@ class Reader:
 
     def _square(self, node: sp.Expr, frame: Frame) -> Quantity:
         if measures(node):
-            if type(node) in _LENGTHS:
+            if type(node) in op.LENGTHS:
                 vector = self._measured(node, frame)
                 return self.world.inner(vector, vector)
             if node.is_Pow and node.exp is sp.S.Half:

@@ -25,12 +25,19 @@ from boundkit.trusted.sized.world import Sample, World
 Part: TypeAlias = "Number | Vector | tuple[Part, ...] | None"
 Draw: TypeAlias = tuple[int, str]  # the step, and the operation's label
 
+
+def _floor(a: Number) -> fmpq:
+    if not isinstance(a, fmpq):
+        raise Undecided
+    return fmpq(a.floor())
+
+
 _ON_NUMBERS: dict[str, Callable[..., Number]] = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")},
     "div": operator.truediv,
     "pow": power,
     "sqrt": lambda a: power(a, fmpq(1, 2)),
-    "floor": lambda a: _floor(a),
+    "floor": _floor,
     "mod": lambda a, b: a - b * _floor(a / b),
     "less": lambda a, b: fmpq(compare(a, b) < 0),
     "at_most": lambda a, b: fmpq(compare(a, b) <= 0),
@@ -220,9 +227,3 @@ class Runs(Interpreter[Part]):
 
 def mean_gradient(world: World, examples: Sequence[int], x: Vector) -> Vector:
     return sum((world.gradient(each, x) for each in examples), ZERO) * fmpq(1, len(examples))
-
-
-def _floor(a: Number) -> fmpq:
-    if not isinstance(a, fmpq):
-        raise Undecided
-    return fmpq(a.floor())
