@@ -33,7 +33,7 @@ def compiling(workloads):
 
 
 def memory(workloads):
-    steps, rows = (10**4, 10**4) if workloads.quick else (3 * 10**5, 10**6)
+    steps, rows = (10**4, 10**4) if workloads.quick else (10**6, 10**6)
     for shape in [] if workloads.quick else [SHAPES["mushrooms"], (4_000, rows // 10, 20)]:
         in_child(*shape, 100)  # the compiler's memory is not the check's
     short, long = (in_child(*SHAPES["mushrooms"], each) for each in (steps, 10 * steps))
