@@ -247,3 +247,11 @@ def test_no_examples_have_no_losses():
     """The least risk asks for them where every term escapes along a ray."""
     data = bk.Problem([[1]], [1], loss=bk.losses.Logistic()).data
     assert measures.losses(data, np.zeros((1, 0), dtype=np.int64), np.zeros((1, 1, 1))).shape == (1, 0, 1)
+
+
+def test_a_minimiser_that_is_dear_to_enclose_is_refused_at_once():
+    random = np.random.default_rng(0)
+    problem = bk.Problem(random.normal(size=(2, 150)), [1, -1], loss=bk.losses.Logistic(), ridge=1)
+    theorem = bk.Theorem("near", claim=bk.notation.norm(bk.notation.w_star) <= 1)
+    with pytest.raises(bk.LimitError, match="too large for an exact answer"):
+        bk.check(theorem, problem, exact=True)

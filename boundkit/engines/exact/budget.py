@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 import sympy as sp
+from flint import ctx
 
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Scope
@@ -45,6 +46,7 @@ class Prices:
         # Each unit row has a long denominator of its own, and all of them meet in the minimiser.
         longer = max(problem.size * problem.d / 10, 1) if problem.normalized and in_fractions else 1
         self._minimiser = 10 + problem.d**2 * problem.size / 10 * longer
+        self._enclosed = not all(loss.spline for loss in problem.losses)
         self.reading = problem.rows.nnz * (4 if problem.normalized else 1) + problem.d + problem.size
 
     def least(self, scope: Scope) -> float:
@@ -64,6 +66,10 @@ class Prices:
         passes = procedure.analysis.passes if isinstance(procedure, Traced) else not drawn
         examples = drawn + passes * len(sample.groups)
         return scope.lanes * (1.5 + examples * self._example + self._problem.d / 4)
+
+    def enclosure(self, rows: int) -> float:
+        """Of some ten Newton steps on balls, which certify the minimiser of a risk on these rows that is no spline."""
+        return self._enclosed * (rows + 2 * self._problem.d) * self._problem.d**2 * (1 + ctx.prec / 256)
 
     def job(self, job: Job) -> float:
         """Of one job on one state."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import mul
@@ -14,6 +13,7 @@ from boundkit.arithmetic.arrays import ExactArray
 from boundkit.arithmetic.exact import Number
 from boundkit.binding.instance import Instance
 from boundkit.binding.measuring import Measures
+from boundkit.engines.exact.budget import Budget, Prices
 from boundkit.engines.exact.timeline import TEST_POINT, Job
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values
@@ -31,10 +31,19 @@ class State:
 class Measuring(Measures):
     """Set `shares` for each lane and `ghost` before anything that depends on the sample is evaluated."""
 
-    def __init__(self, instance: Instance, values: Values, *spend: Callable[[float], None]) -> None:
-        super().__init__(instance.problem, instance.points, values, *spend)
+    def __init__(self, instance: Instance, values: Values, budget: Budget, prices: Prices) -> None:
+        super().__init__(instance.problem, instance.points, values, budget.spend)
+        self._budget, self._prices = budget, prices
         self.ghost: list[fmpq] = []
         self._moving: dict[tuple[sp.Basic, int], Number | ExactArray] = {}
+
+    def minimiser(self, shares: list[fmpq]) -> ExactArray:
+        self._budget.spend(self._prices.enclosure(sum(map(bool, shares))))
+        return super().minimiser(shares)
+
+    def infimum(self, shares: list[fmpq]) -> Number:
+        self._budget.spend(self._prices.enclosure(sum(map(bool, shares))))
+        return super().infimum(shares)
 
     def run(self, job: Job, state: State) -> Number:
         self.lane = job.lane

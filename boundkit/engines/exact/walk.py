@@ -72,7 +72,7 @@ class _Walk:
         self._instance, self._budget, self._law, self._prices = instance, budget, law, Prices(instance)
         budget.spend(self._prices.reading)
         budget.foresee(sum(map(self._prices.least, instance.plan.scopes)))
-        self._measuring = Measuring(instance, values, budget.spend)
+        self._measuring = Measuring(instance, values, budget, self._prices)
         self._answer = Answer(law.name, hull=[self._measuring.start] * 2 if with_hull else [])
         self._asked: list[ExactArray] | None = [] if with_hull else None  # a box must hold these points too
         self._measuring.seen = self._asked if instance.theorem.confines_every_point else None
