@@ -37,6 +37,7 @@ _STAND_INS = [
     partial(Problem, [[1, 0], ["3/5", "4/5"]], [1, "-1/2"], LeastSquares()),  # one point fits both
 ]
 _SIZES = {"n": 50, "t": 50}  # unless the conditions ask for others
+_STEPS_WITHOUT_NOISE = 10  # more would take a linear rate below rounding, and a tie is dear to break on real data
 _SHORT_RUN = 4
 _RUNS = (128, 2048)
 _DRAWS = 20
@@ -88,6 +89,8 @@ def _attempts(theorem: Theorem, problem: Problem, real: bool, seed: int) -> Iter
             yield checking(short, exact=False, runs=_RUNS[0])
         return
     sizes = {name: size for name, size in _SIZES.items() if real and name in theorem.parameters}
+    if "t" in sizes and theorem.algorithm is not None and not theorem.algorithm.randomized:
+        sizes["t"] = _STEPS_WITHOUT_NOISE
     sampling = partial(checking, exact=False if real else None)
     yield (result := _confirmed(sampling, sizes, _RUNS[0], seed))
     if result.verdict == "inapplicable" and sizes:
