@@ -10,6 +10,7 @@ bound would, and such proofs are counted apart.
 import argparse
 import tempfile
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import as_completed
 from contextlib import suppress
@@ -68,7 +69,11 @@ def sort_family(parent, family, sketch, seconds):
     counts = Counter()
     for kind, mutant in family:
         started = time.process_time()
-        outcome, remark = settled(mutant.replace(id="mutant"), kept(sketch, parent, mutant), seconds)
+        try:
+            outcome, remark = settled(mutant.replace(id="mutant"), kept(sketch, parent, mutant), seconds)
+        except Exception:  # it counts as open, and the run fails at its end
+            outcome, remark = "open", traceback.format_exc()
+            counts["errors"] += 1
         print(mutant.id, outcome, f"{time.process_time() - started:.1f} s", remark, sep="\t", flush=True)
         counts.update([(kind, outcome), ("all", outcome)])
     return counts
@@ -92,6 +97,8 @@ def main():
     for kind in [*CHANGES, "all"]:
         if size := sum(row := [counts[kind, each] for each in OUTCOMES]):
             print(f"| {kind} | {size} | {' | '.join(f'{each} ({each / size:.0%})' for each in row)} |")
+    if counts["errors"]:
+        raise SystemExit(f"{counts['errors']} mutants raised an error.")
 
 
 if __name__ == "__main__":
