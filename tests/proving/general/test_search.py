@@ -151,6 +151,14 @@ def test_a_lemma_of_a_sketch_is_proved_and_not_believed():
         searched(shape("convex"), uses=[L_S(w(1)) <= L_S(w_S)])
 
 
+def test_a_lemma_that_was_proved_before_is_checked_under_the_new_conditions():
+    falls = L_S(w(j + 1)) <= L_S(w(j))
+    theorem = shape("convex").replace(claim=L_S(LAST) <= L_S(w(t)))
+    assert searched(theorem, uses=[falls]).verdict == "proved"
+    with pytest.raises(Unproved, match="of the lemma"):
+        searched(theorem.replace(where=[eta <= 3 / alpha]), uses=[falls])
+
+
 @pytest.mark.parametrize(
     "hints", [{"potential": "w"}, {"uses": [1]}, {"cases": eta <= 1}, {"potential": bk.unknown("a") ** 2 * D}]
 )
