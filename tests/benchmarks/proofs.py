@@ -124,11 +124,11 @@ def smooth_rcd():
 
     potential = d / 2 * (eta[j] * dist(w(j), w_star) ** 2 + 2 * eta[j] ** 2 * L_S(w(j)))
     return [
+        L_S(w(t)) - L_S(w_star) <= d * BUDGET / (2 * Sum(eta[k], (k, 1, t))),
         drift(w(j)) ** 2 <= 8 * alpha * (1 + t) / (n**2 * d) * both(j - 1),
         L(w(j)) <= (1 + 1 / gamma) * L_S(w(j)) + kappa * both(j - 1),
         both(j) <= (2 + 1 / gamma) * risks(j) + kappa * squares(j) * both(j),
         risks(j - 1) - squares(j - 1) * L_S(w_star) + potential <= d * eta[1] * BUDGET / 2,
-        L_S(w(t)) - L_S(w_star) <= d * BUDGET / (2 * Sum(eta[k], (k, 1, t))),
         both(t) <= 2 * (2 + 1 / gamma) * risks(t),
         risks(t) <= d * eta[1] * BUDGET / 2 + squares(t) * L_S(w_star),
         L(w(t)) <= (1 + 1 / gamma) * L_S(w(t)) + kappa * both(t),

@@ -76,6 +76,8 @@ def _scope(
     for measurement in setting.theorem.measurements:
         with suppress(OutOfReach):
             scope.number(measurement)
+    # How a sum is split depends on what is known of its range, so a condition on one waits for the others.
+    conditions = sorted(conditions, key=lambda each: each.has(sp.Sum, sp.Product))
     for _ in range(3):  # one condition may tell the sign of a divisor in another
         conditions = [each for each in conditions if not _taken_whole(scope, each)]
         for formula, strict in cases:

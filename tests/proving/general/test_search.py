@@ -146,6 +146,12 @@ def test_a_sketch_gives_a_potential_lemmas_and_cases():
     assert len(proof.certificate.body["negative"]["lemmas"]) == 2
 
 
+def test_a_condition_on_a_sum_is_used_wherever_it_stands():
+    total = Sum(eta[j] ** 2, (j, 1, t))
+    claim = total * dist(LAST, w(1)) ** 2 <= dist(LAST, w(1)) ** 2
+    assert searched(bk.Theorem("mine", algorithm=GD, where=[total <= 1, t >= 2], claim=claim)).verdict == "proved"
+
+
 def test_a_lemma_of_a_sketch_is_proved_and_not_believed():
     with pytest.raises(Unproved, match="of the lemma"):
         searched(shape("convex"), uses=[L_S(w(1)) <= L_S(w_S)])
