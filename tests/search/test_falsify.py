@@ -7,11 +7,14 @@ from fractions import Fraction
 from itertools import count
 
 import pytest
+from benchmarks.pitfalls.tuned import PITFALLS
 from known import FALSE
+from numba.core.event import trigger_event
 
 import boundkit as bk
 from boundkit import limits
-from boundkit.notation import G2, L_S, Eq, L, alpha, d, dist, eta, grad_norm, n, t, u, w, w_S, w_star
+from boundkit.notation import G2, L_S, Eq, L, alpha, d, dist, eta, floor, grad_norm, n, t, u, w, w_S, w_star
+from boundkit.search.falsify.scoring import Scorer
 
 AMPLE = 900
 SMOOTH = [bk.Nonnegative(), bk.Smooth(alpha)]
@@ -138,3 +141,38 @@ def test_conditions_that_nothing_meets_are_an_error_not_a_survival():
 def test_bad_arguments_are_named(arguments):
     with pytest.raises(bk.InputError, match=next(iter(arguments))):
         bk.falsify(SELF_BOUNDING, **arguments)
+
+
+def test_a_run_too_long_for_exact_arithmetic_refutes_if_check_says_so(monkeypatch):
+    monkeypatch.setattr(limits, "EXACT_STATES", 0)
+    theorem = bk.Theorem("creeps", algorithm=bk.GD(step=eta), claim=dist(w(t + 1), w(1)) <= eta / 1000)
+    witness = bk.falsify(theorem, AMPLE, workers=1, ranges={"t": (50, 60)}).witness
+    assert (witness.runs, witness.replay(workers=1).verdict) == (1, "violated")
+
+
+def test_the_least_size_is_found_where_the_claim_fails_only_now_and_then():
+    assert bk.falsify(bk.Theorem("sevens", claim=floor(t / 7) * 7 <= t - 0.5), AMPLE, workers=1).witness.at["t"] == 7
+
+
+def test_a_bias_that_needs_a_long_run_and_short_steps_is_found():
+    """Two local steps on unlike clients settle O(η) from the minimiser."""
+    theorem = next(each.theorem for each in PITFALLS if each.theorem.id == "fedavg-has-no-drift")
+    assert bk.falsify(theorem, AMPLE, workers=1).witness.at["t"] > 100
+
+
+def test_compiling_is_reported_apart_and_takes_none_of_the_seconds(monkeypatch):
+    now, score = [0.0], Scorer.__call__
+
+    def slow_score(scorer, candidate):
+        if not now[0]:
+            with trigger_event("numba:compile"):
+                now[0] += 500
+        now[0] += 1
+        return score(scorer, candidate)
+
+    monkeypatch.setattr(Scorer, "__call__", slow_score)
+    for clock in ("time", "monotonic"):
+        monkeypatch.setattr(time, clock, lambda: now[0])
+    found = bk.falsify(SELF_BOUNDING, 100, workers=1, loss=bk.losses.LeastSquares())
+    assert (found.compiling, found.seconds) == (500, pytest.approx(100, rel=0.1))
+    assert "500 s of compiling" in str(found)

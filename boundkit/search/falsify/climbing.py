@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 
 from boundkit.search.falsify.moves import Direction, Moves
 from boundkit.search.falsify.scoring import TIGHT, Lead, Scorer
 from boundkit.search.space.candidates import Candidate
 
+Admits = Callable[[Lead, Lead], bool]  # whether a climb may go from the one to the other
+
 _PLENTY = 0.2  # a score that ends a climb: a larger violation is mostly harder to confirm
-_STALL = 18  # cheap scores without headway that end a climb
+NEAR = 0.015  # a score that is near equality
+_REACH = 64  # steps that can be enumerated, if the runs merge
 
 
 class Climber:
@@ -25,38 +28,50 @@ class Climber:
             self.found[kind(lead)] = lead
         return lead
 
-    def explore(self, budget: float) -> Lead:
-        """The best of some fresh candidates. However late it is, it looks at a few."""
-        leads = [self.score(self._moves.fresh())]
-        while self._scorer.spent < budget and leads[-1].score <= TIGHT and not (self._is_late() and len(leads) > 3):
-            leads.append(self.score(self._moves.fresh()))
-        return max(leads, key=lambda each: each.score)
+    def explore(self, draw: Callable[[], Candidate], budget: float) -> Lead:
+        """The best of some draws that is not merely tight. However late it is, it looks at a few."""
+        leads, end = [self.score(draw())], self._scorer.spent + budget
+        while self._scorer.spent < end and leads[-1].score <= TIGHT and not (self._is_late() and len(leads) > 3):
+            leads.append(self.score(draw()))
+        return max(leads, key=lambda each: -1 if -NEAR < each.score <= 0 else each.score)
 
-    def climb(self, lead: Lead, budget: float, admits: Callable[[Lead, Lead], bool], enough: float = _PLENTY) -> Lead:
-        """Takes each move that does no harm, if it `admits` the way from the old lead to the new."""
+    def extrapolate(self, lead: Lead) -> Lead:
+        """A ratio that grows with a size passes 1 in the end, however small it is now."""
+        for direction in self._moves.extrapolations(lead.candidate):
+            lead = self._follow(lead, direction, no_tamer, TIGHT, [1])
+        return lead
+
+    def climb(self, lead: Lead, patience: float, admits: Admits, enough: float = _PLENTY) -> Lead:
+        """Takes each move that does no harm, if it `admits` the way from the old lead to the new.
+
+        It ends after `patience` cheap scores without headway, or after four times as many in all.
+        """
         scorer, moves = self._scorer, self._moves
-        level, stall, end = lead.score, scorer.spent + _STALL, scorer.spent + budget
+        level, stall, end = lead.score, scorer.spent + patience, scorer.spent + 4 * patience
         while scorer.spent < min(end, stall) and lead.score < enough and not self._is_late():
             if moves.random.random() < 0.3:
                 other = self.score(moves.jump(lead.candidate))
                 lead = other if other.score >= lead.score and admits(lead, other) else lead
             else:
-                lead = self._follow(lead, moves.direction(lead.candidate), admits, enough)
+                lead = self._follow(lead, moves.direction(lead.candidate), admits, enough, (1, -1))
             if headway(level, lead.score):
-                level, stall = lead.score, scorer.spent + _STALL
+                level, stall = lead.score, scorer.spent + patience
         return lead
 
-    def _follow(self, lead: Lead, direction: Direction, admits: Callable[[Lead, Lead], bool], enough: float) -> Lead:
-        """Along a line, forward or else back, in strides that double for as long as the score grows."""
-        for length in (1.0, -1.0):
+    def _follow(self, lead: Lead, direction: Direction, admits: Admits, enough: float, ways: Iterable[float]) -> Lead:
+        """Along a line, in the first of the `ways` that helps, with longer strides for as long as the score grows."""
+        for length in ways:
             first = lead
             while lead.score < enough and not self._is_late():
                 other = self.score(self._moves.along(lead.candidate, direction, length))
                 if other.score == first.score:  # these numbers do not matter
                     return lead
-                if other.score <= lead.score + 1e-9 * (1 - abs(lead.score)) or not admits(lead, other):
+                slight = 0.01 * min(abs(lead.score), abs(1 + lead.score))
+                if other.score <= lead.score + slight or not admits(lead, other):
                     break
-                lead, length = other, length * (2 if abs(length) < 4 else 1)
+                lead, gain, length = other, headway(lead.score, other.score), length * (2 if abs(length) < 2 else 1.1)
+                if not gain and abs(length) > 2:  # it has levelled off, and larger sizes are dear
+                    break
             if lead is not first:
                 break
         return lead
@@ -64,19 +79,25 @@ class Climber:
 
 def kind(lead: Lead) -> Hashable:
     family = lead.candidate.family
-    return lead.niche, family.shapes[0], family.examples > 1 or family.probing, family.skewed
+    return lead.niche, family.shapes[0], family.examples > 1 or family.probing, family.skewed, family.ridge
 
 
 def no_tamer(old: Lead, new: Lead) -> bool:
     """Many bounds are met with equality by one step, by short ones, in one dimension, or in one term. Stay away."""
     here, there = old.niche, new.niche
-    slower = there.stride < here.stride and new.steps <= old.steps
+    slower = there.stride < here.stride and (new.steps <= old.steps or there.length < 3)
     elsewhere = here.regime not in (0, there.regime)
     return new.score > TIGHT or not (there.length < here.length or there.wide < here.wide or slower or elsewhere)
+
+
+def still_tame(old: Lead, new: Lead) -> bool:
+    """Whether the runs merge as before, and are no more than can be enumerated."""
+    same = new.candidate.family == old.candidate.family and new.stride >= 0.999 * old.stride
+    return same and new.steps <= _REACH and new.niche.length >= min(old.niche.length, 1)
 
 
 def headway(before: float, after: float) -> bool:
     """Whether the ratio grew by a tenth, or closed a tenth of its distance from 1, or went past 1."""
     if after > -TIGHT:
         return after > max(1.1 * before, TIGHT)
-    return after > before and (after + 1 > 1.1 * (before + 1) or after > 0.9 * before)
+    return after > before and (after + 1 > 1.1 * (before + 1) or (before < -NEAR and after > 0.9 * before))

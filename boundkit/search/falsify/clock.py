@@ -7,7 +7,7 @@ import time
 
 from numba.core.event import Event, Listener
 
-_WORK_PER_SECOND = 30_000  # units of exact work, on a slow machine
+_WORK_PER_SECOND = 12_000  # units of exact work, in balls on a slow machine
 
 
 class Clock(Listener):

@@ -17,6 +17,7 @@ from boundkit.witnesses.witness import Witness
 
 _GLANCE, _QUICK, _THOROUGH = 3_000, 30_000, 200_000  # exact work for a ratio, a first look at a violation, and a last
 _SHORTENING, _SIMPLIFYING = 50, 150  # cheap scores that each may take
+_LONG = 1_000  # steps, past which an exact run is tried only if one in floats does not tell
 _SHORT = 12  # steps. Floats do not refute on so short a run: whatever stops exact arithmetic there is not its length.
 
 
@@ -51,12 +52,15 @@ class Confirmer:
         simpler = self.of_violation(lead).violations if lead.score > 0 else []
         return Findings([*simpler, given])
 
-    def of_violation(self, lead: Lead) -> Findings:
+    def of_violation(self, lead: Lead, tame: bool = False) -> Findings:
         """Shrinking leaves a violation that is barely one, so the large one is kept too."""
-        patience = 1 / 4 if self.doubted and not lead.candidate.family.lattice else 1
+        if self.doubted and lead.boxed and not lead.settled and not tame:
+            return Findings(out_of_reach=lead)
+        patience = 1 / 4 if self.doubted and not tame else 1
         floor = min(lead.score / 2, 0.01 if lead.settled else 0.05)
-        simple = self._simplified(self._shortened(lead, floor, patience), floor, patience)
-        simplest = self._confirm(simple.candidate, _QUICK)
+        simple = self._simplified(lead if tame else self._shortened(lead, floor, patience), floor, patience, tame)
+        in_floats = simple.settled and not simple.boxed and simple.steps > _LONG
+        simplest = self._confirm(simple.candidate, _GLANCE if in_floats else _QUICK)
         if not _is_answered(simplest):
             simplest = self._confirm(simple.candidate, _THOROUGH * patience) or simplest
         work = _GLANCE if refutes(simplest) else _QUICK
@@ -104,21 +108,41 @@ class Confirmer:
             size = max(sizes(lead), key=sizes(lead).__getitem__)
             ways = [{size: -math.log(cut)}, *(self.moves.growth(lead.candidate, -math.log(cut), size) for _ in "ab")]
             tried = (self.scorer(self.moves.along(lead.candidate, each)) for each in ways)
-            shorter = climber.climb(max(tried, key=lambda each: each.score), 20, no_larger, enough=floor)
+            shorter = climber.climb(max(tried, key=lambda each: each.score), 10, no_larger, enough=floor)
             if shorter.score >= floor and sum(sizes(shorter).values()) < sum(sizes(lead).values()):
                 lead = shorter
             else:
                 cut /= 2
+        return self._released(lead, floor) if lead.steps > _SHORT else lead
+
+    def _released(self, lead: Lead, floor: float) -> Lead:
+        """Where a condition such as t ≥ α/μ holds a size up, change the numbers that it depends on."""
+
+        def at_least(candidate: Candidate) -> Lead:
+            sizes = {key: -20.0 for key, each in candidate.numbers.items() if is_size(key, each) and key[-1] != "n"}
+            return self.scorer(self.moves.along(candidate, sizes))
+
+        if (least := at_least(lead.candidate)).score < floor or least.steps <= _SHORT:
+            return lead
+        lead, limit = least, self.scorer.spent + _SHORTENING
+        for key in lead.candidate.numbers:
+            change = at_least(self.moves.along(lead.candidate, {key: 0.1})).steps - lead.steps
+            for length in (5, 4, 3, 2, 1, 0.5) if change else ():
+                if self._must_stop(limit):
+                    return lead
+                other = at_least(self.moves.along(lead.candidate, {key: math.copysign(length, -change)}))
+                lead = other if other.score >= floor and other.steps < lead.steps else lead
         return lead
 
-    def _simplified(self, lead: Lead, floor: float, patience: float) -> Lead:
-        space, limit, longest = self.scorer.space, self.scorer.spent + _SIMPLIFYING * patience, lead.steps
+    def _simplified(self, lead: Lead, floor: float, patience: float, tame: bool) -> Lead:
+        space, limit, first = self.scorer.space, self.scorer.spent + _SIMPLIFYING * patience, lead
 
         def failing(candidate: Candidate, floor: float = floor) -> Candidate | None:
             if self._must_stop(limit):
                 return None
             other = self.scorer(candidate)  # a condition may answer a simpler number with a far longer run
-            return other.candidate if other.score > floor and other.steps <= 2 * longest else None
+            admitted = other.steps <= 1.5 * first.steps and (other.stride >= 0.999 * first.stride or not tame)
+            return other.candidate if admitted and other.score > floor else None
 
         lead = self.scorer(simplify(space, lead.candidate, failing))
         if lead.settled:  # floats then tell nearly as well as the exact checks that follow, and sooner

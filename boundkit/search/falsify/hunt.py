@@ -20,7 +20,7 @@ from boundkit.problems.losses.base import Loss
 from boundkit.proving.effort import Effort, Progress
 from boundkit.proving.sized.deciding import witness_within
 from boundkit.search.falsify.confirming import casts_doubt, refutes
-from boundkit.search.falsify.leads import Leads
+from boundkit.search.falsify.leads import Errand, Leads
 from boundkit.search.falsify.margins import BLANK
 from boundkit.search.falsify.moves import Moves
 from boundkit.search.falsify.outcome import Search
@@ -93,7 +93,7 @@ class _Hunt:
         self._scored, self._largest_size = Counter[Family](), 1
         self._compiled: dict[Hashable, float] = defaultdict(float)  # seconds, by worker
         self._moves, self._may_tabulate = Moves(space, (seed,)), space.loss is None
-        self._leads = Leads(self._moves)
+        self._leads = Leads(self._moves.random, space.families.by_coordinate)
         if space.origin:
             self._require_assumptions()
 
@@ -119,9 +119,10 @@ class _Hunt:
             deadline = self._started + self._compiling + self._seconds - grace / 2
             if number and time.time() > deadline:
                 return
-            candidate = self._moves.at_origin() if self.space.origin and number == 0 else self._leads.next(number)
+            own = self.space.origin and number == 0
+            errand = Errand("climb", self._moves.at_origin()) if own else self._leads.next(number)
             record = _score(self.nearest) if self.nearest else -math.inf
-            yield Task((self._seed, number), candidate, record, deadline, grace, bool(self._doubts))
+            yield Task((self._seed, number), errand, record, deadline, grace, bool(self._doubts))
 
     def learn(self, report: Report) -> None:
         self._scored += report.scored

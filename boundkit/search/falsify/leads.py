@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from random import Random
+from typing import Literal, NamedTuple
 
-from boundkit.search.falsify.climbing import headway, kind
-from boundkit.search.falsify.moves import Moves
+from boundkit.search.falsify.climbing import NEAR, headway, kind
 from boundkit.search.falsify.scoring import TIGHT, Lead, Niche
 from boundkit.search.space.candidates import Candidate
 
-_NEAR = 0.015  # a score that is near equality
-_LEVEL = -0.3  # equality is worth as much as this score: it mostly is trivial, but a violation may branch off it
+
+class Errand(NamedTuple):
+    """Draw at random; or climb from the candidate, from its problem at other parameters, or from a tame relative."""
+
+    way: Literal["explore", "climb", "sweep", "tame"]
+    candidate: Candidate | None = None
 
 
 @dataclass
@@ -21,8 +26,17 @@ class _Entry:
     visits: int = 0  # since it last made headway
 
     @property
+    def loss(self) -> Hashable:
+        return self.lead.candidate.family.shapes[0]
+
+    @property
+    def tight(self) -> bool:
+        return self.lead.score > -NEAR
+
+    @property
     def worth(self) -> float:
-        return _LEVEL if self.lead.score > -_NEAR else self.lead.score
+        """Equality mostly is trivial, but a violation may branch off it."""
+        return -0.5 if self.tight else self.lead.score
 
 
 class Leads:
@@ -32,31 +46,25 @@ class Leads:
     so do their niches, the better ones more often. Within a niche high scores go first, until climbing stops helping.
     """
 
-    def __init__(self, moves: Moves) -> None:
-        self._moves = moves
+    def __init__(self, random: Random, wide: bool) -> None:
+        self._random, self._wide = random, wide  # whether the statement is about coordinates
         self._niches: dict[Niche, dict[Hashable, _Entry]] = defaultdict(dict)
-        self._turns: Counter[Niche | int] = Counter()  # of niches, and of regimes
+        self._turns: Counter[Hashable] = Counter()  # of niches, regimes and kinds of loss
         self._out_of_reach: list[Candidate] = []  # they seem to break the claim, and could not be confirmed
 
-    def next(self, number: int) -> Candidate | None:
-        """Where the task of this number starts. None means at random."""
-        random = self._moves.random
-        if not self._niches or number % 3 == 0 or number < 6:
-            return None
+    def next(self, number: int) -> Errand:
+        """What the task of this number does."""
         if self._out_of_reach and number % 2:
-            candidate = random.choice(self._out_of_reach)
-            return self._moves.recast(candidate, candidate.family.tamed(), keeping=0.8)
-        regime = min({each.regime for each in self._niches}, key=lambda each: (self._turns[each], each))
-        rivals = [each for each in self._niches if each.regime == regime]
-        rivals.sort(key=lambda niche: -max(each.worth for each in self._niches[niche].values()))
-        _, niche = min(
-            enumerate(rivals), key=lambda pair: (self._turns[pair[1]] + 0.5) * (2 + pair[0]) * _tameness(pair[1])
-        )
-        self._turns.update([regime, niche])
-        ranked = sorted(self._niches[niche].values(), key=lambda each: -each.worth)
-        _, entry = min(enumerate(ranked), key=lambda pair: (pair[0] + 1) * 3 ** pair[1].visits)
+            return Errand("tame", self._random.choice(self._out_of_reach))
+        if not self._niches or number % 3 == 0 or number < 6:
+            return Errand("explore")
+        ranked = sorted(self._niches[self._next_niche()].values(), key=lambda each: -each.worth)
+        waits = [(2 + at) * 3**each.visits * (2 + self._turns[each.loss]) for at, each in enumerate(ranked)]
+        entry = ranked[waits.index(min(waits))]
         entry.visits += 1
-        return self._moves.jump(entry.lead.candidate) if entry.visits > 1 else entry.lead.candidate
+        self._turns[entry.loss] += 1
+        trivial = entry.tight and (entry.lead.niche.stride < 2 or entry.lead.steps < 2)
+        return Errand("sweep" if (entry.visits + trivial) % 2 == 0 else "climb", entry.lead.candidate)
 
     def learn(self, leads: Iterable[Lead], out_of_reach: Lead | None) -> None:
         """Take in what a task found that refuted nothing."""
@@ -70,7 +78,16 @@ class Leads:
                 entry.visits = 0 if headway(entry.lead.score, lead.score) else entry.visits
                 entry.lead = lead
 
+    def _next_niche(self) -> Niche:
+        regime = min({each.regime for each in self._niches}, key=lambda each: (self._turns[each], each))
+        rivals = [each for each in self._niches if each.regime == regime]
+        rivals.sort(key=lambda niche: -max(each.worth for each in self._niches[niche].values()))
+        waits = {each: (self._turns[each] + 0.5) * (4 + at) * self._dullness(each) for at, each in enumerate(rivals)}
+        self._turns.update([regime, niche := min(waits, key=waits.__getitem__)])
+        return niche
 
-def _tameness(niche: Niche) -> float:
-    """Proofs mostly slip in long runs, and the user knows where to look."""
-    return (2, 1.3, 1, 0.7)[niche.length] * (0.2 if niche.own else 1)
+    def _dullness(self, niche: Niche) -> float:
+        """Proofs mostly slip in long runs or at long steps. And the user knows where to look."""
+        by_length = [(12, 8, 8, 6), (6, 2, 1.5, 0.4), (4, 1.5, 1, 0.3), (1, 1, 1, 1)][niche.length][niche.stride]
+        tight = any(each.tight for each in self._niches[niche].values())
+        return by_length * (1 + tight) * (1 if niche.wide == self._wide else 3) * (0.1 if niche.own else 1)

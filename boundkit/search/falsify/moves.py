@@ -42,17 +42,33 @@ class Moves:
         return self.drawn(family, {key: numbers[key] for key in kept})
 
     def fresh(self) -> Candidate:
-        """All its sizes are small, or else one is up to thousands of times as large."""
         space, random = self._space, self.random
         if space.origin and random.random() < 0.5:
-            candidate = self.at_origin(keeping=random.random())
-        else:
-            candidate = self.drawn(space.families.draw(self.pick))
-        for _ in range(self.pick({0: 8, 1: 10, 2: 2})):
+            return self._grown(self.at_origin(keeping=random.random()))
+        return self._grown(self.drawn(space.families.draw(self.pick)))
+
+    def swept(self, candidate: Candidate) -> Candidate:
+        """The same problem, with its parameters drawn afresh."""
+        kept = {key: each for key, each in candidate.numbers.items() if key[0] != "at" or self.random.random() < 0.2}
+        return self._grown(self.drawn(candidate.family, kept))
+
+    def tamed(self, candidate: Candidate) -> Candidate:
+        """One like it whose runs may merge, so that they can be enumerated. Most do so at the longest step."""
+        tame = self.recast(candidate, candidate.family.tamed(), keeping=self.random.uniform(0.5, 1))
+        longest: dict[Key, Number] = {("at", name): 4 for name in self._space.steps}
+        return tame.having({key: min(tame.numbers[key], 24) for key in self._sizes(tame)} | longest)
+
+    def _grown(self, candidate: Candidate) -> Candidate:
+        """Its sizes are small. Mostly one of them, or two, become up to thousands."""
+        for _ in range(self.pick({0: 7, 1: 10, 2: 3})):
             if sizes := self._sizes(candidate):
-                size, large = self.pick(sizes), random.triangular(3, 9, 8.5)
+                size, large = self.pick(sizes), self.random.triangular(3, 9, 8.5)
                 by = large - math.log(max(candidate.numbers[size], 1))
                 candidate = self.along(candidate, self.growth(candidate, max(by, 0), size))
+        for key in (("at", name) for name in self._space.dials):  # a proof mostly sets one to about 1/t or 1/n
+            if (sizes := self._sizes(candidate)) and candidate.numbers[key] > 0 and self.random.random() < 0.6:
+                size = max(candidate.numbers[self.pick(sizes)], 1)
+                candidate = self.along(candidate, {key: -math.log(size * candidate.numbers[key])})
         return candidate
 
     def at_origin(self, keeping: float = 1) -> Candidate:
@@ -84,19 +100,36 @@ class Moves:
     def _sizes(self, candidate: Candidate) -> dict[Key, float]:
         """Each with how often it should grow. Copies of one example change little."""
         family = candidate.family
-        weights = {"i": 0.1, "n": 1 if family.examples > 1 or family.probing or self._space.mentions_n else 0.05}
+        weights = {
+            "i": 0.1,
+            "columns": 0.2,
+            "rarity": 0.5,
+            "n": 1 if family.examples > 1 or family.probing or self._space.mentions_n else 0.05,
+        }
         return {key: weights.get(str(key[-1]), 2) for key, each in candidate.numbers.items() if is_size(key, each)}
 
-    def growth(self, candidate: Candidate, by: float, size: Key | None = None) -> Direction:
+    def growth(self, candidate: Candidate, by: float, size: Key | None = None, pace: float | None = None) -> Direction:
         """One size grows. A bias shows only if the steps shrink meanwhile, and a rare event if its chance does."""
         if not (sizes := self._sizes(candidate)):
             return {}
-        size, pace = size or self.pick(sizes), self.random.choice(_PACES)
+        size, pace = size or self.pick(sizes), self.random.choice(_PACES) if pace is None else pace
         reals = [key for key in candidate.numbers if key[0] == "at" and not is_size(key, candidate.numbers[key])]
         steps = [key for key in reals if key[1] in self._space.steps]
         direction = {key: -by * pace for key in steps if size[-1] not in ("n", "rarity") or self.random.random() < 0.3}
-        direction |= {key: -by for key in reals if key not in steps and self.random.random() < 0.3}
+        direction |= {
+            key: -by
+            for key in reals
+            if key not in steps and self.random.random() < (0.5 if key[1] in self._space.dials else 0.15)
+        }
         return direction | {size: by}
+
+    def extrapolations(self, candidate: Candidate) -> list[Direction]:
+        """The ways in which its longest run may grow, and one way for any size."""
+        if not (sizes := self._sizes(candidate)):
+            return []
+        largest = max(sizes, key=lambda key: (sizes[key], candidate.numbers[key]))
+        paces = (0, 0.5, 0.95) if self._space.steps and largest[-1] != "n" else (0,)
+        return [*(self.growth(candidate, 1.4, largest, pace) for pace in paces), self.growth(candidate, 1.4)]
 
     def direction(self, candidate: Candidate) -> Direction:
         """Mostly one number or two. Two that change by the same factor, or by its inverse, follow a ridge."""
@@ -115,6 +148,6 @@ class Moves:
         scales = {key: each for key, each in genome(space, candidate.family).items() if len(each.simple) > 1}
         if random.random() < 0.35 or not scales:
             return self.recast(candidate, space.families.relative(candidate.family, self.pick))
-        key = random.choice([*scales])
+        key = self.pick({key: 1 + (key[0] == "at") for key in scales})
         drawn, simple = scales[key].at(random.random()), random.choice(scales[key].simple[:4])
         return candidate.having({key: drawn if random.random() < 0.7 else simple})

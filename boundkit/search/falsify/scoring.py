@@ -25,7 +25,7 @@ from boundkit.search.space.scales import Key, Number, short
 
 HOPELESS = -2.0  # the score of a candidate that the theorem does not apply to, or that costs too much
 TIGHT = 1e-3  # scores this near 0 are mostly the same trivial equality
-_WORK, _MOST_WORK = 1_000_000, 20_000_000  # of the runs of one score: as a rule, and at most
+_WORK, _MOST_WORK = 1_000_000, 50_000_000  # of the runs of one score: as a rule, and at most
 _OVERHEAD = 4_000_000  # work that takes as long as all the rest of a score
 _MINIMISER, _TABLE_ROW = 100_000, 30_000  # the work of finding one, and of reading one in all runs
 _CAUTION = {1: 0.5, 8: 2.5}  # standard errors that are taken off a score, by the care taken
@@ -36,7 +36,7 @@ class Niche(NamedTuple):
 
     regime: int = 0  # the term that makes up the bound, if one does
     length: int = 0  # of the run: a step, a few, many, or very many
-    stride: int = 0  # short, usual or long steps
+    stride: int = 0  # short, usual, long or very long steps
     wide: bool = False  # more than one dimension
     own: bool = False  # the user's problem
 
@@ -50,6 +50,8 @@ class Lead:
     niche: Niche = field(default_factory=Niche)
     settled: bool = False  # nothing in it is random
     steps: int = 0
+    stride: float = 0  # the step size times the smoothness
+    boxed: bool = False
 
 
 @dataclass
@@ -86,8 +88,9 @@ class Scorer:
         values = largest_values(instance)
         stride = max((values[name] for name in self.space.steps), default=0) / step_unit(instance.problem)
         length, own = bisect([2, 8, 200], instance.last_step), bool(candidate.family.own)
-        niche = Niche(regime, length, bisect([0.1, 1.05], stride), instance.problem.d > 1, own)
-        return Lead(self._as_taken(candidate, values, instance), score, niche, settled, instance.last_step)
+        niche = Niche(regime, length, bisect([0.1, 1.05, 3], stride), instance.problem.d > 1, own)
+        taken = self._as_taken(candidate, values, instance)
+        return Lead(taken, score, niche, settled, instance.last_step, stride, instance.boxed)
 
     def _as_taken(self, candidate: Candidate, values: dict[str, float], instance: Instance) -> Candidate:
         """Far outside the conditions, a number could change to no effect. A step keeps pressing on its boundary."""
@@ -127,7 +130,7 @@ class Scorer:
         )
         total = work * runs + _TABLE_ROW * instance.n * instance.theorem.claim.has(entry)
         # What the user asked for is tried, though it is dear.
-        asked = 10 if family.own or self.space.ranges else 1
+        asked = 4 if family.own or self.space.ranges else 1
         if total > _MOST_WORK * self.patience * care * asked * max(most / 1024, 1):
             raise LimitError("Too much work for one score.")
         self.spent += 0.7 + total / _OVERHEAD + (0 if family.own else problem.rows.nnz / 30)

@@ -6,26 +6,26 @@ import os
 import threading
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 from numba.core.event import install_listener
 
-from boundkit.search.falsify.climbing import Climber, headway, no_tamer
+from boundkit.search.falsify.climbing import NEAR, Climber, headway, no_tamer, still_tame
 from boundkit.search.falsify.clock import Clock
 from boundkit.search.falsify.confirming import Confirmer, Findings
+from boundkit.search.falsify.leads import Errand
 from boundkit.search.falsify.moves import Moves
 from boundkit.search.falsify.scoring import TIGHT, Lead, Scorer
-from boundkit.search.space.candidates import Candidate, Space
+from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
 
-_EXPLORING, _CLIMBING, _WIDENING = 40, 50, 15  # cheap scores that each may take
+_EXPLORING, _SWEEPING, _WIDENING = 50, 12, 5  # cheap scores that each may take
 
 
 @dataclass(frozen=True)
 class Task:
-    """Climb from a candidate, or explore if there is none."""
-
     seed: tuple[int, int]  # the search's, and the task's number
-    candidate: Candidate | None
+    errand: Errand
     record: float  # the score of the largest ratio confirmed so far
     deadline: float  # by the wall clock
     grace: float  # seconds after it, for confirming
@@ -45,16 +45,17 @@ class Report:
 def perform(space: Space, task: Task) -> Report:
     """The task's leads, with witnesses if the best of them beats the record."""
     clock, moves, number = Clock(task.deadline, task.grace), Moves(space, task.seed), task.seed[1]
-    scorer = Scorer(space, task.seed, patience=4 if number % 5 == 4 and task.candidate else 1)
+    scorer = Scorer(space, task.seed, patience=4 if number % 5 == 4 and task.errand.candidate else 1)
     climber, confirmer = Climber(scorer, moves, lambda: clock.left < 0), Confirmer(scorer, moves, clock, task.doubted)
     with install_listener("numba:compile", clock):
         findings = confirmer.at_origin() if space.origin and number == 0 else Findings()
         if not findings.violations and (number == 0 or clock.left > 0):
-            lead = climber.score(task.candidate) if task.candidate else climber.explore(_EXPLORING)
-            if task.candidate:
-                lead = climber.climb(lead, _CLIMBING, no_tamer, enough=TIGHT)
-            if (lead := max([lead, *climber.found.values()], key=lambda each: each.score)).score > 0:
-                findings = confirmer.of_violation(climber.climb(lead, _WIDENING, no_tamer))
+            lead, tame = _run(task.errand, climber, moves, min(15 + number // 2, 50)), task.errand.way == "tame"
+            if not tame:
+                lead = max([lead, *climber.found.values()], key=lambda each: each.score)
+            if lead.score > 0:
+                widened = climber.climb(lead, _WIDENING, still_tame if tame else no_tamer)
+                findings = confirmer.of_violation(widened, tame)
             elif _is_record(lead.score, task, clock):
                 findings = confirmer.of_record(lead)
     leads = sorted(climber.found.values(), key=lambda each: -each.score)
@@ -62,9 +63,27 @@ def perform(space: Space, task: Task) -> Report:
     return Report(leads, findings, scorer.scored, scorer.largest_size, clock.compiling, worker)
 
 
+def _run(errand: Errand, climber: Climber, moves: Moves, patience: float) -> Lead:
+    """Where it ends. Later tasks have more `patience`: what is easy has been found by then."""
+    way, candidate = errand
+    if candidate is None:
+        lead = climber.explore(moves.fresh, _EXPLORING)
+        long = [each for each in climber.found.values() if each.niche.length > 1 and each.score < -NEAR]
+        best = sorted(long, key=lambda each: (each.niche.length, each.score))[-2:]
+        return lead if lead.score > 0 else max([lead, *map(climber.extrapolate, best)], key=lambda each: each.score)
+    if way == "climb":
+        return climber.climb(climber.extrapolate(climber.score(candidate)), patience, no_tamer, TIGHT)
+    lead = climber.explore(partial(moves.tamed if way == "tame" else moves.swept, candidate), _SWEEPING)
+    return climber.climb(lead, patience, still_tame if way == "tame" else no_tamer, TIGHT)
+
+
 def _is_record(score: float, task: Task, clock: Clock) -> bool:
     """A check is dear. So a small gain is confirmed only near the end, when no larger one is likely to follow."""
     if task.record < -1:
         return score >= -1
     late = clock.left < 6 * task.grace
-    return score > task.record + TIGHT * (1 + score) if late else bool(task.candidate) and headway(task.record, score)
+    return (
+        score > task.record + TIGHT * (1 + score)
+        if late
+        else bool(task.errand.candidate) and headway(task.record, score)
+    )

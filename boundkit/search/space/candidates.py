@@ -85,13 +85,17 @@ class Space:
         low, high = map(int, self.ranges.get("d", (1, _WIDEST)))
         allowed = (size for size in range(low, high + 1)[:_WIDEST] if all(each.subs(d, size) for each in about_d))
         apart = claim.has(op.neighbour, op.L, op.L_ghost, op.loss, op.noise, op.mean)
+        picks = self._program is not None and any(each.name == "partial" for each in self._program.operations)
         return Families(
             theorem.assumes,
             self.loss,
             minimised=any(each.has(op.w_S, op.w_star) for each in (claim, *theorem.measurements)),
             dimensions=[*islice(allowed, 8)] or [1],
             by_example=apart or (method is not None and method.sees != "counts"),
-            by_coordinate=claim.has(d, op.along) or any("coordinate" in each.describe() for each in theorem.assumes),
+            paired=claim.has(op.neighbour),
+            by_coordinate=claim.has(op.along)
+            or any("coordinate" in each.describe() for each in theorem.assumes)
+            or picks,
             anchored=self.constants.anchored,
             origin=self.origin,
         )
@@ -117,9 +121,19 @@ class Space:
         return [each.name for each in free if step.has(each) and not each.is_integer and len(each.limits) == 1]
 
     @cached_property
+    def dials(self) -> list[str]:
+        """The free parameters that are neither whole numbers nor any part of the method."""
+        used = {name for each in self._arguments for name in free_names(each)}
+        free = region_of(self.theorem).free
+        return [name for name in free if name not in used and not self.theorem.parameters[name].is_integer]
+
+    @property
+    def _arguments(self) -> list[sp.Expr]:
+        return [*self.theorem.algorithm.arguments.values()] if self.theorem.algorithm else []
+
+    @cached_property
     def mentions_n(self) -> bool:
-        arguments = self.theorem.algorithm.arguments.values() if self.theorem.algorithm else ()
-        return any("n" in free_names(each) for each in (self.theorem.claim, *self.theorem.where, *arguments))
+        return any("n" in free_names(each) for each in (self.theorem.claim, *self.theorem.where, *self._arguments))
 
     @cached_property
     def on_box(self) -> set[str]:
@@ -129,8 +143,7 @@ class Space:
     @cached_property
     def steered(self) -> bool:
         """Whether another box may make other runs."""
-        arguments = self.theorem.algorithm.arguments.values() if self.theorem.algorithm else ()
-        return any(self.on_box & free_names(each) for each in (*self.theorem.where, *arguments))
+        return any(self.on_box & free_names(each) for each in (*self.theorem.where, *self._arguments))
 
     @cached_property
     def _takes_sequences(self) -> bool:
@@ -199,7 +212,8 @@ class Space:
         """Every value, with the free ones as near to their numbers as the conditions and the ranges allow."""
         region, unit = region_of(self.theorem), step_unit(problem)
         fixed = {"d": float(problem.d), **{name: float(each) for name, each in constants.items()}}
-        fixed |= {name: to_float(value) for name, value in measured(self.theorem, problem, sample).items()}
+        if self.theorem.measurements:
+            fixed |= _measured(self.theorem, problem, None if sample is None else sample.astype(np.int64).tobytes())
         wanted = {name: float(numbers.get(("at", name), 1)) for name in region.free}
         wanted |= {name: _tidy(wanted[name] * unit) for name in self.steps}
         held = {name: each.nearest(wanted[name]) for name, each in self.ranges.items() if name in wanted}
@@ -262,6 +276,12 @@ def _problem_scales(space: Space, family: Family) -> dict[Key, Scale]:
 @lru_cache(maxsize=16)
 def _problem(space: Space, family: Family, numbers: tuple[Number, ...]) -> Problem:
     return space.families.problem(family, dict(zip(_problem_scales(space, family), numbers, strict=True)))
+
+
+@lru_cache(maxsize=16)
+def _measured(theorem: Theorem, problem: Problem, sample: bytes | None) -> dict[str, float]:
+    rows = None if sample is None else np.frombuffer(sample, dtype=np.int64)
+    return {name: to_float(value) for name, value in measured(theorem, problem, rows).items()}
 
 
 def _tidy(value: float) -> float:

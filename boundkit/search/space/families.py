@@ -50,7 +50,7 @@ _NEEDS = {
     assumptions.Interpolating: Is.RESIDUAL,
 }
 # One family in so many has the trait.
-_RARITY = {"centred": 1.2, "lattice": 3, "symmetric": 50, "loose": 13, "varying": 13, "patterned": 13}
+_RARITY = {"centred": 1.2, "loose": 13, "varying": 13, "patterned": 13}
 AS_GIVEN, VARIED = 1, 2
 
 
@@ -184,6 +184,7 @@ class Families:
     minimised: bool = False  # every sample's risk must have a minimiser
     dimensions: Sequence[int] = range(1, 9)  # the least ones that are allowed
     by_example: bool = True  # the claim or the method tells the examples apart
+    paired: bool = True  # the claim compares the runs on two samples
     by_coordinate: bool = True  # the statement mentions the dimension or the coordinates
     anchored: bool = False  # constants must have certain sizes
     origin: Origin | None = None
@@ -215,11 +216,14 @@ class Families:
         """The values of each trait, with their weights."""
         dimensions = [*self.dimensions[:4], *self.dimensions[7:]]
         return {
-            "d": dict(zip(dimensions, (4 if self.by_coordinate else 14, 6, 1.5, 1, 0.5), strict=False)),
-            "examples": {1: 1.5 if self.by_example else 12, 2: 6, 3: 1.5, 4: 0.5},
+            "d": dict(zip(dimensions, (2 if self.by_coordinate else 20, 7, 1.2, 0.5, 0.2), strict=False)),
+            "examples": {1: 1 if self.by_example else 12, 2: 6, 3: 1.5, 4: 0.5},
             "terms": {1: 4, 2: 1},
             **{name: {False: one_in - 1, True: 1} for name, one_in in _RARITY.items()},
-            **{name: {False: 4 if self.by_example else 30, True: 1} for name in ("probing", "skewed")},
+            "probing": {False: 2 if self.paired else 30, True: 1},
+            "skewed": {False: 2 if self.by_example and not self.paired else 10, True: 1},
+            "symmetric": {False: 100, True: 1} if self.by_coordinate else {False: 1},
+            "lattice": {False: 1 if self.by_coordinate else 5, True: 1},
             "rescaled": {False: 1 if self.anchored else 6, True: 1},
             "at_minimiser": {False: 4 if self.minimised and self.by_example else 20, True: 1},
             "ridge": {False: 16 if self._favoured == Is.LIPSCHITZ else 4, True: 1},
@@ -230,7 +234,8 @@ class Families:
 
     def draw(self, pick: Pick) -> Family:
         traits = {name: pick(options) for name, options in self.traits.items()}
-        first = pick(self.shapes)
+        plain = traits["lattice"] and pick({False: 1, True: 3})  # extreme rows, with one of the two simplest losses
+        first = pick(dict([*self.shapes.items()][: 2 if plain else None]))
         second = pick(self.shapes) if traits["terms"] > 1 and pick({False: 2, True: 1}) else first
         return self._suited(Family((first, second), **traits))
 
@@ -252,6 +257,7 @@ class Families:
         return family.having(
             ridge=family.ridge or (curved and flat),
             shared=family.shared or self._must_share(family),
+            examples=3 if family.probing else family.examples,
             skewed=family.skewed and family.examples > 1 and not (family.probing or family.symmetric),
         )
 
