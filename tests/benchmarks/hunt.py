@@ -34,12 +34,13 @@ def open_range(name):
 def groups():
     sys.path += [str(HERE), str(HERE.parent)]
     from known import FALSE
-    from pitfalls import tuned
+    from pitfalls import held_out, tuned
     from variants import WRONG
 
     checkable = [each for each in bk.theorems() if each.claim is not None]
     return {
         "tuned": [each.theorem for each in tuned.PITFALLS],
+        "held-out": [each.theorem for each in held_out.PITFALLS],
         # One family of the search is modelled on the witness of rcd-2a, which therefore says nothing of its reach.
         "printed": [each for each in bk.theorems("papers") if each.witness and each.id != "rcd-2a"],
         "beliefs": [each for each in checkable if each.witness and each not in bk.theorems("papers")],
@@ -61,6 +62,15 @@ def outcome(search):
     return "refuted" if replayed.verdict == "violated" else f"replayed as {replayed.verdict}"
 
 
+def require_counterexamples(names):
+    """That the pitfalls among these are false is not left to the search."""
+    from pitfalls import held_out, tuned
+
+    for each in (*tuned.PITFALLS, *held_out.PITFALLS):
+        if each.theorem.id in names and (verdict := each.check().verdict) != "violated":
+            sys.exit(f"The counterexample to {each.theorem.id} is {verdict}.")
+
+
 def search(group, name, seed, seconds, workers):
     """The cells of one line."""
     started = time.process_time()
@@ -79,6 +89,7 @@ def main():
     parser.add_argument("--side-by-side", type=int, default=1, help="so many searches at once, on one core each")
     options = parser.parse_args()
     named = [(name, each.id) for name in options.names for each in groups().get(name) or [statement(name)]]
+    require_counterexamples({name for _, name in named})
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     jobs = [(group if group != name else "named", name, seed) for seed, (group, name) in product(seeds, named)]
     if options.side_by_side > 1:

@@ -1,3 +1,4 @@
+import os
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
 import pytest
@@ -32,3 +33,7 @@ def test_a_task_that_breaks_every_pool_ends_the_work():
     with pytest.raises(BrokenExecutor, match="lost 4 times"):
         next(in_order(fail, calls := [], iter(range(9)), 1, None))
     assert calls == [0] * 4
+
+
+def test_with_a_head_start_the_first_answers_come_from_this_process():
+    assert next(in_order(lambda *_: os.getpid(), None, iter(range(9)), 2, None, head_start=True)) == os.getpid()

@@ -100,7 +100,7 @@ def test_a_violation_that_lies_only_on_the_boundary_is_found():
     descends = bk.Theorem(
         "descends",
         algorithm=bk.GD(step=eta),
-        assumes=[bk.Smooth(alpha), bk.Convex()],
+        assumes=[bk.Smooth(alpha, of="risk"), bk.Convex(), bk.Quadratic()],
         where=[eta <= 2 / alpha, eta >= 1 / alpha, Eq(d, 1), n <= 1],
         claim=L_S(w(t + 1)) - L_S(w_S) <= 0.999999 * (L_S(w(t)) - L_S(w_S)),
     )
@@ -154,6 +154,7 @@ def test_the_least_size_is_found_where_the_claim_fails_only_now_and_then():
     assert bk.falsify(bk.Theorem("sevens", claim=floor(t / 7) * 7 <= t - 0.5), AMPLE, workers=1).witness.at["t"] == 7
 
 
+@pytest.mark.slow
 def test_a_bias_that_needs_a_long_run_and_short_steps_is_found():
     """Two local steps on unlike clients settle O(η) from the minimiser."""
     theorem = next(each.theorem for each in PITFALLS if each.theorem.id == "fedavg-has-no-drift")

@@ -67,8 +67,8 @@ class Moves:
                 candidate = self.along(candidate, self.growth(candidate, max(by, 0), size))
         for key in (("at", name) for name in self._space.dials):  # a proof mostly sets one to about 1/t or 1/n
             if (sizes := self._sizes(candidate)) and candidate.numbers[key] > 0 and self.random.random() < 0.6:
-                size = max(candidate.numbers[self.pick(sizes)], 1)
-                candidate = self.along(candidate, {key: -math.log(size * candidate.numbers[key])})
+                number = max(candidate.numbers[self.pick(sizes)], 1)
+                candidate = self.along(candidate, {key: -math.log(number * candidate.numbers[key])})
         return candidate
 
     def at_origin(self, keeping: float = 1) -> Candidate:

@@ -1,0 +1,209 @@
+"""The half that was written after the tuning had ended."""
+
+import boundkit as bk
+from boundkit.losses import Absolute, Huber, LeastSquares, Spline
+from boundkit.notation import (
+    E_A,
+    G2,
+    L_S,
+    E,
+    Eq,
+    L,
+    P,
+    alpha,
+    delta,
+    dist,
+    eta,
+    j,
+    log,
+    mu,
+    n,
+    neighbour,
+    noise,
+    sqrt,
+    t,
+    u,
+    w,
+    w_S,
+    w_star,
+)
+
+from .common import DISTANCE, STRONG, Pitfall, gap
+
+
+class MedianOfThree(bk.Method):
+    """Robust aggregation: in each coordinate, the middle one of three clients' gradients."""
+
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        a, b, c = (f.grad(s.w, client) for client in range(3))
+        low, high = bk.where(a < b, a, b), bk.where(a < b, b, a)
+        return bk.State(w=s.w - self.step * bk.where(c < low, low, bk.where(c > high, high, c)))
+
+
+class Incremental(bk.Method):
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * f.grad(s.w, (f.j - 1) % f.n))
+
+
+class CyclicSAG(bk.Method):
+    step: bk.Scalar
+
+    def start(self, f, w):
+        return bk.State(w=w, mean=f.grad(w), table=f.table(lambda i: f.grad(w, i)))
+
+    def advance(self, f, s):
+        i = (f.j - 1) % f.n
+        g = f.grad(s.w, i)
+        mean = s.mean + (g - s.table[i]) / f.n
+        return bk.State(w=s.w - self.step * mean, mean=mean, table=s.table.set(i, g))
+
+
+class StochasticNesterov(bk.Method):
+    step: bk.Scalar
+    momentum: bk.Scalar
+
+    def start(self, f, w):
+        return bk.State(w=w, y=w)
+
+    def advance(self, f, s):
+        w = s.y - self.step * f.grad(s.y, f.draw())
+        return bk.State(w=w, y=w + self.momentum * (w - s.w))
+
+
+_kappa = alpha / mu
+_rho = (sqrt(_kappa) - 1) / (sqrt(_kappa) + 1)
+_PARABOLA = bk.Problem([[1]], [1], LeastSquares())
+
+PITFALLS = [
+    Pitfall(  # steps η/j give the rate 1/t only if η is large enough
+        bk.Theorem(
+            "any-harmonic-steps-will-do",
+            algorithm=bk.GD(step=eta / j),
+            assumes=STRONG,
+            where=[eta >= 1 / (10 * mu), eta <= 1 / alpha],
+            claim=dist(w(t + 1), w_S) ** 2 <= 1000 * _kappa**2 * DISTANCE**2 / t,
+        ),
+        _PARABOLA,
+        {"eta": 0.1, "t": 10_000},
+        [0],
+    ),
+    Pitfall(  # the median of unlike clients is not their mean
+        bk.Theorem(
+            "median-finds-the-minimiser",
+            algorithm=MedianOfThree(step=eta),
+            assumes=[bk.Nonnegative(), *STRONG],
+            where=[Eq(n, 3), eta <= 1 / alpha],
+            claim=gap(w(t + 1)) <= 100 * _kappa * L_S(w(1)) / (eta * mu * t),
+        ),
+        bk.Problem([[1], [1]], [0, 3], LeastSquares()),
+        {"eta": 1, "t": 1000},
+        [0, 0, 1],
+    ),
+    Pitfall(  # a sorted order costs n² where reshuffling costs n
+        bk.Theorem(
+            "any-order-is-as-good",
+            algorithm=Incremental(step=eta),
+            assumes=STRONG,
+            where=[eta <= 1 / alpha],
+            claim=dist(w(t + 1), w_S) ** 2
+            <= 2 * (1 - eta * mu) ** t * DISTANCE**2 + 10 * _kappa**2 * eta**2 * n * noise(w_S),
+        ),
+        bk.Problem([[1], [1]], [1, -1], LeastSquares()),
+        {"eta": 0.001, "t": 4000},
+        [0] * 200 + [1] * 200,
+    ),
+    Pitfall(  # in a fixed order the table is a delay, and SAG's step is too long for it
+        bk.Theorem(
+            "cyclic-sag-stays-bounded",
+            algorithm=CyclicSAG(step=eta),
+            assumes=STRONG,
+            where=[eta <= 1 / (16 * alpha)],
+            claim=dist(w(t + 1), w_S) <= 100 * _kappa * (DISTANCE + sqrt(noise(w_S)) / mu),
+        ),
+        _PARABOLA,
+        {"eta": "1/16", "t": 3000},
+        [0] * 200,
+    ),
+    Pitfall(  # momentum makes the drift quadratic in t
+        bk.Theorem(
+            "nesterov-is-as-stable",
+            algorithm=bk.methods.Nesterov(step=eta),
+            assumes=[bk.Convex(), bk.Smooth(alpha), bk.Lipschitz(G2)],
+            where=[eta <= 1 / alpha],
+            claim=E_A(dist(w(t + 1), neighbour(w(t + 1)))) <= 100 * G2 * eta * t / n,
+        ),
+        bk.Problem([[1], [1]], [10**6, -(10**6)], Huber(1)),
+        {"eta": 1, "t": 500},
+        [0],
+        [1],
+    ),
+    Pitfall(  # without curvature, a nearly fair coin leaves 1/√n
+        bk.Theorem(
+            "erm-has-a-fast-rate",
+            assumes=[bk.Nonnegative(), bk.Convex(), bk.Lipschitz(G2)],
+            claim=E(L(w_S)) - L(w_star) <= 5 * (G2 * dist(w(1), w_star) + L(w(1))) / n,
+        ),
+        bk.Problem([[1], [1]], [1, -1], Absolute(), p=[0.51, 0.49]),
+        {"n": 2501},
+    ),
+    Pitfall(  # a rare large loss is missing from most samples
+        bk.Theorem(
+            "unbounded-losses-concentrate",
+            algorithm=bk.GD(step=eta),
+            assumes=[bk.Nonnegative(), bk.Convex(), bk.Smooth(alpha)],
+            where=[eta * t <= 1 / alpha, delta <= 0.1],
+            claim=P(L(w(t + 1)) - L_S(w(t + 1)) > 10 * L(w(1)) * sqrt(log(1 / delta) / n)) <= delta,
+        ),
+        bk.Problem([[1], [1]], [0, 1], LeastSquares(), p=[0.999, 0.001]),
+        {"n": 300, "t": 1, "eta": 1, "delta": 0.1},
+    ),
+    Pitfall(  # a stationary point need not be a minimiser
+        bk.Theorem(
+            "convexity-is-not-needed",
+            algorithm=bk.GD(step=1 / alpha),
+            assumes=[bk.Nonnegative(), bk.Smooth(alpha)],
+            claim=L_S(w(t + 1)) - L_S(u) <= 50 * alpha * dist(w(1), u) ** 2 / t,
+        ),
+        bk.Problem([[1]], [0], Spline([-2, -1, 1, 2], [0, 1, -1, 1, 0], offset=1)),
+        {"t": 300, "u": [2]},
+        [0],
+    ),
+    Pitfall(  # gradient descent bears steps up to 2/α, and Nesterov's method only up to 4/(3α)
+        bk.Theorem(
+            "nesterov-bears-longer-steps",
+            algorithm=bk.methods.Nesterov(step=eta),
+            assumes=[bk.Convex(), bk.Smooth(alpha)],
+            where=[eta <= 1.35 / alpha],
+            claim=gap(w(t + 1)) <= 100 * DISTANCE**2 / (eta * t**2),
+        ),
+        _PARABOLA,
+        {"eta": 1.35, "t": 500},
+        [0],
+    ),
+    Pitfall(  # before it converges, it strays by a multiple of √κ
+        bk.Theorem(
+            "heavy-ball-has-no-peak",
+            algorithm=bk.methods.HeavyBall(4 / (sqrt(alpha) + sqrt(mu)) ** 2, _rho**2),
+            assumes=[*STRONG, bk.Quadratic()],
+            claim=dist(w(t + 1), w_S) <= 20 * DISTANCE,
+        ),
+        _PARABOLA,
+        {"mu": "1/10000", "t": 50},
+        [0],
+    ),
+    Pitfall(  # a rare stiff example kicks the momentum, though all share one minimiser
+        bk.Theorem(
+            "acceleration-survives-sampling",
+            algorithm=StochasticNesterov(step=1 / alpha, momentum=_rho),
+            assumes=[*STRONG, bk.Interpolating()],
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 10 * _kappa * DISTANCE**2,
+        ),
+        bk.Problem([[1], [0.1]], [0, 0], LeastSquares(), start=[1]),
+        {"t": 150},
+        [0] + [1] * 9,
+    ),
+]
