@@ -24,6 +24,7 @@ from boundkit.files import JSON, read_json
 from boundkit.notation.printing.escape import printable
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
+from boundkit.statements.wording import falsity
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -98,11 +99,6 @@ def note_if_false(found: Theorem, name: str) -> Theorem:
         mended = f" Its repair is {repair.id}." if repair else ""
         say(f"Note: {found.id} is {falsity(found)}; `boundkit replay {name}` checks its counterexample.{mended}")
     return found
-
-
-def falsity(found: Theorem) -> str:
-    """A common belief has no source in which it is printed."""
-    return "false as printed" if found.source else "false"
 
 
 def is_stored(source: str) -> bool:

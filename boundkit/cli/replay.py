@@ -6,7 +6,7 @@ import typer
 
 from boundkit.cli import common
 from boundkit.errors import InputError
-from boundkit.statements import catalogue
+from boundkit.statements import catalogue, wording
 
 
 def command(
@@ -33,6 +33,6 @@ def command(
     with common.waiting(f"Replaying the counterexample to {witness.theorem.id}"):
         result = witness.result
     if result.verdict == "violated" and (repair := catalogue.repair_of(witness.theorem)):
-        common.say(f"Note: {result.theorem} is {common.falsity(witness.theorem)}. Its repair is {repair.id}.")
+        common.say(f"Note: {result.theorem} is {wording.falsity(witness.theorem)}. Its repair is {repair.id}.")
     words = (blocks.latex if latex else blocks.markdown if markdown else blocks.text)(witness.blocks())
     common.conclude(result, as_json, words if latex or markdown else f"{result}\n\n{words}")

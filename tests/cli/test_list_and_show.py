@@ -9,9 +9,10 @@ def test_list_has_a_line_for_each_statement(boundkit):
     assert status == 0
     assert {each.id for each in bk.theorems()} <= lines.keys()
     assert max(map(len, lines.values())) <= 80
-    assert lines["rcd-7"].endswith("false as printed")
+    assert lines["rcd-7"].endswith("refuted")
     assert lines["rcd-7-repaired"].endswith("proved")
-    assert lines["rcd-11"].endswith("display only")
+    assert lines["rcd-11"].endswith("open")
+    assert out.index("vr\n") < out.index("vr-3.3") < out.index("\nrcd\n") < out.index("rcd-7")
 
 
 def test_list_as_json(boundkit):

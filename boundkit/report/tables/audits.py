@@ -18,6 +18,7 @@ from boundkit.search.audit.audit import Case
 
 FORMAT, VERSION = "boundkit-audit", 1
 _STATUSES = ("no counterexample found", "display only", "refuted")
+_NAMES = 30  # characters for an id and its repair, beside the numbers
 _ORDER = ("proved", "open", "refuted")  # what matters most stays on the screen
 
 
@@ -103,9 +104,13 @@ def load(path: str | os.PathLike[str]) -> list[Entry]:
 
 
 def audit(entries: Sequence[Entry]) -> Table:
-    """A row for each check. Problems go by number, so that the table fits in 80 columns."""
-    columns = [Column("Status", splits=True), Column("Statement"), Column("Problem"), *SIDES]
-    columns += [Column("Verdict"), Column("Repair")]
+    """A row for each check. To fit 80 columns, problems go by number, and long names put a repair under its id."""
+    refuted = [each for each in entries if each.word == "refuted"]
+    ids, repairs = [each.theorem for each in refuted], [each.repair or "" for each in refuted]
+    stacked = sum(max(map(len, names), default=0) for names in (ids, repairs)) > _NAMES
+    columns = [Column("Status", splits=True), Column("Statement"), Column("Problem"), *SIDES, Column("Verdict")]
+    place = 2 if stacked else len(columns)
+    columns.insert(place, Column("Repair", under=stacked, label="see " * stacked))
     problems: dict[str, int] = {}
     rows: list[list[Cell]] = []
     for entry in sorted(entries, key=lambda each: _ORDER.index(each.word)):
@@ -114,11 +119,12 @@ def audit(entries: Sequence[Entry]) -> Table:
             number = problems.setdefault(_described(entry, entry.check), len(problems) + 1)
             checks.append((f"{'stand-in' if entry.stand_in else 'data'} {number}", entry.check))
         measured = [[cell(problem), *sides(result, digits=3), cell(result.verdict)] for problem, result in checks]
-        repair = cell(entry.repair if entry.status == "refuted" else None)
         instead = "trouble" if entry.trouble else "no claim" * (entry.status == "display only")
-        for cells in measured or [[*[cell()] * 4, cell(instead)]]:
-            rows.append([cell(entry.word.capitalize()), cell(entry.theorem), *cells, repair])
-            repair = cell()
+        lines = measured or [[*[cell()] * 4, cell(instead)]]
+        for at, cells in enumerate(lines):
+            rows.append([cell(entry.word.capitalize()), cell(entry.theorem), *cells])
+            names_repair = entry.word == "refuted" and at == (len(lines) - 1 if stacked else 0)
+            rows[-1].insert(place, cell(entry.repair if names_repair else None))
     legend = [f"Problem {number}: {problem}" for problem, number in problems.items()]
     return Table("Audit", columns, rows, [*legend, *_remarks(entries)])
 

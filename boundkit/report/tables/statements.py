@@ -30,11 +30,17 @@ def statements(theorems: Sequence[Theorem]) -> Table:
 
 
 def index(theorems: Sequence[Theorem]) -> Table:
-    """A line for each statement."""
-    rows = [[*name(each), cell("proved" if each.proof else wording.standing(each))] for each in theorems]
-    notes = ["False as printed: `boundkit replay ID` checks the counterexample."] * any(t.witness for t in theorems)
+    """A line for each statement, under its topic. The standing is what its stored files claim."""
+
+    def word(theorem: Theorem) -> str:
+        return "refuted" if theorem.witness else "proved" if theorem.proof else "open"
+
+    topic = {id(each): heading for heading, members in catalogue.topics().items() for each in members}
+    columns = [Column("Topic", splits=True), Column("Statement"), Column("Title"), Column("Standing")]
+    rows = [[[topic.get(id(each), "")], *name(each), cell(word(each))] for each in theorems]
+    notes = ["Refuted: `boundkit replay ID` checks the counterexample."] * any(t.witness for t in theorems)
     notes += ["Proved: `boundkit verify ID` checks the stored proof."] * any(t.proof for t in theorems)
-    return Table("Statements", [Column("Statement"), Column("Title"), Column("Standing")], rows, notes)
+    return Table("Statements", columns, rows, notes)
 
 
 def name(theorem: Theorem) -> tuple[Cell, Cell]:
