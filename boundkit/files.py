@@ -43,6 +43,11 @@ def write_whole(path: str | os.PathLike[str], content: str | bytes) -> Path:
     return Path(path)
 
 
+def require_writable(folder: str | os.PathLike[str]) -> None:
+    """Makes the folder, so that one that cannot be written is refused before a long piece of work."""
+    write_whole(require_path(folder) / ".boundkit", "").unlink(missing_ok=True)
+
+
 def write_json(path: str | os.PathLike[str], content: JSON) -> Path:
     """`write_whole` for JSON, indented but with each innermost list on one line."""
     spread = json.dumps(content, indent=1)

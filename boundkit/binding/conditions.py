@@ -65,7 +65,8 @@ def require_conditions(instance: Instance, values: Values, defined: Container[st
 
 def _steps_of_run(instance: Instance) -> int:
     """Raises if there is no such run."""
-    scopes, _ = instance.plan.scopes, instance.procedure.first_draws
+    scopes = instance.plan.scopes
+    _ = instance.procedure.first_draws  # raises for a chance or a batch size that makes no sense
     for scope in scopes:
         instance.replaced(scope)
     steps = max(map(instance.horizon, scopes), default=0)

@@ -26,8 +26,7 @@ from boundkit.binding.values import Rows
 from boundkit.errors import ConditionError, InputError, LimitError, unknown
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Given
-from boundkit.notation.parsing import Typed
-from boundkit.notation.printing.numbers import plain
+from boundkit.notation.parsing import Typed, plain
 from boundkit.problems.problem import Problem
 from boundkit.statements.grammar import STANDARD_CONSTANTS
 from boundkit.statements.theorem import Theorem

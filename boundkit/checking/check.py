@@ -44,9 +44,7 @@ def check(
     for a claim about a given sample. `exact=None` is exact where that is cheap, `exact=True` is exact or raises
     `LimitError`, and `exact=False` samples. Without `runs`, sampling goes on until it decides, for some seconds.
     """
-    statement = catalogue.theorem(theorem)
-    if statement.claim is None:
-        raise InputError(f"{statement.id} is for display only: it has no explicit constants to check.")
+    statement = catalogue.with_claim(theorem, "check")
     if not isinstance(problem, Problem):
         raise InputError(f"Expected a bk.Problem, not {type(problem).__name__}.")
     if not isinstance(at or {}, Mapping):

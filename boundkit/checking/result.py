@@ -13,9 +13,9 @@ from boundkit import files
 from boundkit.errors import InputError, unknown
 from boundkit.files import JSON, read_versioned, typed, write_whole
 from boundkit.notation.parameters import Parameter, j
-from boundkit.notation.parsing import Typed, read_value, write_value
+from boundkit.notation.parsing import Typed, plain, read_value, write_value
 from boundkit.notation.printing.escape import markdown_text
-from boundkit.notation.printing.numbers import brief, plain
+from boundkit.notation.printing.numbers import brief
 
 Verdict = Literal["holds", "violated", "inconclusive", "inapplicable"]
 Member = TypeVar("Member")

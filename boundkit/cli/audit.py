@@ -10,7 +10,7 @@ import typer
 
 from boundkit.cli import common
 from boundkit.cli.trouble import TROUBLE
-from boundkit.files import write_whole
+from boundkit.files import require_writable, write_whole
 from boundkit.statements import catalogue
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def command(
 
     selection = catalogue.select(names or None)
     audit = Audit(selection, settle, output)
-    write_whole(output / ".boundkit", "").unlink()  # a folder that cannot be written is refused before the work
+    require_writable(output)
     for case in audit.cases:
         if case.theorem.id in (names or ()):
             common.note_if_false(case.theorem, case.theorem.id)

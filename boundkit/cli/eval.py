@@ -26,7 +26,7 @@ def command(
     regulariser: common.RegulariserName = None,
     box: common.Box = None,
     split_classes: common.SplitClasses = False,
-    json: common.Json = False,
+    as_json: common.Json = False,
 ) -> None:
     """Evaluate a bound, with each term's share.
 
@@ -41,7 +41,7 @@ def command(
     value, free = _written(value_of(bound, bound.formula, digits), digits is not None), bound.missing(bound.formula)
     shares = {} if free else {text(term): _written(share_of(bound, term)) for term in terms_of(bound.side)}
     derived = {name: _written(value_of(bound, bound.symbols[name])) for name in bound.values if name not in given}
-    if json:
+    if as_json:
         record = {"theorem": theorem.id, "value": value, "free": free, "given": given, "derived": derived}
         return common.out_json({**record, "shares": shares, "untested": untested})
     lines = [f"bound = {_brief(value)}"]

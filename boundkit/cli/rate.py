@@ -24,7 +24,7 @@ def command(
     values: common.Values = None,
     variable: Annotated[str | None, typer.Option("--in", metavar="NAME", help=_IN)] = None,
     target: Annotated[str | None, typer.Option("--target", metavar="NUMBER|epsilon", help=_TARGET)] = None,
-    json: common.Json = False,
+    as_json: common.Json = False,
 ) -> None:
     """Find a bound's order under a schedule, such as t=n eta=1/sqrt(n), or the steps that reach a target.
 
@@ -40,7 +40,7 @@ def command(
     else:
         count = steps_to(theorem, None, given, None if target in ("epsilon", "eps", "ε") else target, variable or "t")
         words, record = str(count), {part: _written(value) for part, value in vars(count).items()}
-    if json:
+    if as_json:
         common.out_json({"theorem": theorem.id, **record})
     else:
         common.out(words)

@@ -28,7 +28,7 @@ def command(
     regulariser: common.RegulariserName = None,
     box: common.Box = None,
     split_classes: common.SplitClasses = False,
-    json: common.Json = False,
+    as_json: common.Json = False,
 ) -> None:
     """Minimise a bound inside its conditions, or find the least n or t that reaches a target.
 
@@ -39,7 +39,7 @@ def command(
     theorem, given, ranges = common.theorem(name), common.values(values), _ranges(over) if over else None
     problem = common.problem(data, loss, normalize, ridge, regulariser, box, split_classes)
     found = tuned(theorem, problem, given, ranges, smallest, target)
-    if json:
+    if as_json:
         at = {name: _written(value) for name, value in found.at.items()}
         lists = {"unbounded": found.unbounded, "untested": found.untested, "provided": [*map(text, found.provided)]}
         common.out_json({"theorem": theorem.id, "at": at, "value": _written(found.value), **lists})

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Typed: TypeAlias = (
     "str | float | Fraction | Decimal | sp.Expr | np.ndarray | Sequence[Typed]"  # a value as users give it
 )
+Plain: TypeAlias = "int | Fraction | sp.Expr | list[Plain]"  # a value as results give it back
 
 FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "sqrt": lambda value: build(sp.Pow, value, sp.S.Half),
@@ -101,6 +102,13 @@ def as_float(value: Fraction) -> float:
     if above and not -1020 < above.bit_length() - below.bit_length() < 1020:
         raise LimitError("A number in a problem must be 0, or lie between 1e-300 and 1e300 in size.")
     return above / below
+
+
+def plain(value: sp.Expr | tuple[sp.Expr, ...]) -> Plain:
+    """An `int` or a `Fraction` where the value is one."""
+    if isinstance(value, tuple):
+        return [*map(plain, value)]
+    return int(value) if value.is_Integer else fraction(value) if value.is_Rational else value
 
 
 def write_value(value: Typed) -> int | str | list:

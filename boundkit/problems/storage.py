@@ -14,11 +14,12 @@ from boundkit.files import JSON, T, fields, typed
 from boundkit.notation.evaluator import OPERATIONS
 from boundkit.notation.parsing import build, read_value, write_value
 from boundkit.problems import regularisers
+from boundkit.problems.examples import Term
 from boundkit.problems.losses.base import Argument, Loss, r, y, z
 from boundkit.problems.losses.kinds import NAMED
 from boundkit.problems.losses.spline import Spline
 from boundkit.problems.losses.typed import Formula
-from boundkit.problems.problem import Problem, Term
+from boundkit.problems.problem import Problem
 from boundkit.problems.regularisers import Regulariser, Separable
 
 _LOSSES: dict[str, type[Loss]] = {**NAMED, "spline": Spline, "formula": Formula}

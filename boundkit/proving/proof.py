@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 import sympy as sp
 
 from boundkit.files import JSON
-from boundkit.notation.parsing import fraction, write_value
+from boundkit.notation.parsing import Plain, plain, write_value
 from boundkit.notation.printing import blocks
 from boundkit.notation.printing.blocks import Block, Paragraph
 from boundkit.notation.printing.escape import markdown_text, printable
@@ -23,8 +22,6 @@ from boundkit.trusted.values import Value, read_at
 
 if TYPE_CHECKING:
     from boundkit.witnesses.witness import Witness
-
-Plain: TypeAlias = "int | Fraction | sp.Expr | list[Plain]"
 
 
 @dataclass(frozen=True)
@@ -86,12 +83,6 @@ class Proof:
 
 def plainly(at: Mapping[str, Value]) -> dict[str, Plain]:
     """The values as `int` and `Fraction` where they are such."""
-
-    def plain(value: Value) -> Plain:
-        if isinstance(value, tuple):
-            return [*map(plain, value)]
-        return int(value) if value.is_Integer else fraction(value) if value.is_Rational else value
-
     return {name: plain(value) for name, value in at.items()}
 
 

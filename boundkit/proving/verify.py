@@ -19,9 +19,7 @@ def verify(path: str | os.PathLike[str] | Certificate, theorem: Theorem | str | 
     One that does not fit gives "open", with the first step that fails. A malformed one raises `InputError`.
     """
     certificate = path if isinstance(path, Certificate) else Certificate.load(path)
-    statement = catalogue.by_id(certificate.theorem) if theorem is None else catalogue.theorem(theorem)
-    if statement.claim is None:
-        raise InputError(f"{statement.id} is for display only: it has no explicit constants to prove.")
+    statement = catalogue.with_claim(catalogue.by_id(certificate.theorem) if theorem is None else theorem, "prove")
     if strange := certificate.at.keys() - {"d", *statement.parameters}:
         reason = f"The certificate gives a value to {min(strange)[:60]!r}, which is no parameter of {statement.id}."
         return Proof(statement, "open", reason=reason)

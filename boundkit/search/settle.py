@@ -43,9 +43,7 @@ def prove(
     progress: Progress | None = None,
 ) -> Proof:
     """Prove the theorem or refute it. What `at` leaves out stays general."""
-    statement, effort = catalogue.theorem(theorem), Effort(seconds, progress)
-    if statement.claim is None:
-        raise InputError(f"{statement.id} is for display only: it has no explicit constants to prove.")
+    statement, effort = catalogue.with_claim(theorem, "prove"), Effort(seconds, progress)
     if sketch is not None and not isinstance(sketch, Sketch):
         raise InputError(f"A sketch is a bk.Sketch, not {sketch!r:.60}.")
     values = read_at(statement, at)

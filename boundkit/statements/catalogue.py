@@ -96,6 +96,14 @@ def selected(name: str | Theorem) -> Selected:
     raise unknown("theorem", name, _registered())
 
 
+def with_claim(name: str | Theorem, purpose: str) -> Theorem:
+    """As `theorem`, but one that is for display only is refused. The purpose is a verb, such as "check"."""
+    found = theorem(name)
+    if found.claim is None:
+        raise InputError(f"{found.id} is for display only: it has no explicit constants to {purpose}.")
+    return found
+
+
 def by_id(name: str) -> Theorem:
     """The catalogue's theorem. A name that comes from a stored file must never make boundkit run `file.py:name`."""
     if name not in _registered():

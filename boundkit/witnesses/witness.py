@@ -107,7 +107,7 @@ class Witness:
         content = read_versioned(path, FORMAT, VERSION)
         statement = catalogue.theorem(theorem) if theorem is not None else None
         try:
-            statement = statement or _from_catalogue(content["theorem"])
+            statement = statement or catalogue.by_id(str(content["theorem"]))
             if content["digest"] != digest(statement):
                 raise InputError(
                     f"It was made for a different claim or algorithm than that of {statement.id}: "
@@ -136,14 +136,6 @@ class Witness:
 def replay(path: str | os.PathLike[str], theorem: Theorem | str | None = None) -> Result:
     """Check a stored witness again. It refutes the theorem only if the verdict is "violated"."""
     return Witness.load(path, theorem).result
-
-
-def _from_catalogue(name: JSON) -> Theorem:
-    """By id alone: a name in a file must never make boundkit run `file.py:name`."""
-    found = next((each for each in catalogue.theorems() if each.id == name), None)
-    if found is None:
-        raise InputError(f"{str(name)[:60]!r} is not in the catalogue. Pass theorem=, or --theorem file.py:name.")
-    return found
 
 
 def _readable(at: JSON, theorem: Theorem) -> dict[str, Typed]:

@@ -16,8 +16,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from boundkit.arithmetic.arrays import ExactArray
-from boundkit.arithmetic.exact import Number, Undecided, power, rational
-from boundkit.arithmetic.guarded import sign
+from boundkit.arithmetic.exact import Number, Undecided, power, rational, sign
 from boundkit.engines.exact.steps import Choice, Lane
 from boundkit.errors import StepError
 from boundkit.methods.interpreting import Interpreter

@@ -12,8 +12,7 @@ from typing import NamedTuple, Protocol
 from flint import fmpq
 
 from boundkit.arithmetic.arrays import ExactArray
-from boundkit.arithmetic.exact import Number, to_float
-from boundkit.arithmetic.guarded import sign
+from boundkit.arithmetic.exact import Number, sign, to_float
 from boundkit.errors import ConditionError
 from boundkit.problems.objective import ExactData
 

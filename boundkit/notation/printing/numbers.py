@@ -2,20 +2,11 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-
 import numpy as np
 import sympy as sp
 
-from boundkit.notation.parsing import Typed, fraction, read_value, write_value
+from boundkit.notation.parsing import Typed, read_value, write_value
 from boundkit.notation.printing import text
-
-
-def plain(value: sp.Expr | tuple[sp.Expr, ...]) -> int | Fraction | sp.Expr | list:
-    """An `int` or a `Fraction` where the value is one."""
-    if isinstance(value, tuple):
-        return [*map(plain, value)]
-    return int(value) if value.is_Integer else fraction(value) if value.is_Rational else value
 
 
 def brief(value: Typed) -> str:

@@ -15,12 +15,12 @@ from typing import Literal
 from flint import fmpq
 
 from boundkit.arithmetic.exact import ends, power
-from boundkit.errors import ConditionError, InputError, LimitError
+from boundkit.errors import ConditionError, LimitError
 from boundkit.files import JSON
-from boundkit.notation.parsing import Typed, write_value
+from boundkit.notation.parsing import Plain, Typed, write_value
 from boundkit.notation.printing.escape import markdown_text, printable
 from boundkit.proving.effort import Effort, OutOfTime, Progress
-from boundkit.proving.proof import Plain, plainly, spelled
+from boundkit.proving.proof import plainly, spelled
 from boundkit.proving.sized.certifying import NotRounded, certificate_of, shown
 from boundkit.proving.sized.chart import Key, decimal, simplest
 from boundkit.proving.sized.completing import completions
@@ -106,8 +106,7 @@ def worst_case(
 
 def require_reach(theorem: Theorem, at: Mapping[str, Typed] | None) -> tuple[dict[str, Value], Question]:
     """The values, with those that only set a scale, and the question. Raises `InputError` if it is out of reach."""
-    if theorem.claim is None:
-        raise InputError(f"{theorem.id} is for display only: it has no explicit constants to bound.")
+    catalogue.with_claim(theorem, "bound")
     with working():
         return with_scales(theorem, read_at(theorem, at))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from boundkit import limits
 from boundkit.checking.check import require_count
 from boundkit.errors import unknown
-from boundkit.files import require_path, write_whole
+from boundkit.files import require_writable, write_whole
 from boundkit.parallel.executors import worker_count
 from boundkit.report.figures.data import files_in, load
 from boundkit.report.figures.drawing import draw
@@ -51,7 +51,7 @@ def reproduce(
         }
         for name, each in chosen.items()
     }
-    write_whole(require_path(out) / ".writable", "").unlink(missing_ok=True)
+    require_writable(out)
 
     done, total = 0, effort.runs * sum(len(panel.curves) for each in chosen.values() for panel in each.panels)
 

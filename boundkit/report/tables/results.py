@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from boundkit.checking.result import Result, brief
+from boundkit.checking.result import Result
+from boundkit.notation.printing.numbers import brief
 from boundkit.notation.printing.prose import Number
 from boundkit.report.tables import statements
 from boundkit.report.tables.layout import Cell, Column, Table, cell

@@ -63,9 +63,8 @@ def check_somewhere(theorem: Theorem, seed: int) -> Checked:
 def _checks(theorem: Theorem, seed: int) -> Iterator[Checked]:
     """A theorem that allows a regulariser or a kink meets one first."""
     kinds = {type(each) for each in theorem.assumes}
-    fitting = [_REGULARISED] * (Composite in kinds) + [_KINKED] * (
-        theorem.algorithm is not None and Smooth not in kinds
-    )
+    allows_kinks = theorem.algorithm is not None and Smooth not in kinds
+    fitting = [_REGULARISED] * (Composite in kinds) + [_KINKED] * allows_kinks
     for makers, stand_in in (([*fitting, *_REAL], False), (_STAND_INS, True)):
         for problem in map(_built, makers):
             with suppress(LimitError):

@@ -23,7 +23,8 @@ from boundkit.trusted.general.setting import Setting
 from boundkit.trusted.general.spans import Span, limits_of
 from boundkit.trusted.refusals import OutOfReach, Unproved
 
-_HALF, _FIRST = sp.S.Half, op.L_S(op.w(1))
+_HALF = sp.S.Half
+_FIRST_RISK, _LEAST_RISKS = op.L_S(op.w(1)), (op.L_inf, op.L_S(op.w_S))
 
 
 @dataclass(frozen=True)
@@ -135,9 +136,9 @@ class Scope:
         symbol, is_new = self.region.symbol(node, lambda: known(node))
         if is_new and isinstance(node, (*op.LENGTHS, op.noise)):
             self.region.assume(symbol)
-        for floor in (op.L_inf, op.L_S(op.w_S)) if is_new and node in (op.L_inf, op.L_S(op.w_S), _FIRST) else ():
-            if self.region.has(floor) and self.region.has(_FIRST):
-                self.region.assume(self.number(_FIRST) - self.number(floor))
+        if is_new and node in (_FIRST_RISK, *_LEAST_RISKS) and self.region.has(_FIRST_RISK):
+            for least in filter(self.region.has, _LEAST_RISKS):
+                self.region.assume(self.number(_FIRST_RISK) - self.number(least))
         return ZERO if isinstance(node, op.LENGTHS) and self.holds(-symbol) else symbol
 
     def starts_at_minimiser(self) -> bool:

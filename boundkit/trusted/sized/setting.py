@@ -19,7 +19,7 @@ from boundkit.statements.theorem import Theorem
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.values import Value
 
-BITS = 512  # of a ball.
+BITS = 512  # of a ball
 
 
 class Unspecified(OutOfReach):

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from boundkit.arithmetic.exact import precision, to_float
 from boundkit.checking.exactly import exact_side
-from boundkit.checking.result import Result, Verdict, plain
+from boundkit.checking.result import Result, Verdict
 from boundkit.errors import ConditionError, InputError
 from boundkit.files import JSON
+from boundkit.notation.parsing import plain
 from boundkit.notation.printing.blocks import Block
 from boundkit.trusted.refusals import OutOfReach
 from boundkit.trusted.sized.claim import Scene
