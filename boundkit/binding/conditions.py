@@ -16,7 +16,7 @@ from boundkit.arithmetic.floats import Floats
 from boundkit.binding.constants import subject, valid_ranges
 from boundkit.binding.instance import Instance
 from boundkit.binding.region import region_of
-from boundkit.binding.testing import failure, require_few_terms
+from boundkit.binding.relations import failure, require_few_terms
 from boundkit.errors import ConditionError
 from boundkit.notation import operators as op
 from boundkit.notation.evaluator import Values, free_names

@@ -12,7 +12,7 @@ import sympy as sp
 from boundkit import limits
 from boundkit.arithmetic.arrays import BoolArray
 from boundkit.arithmetic.floats import Floats, Real, related
-from boundkit.binding.testing import Failure, failure
+from boundkit.binding.relations import Failure, failure
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.quantities import RISKS
 from boundkit.errors import ConditionError

@@ -12,7 +12,7 @@ import sympy as sp
 from boundkit import limits
 from boundkit.arithmetic.exact import to_digits
 from boundkit.arithmetic.floats import Floats
-from boundkit.binding.testing import QUICK_TERMS
+from boundkit.binding.relations import QUICK_TERMS
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.conditions import require
 from boundkit.calculus.symbolic import Symbolic

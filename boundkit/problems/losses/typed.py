@@ -12,7 +12,7 @@ from boundkit.notation.parsing import parse
 from boundkit.problems.losses import programs
 from boundkit.problems.losses import table as loss_table
 from boundkit.problems.losses.base import Argument, Loss, r, y, z
-from boundkit.problems.losses.formulas import Declared, in_one_variable, profile_of
+from boundkit.problems.losses.profiles import Declared, in_one_variable, profile_of
 from boundkit.problems.losses.ranges import pieces, range_of
 from boundkit.problems.losses.spline import Spline, spline_of
 
