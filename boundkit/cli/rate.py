@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from boundkit.calculus.asymptotics.rate import Asymptotics
 
 
-_IN = "The parameter that grows, or 1/eta for one that falls to 0. By default n, or t for a bound with no n."
+_IN = "The parameter that grows, or 1/eta for one that falls to 0. By default n, and t for a target."
 _TARGET = "Count the steps that bring the bound down to this number, or to epsilon for a formula."
 
 

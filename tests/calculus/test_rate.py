@@ -112,10 +112,22 @@ def test_a_huge_constant_exponent_is_refused():
         bk.rate("rcd-10-repaired", t=10**12, eta=0.1, mu=1, d=1)
 
 
-def test_a_bound_with_no_n_has_its_rate_in_t():
-    found = bk.rate(own(3 * (1 - eta * gamma) ** t))
+def test_a_bound_with_no_n_has_order_1_in_n_and_points_to_t():
+    found = bk.rate(own(1 / t))
+    assert (found.variable, found.order) == ("n", 1)
+    assert "--in t" in str(found)
+    assert bk.rate("vr-3.5").order == 1
+
+
+def test_an_announced_rate_in_t_is_the_default():
+    found = bk.rate(own(1 / (eta * t) + eta).replace(rate=bk.Rate(1 / sqrt(t), choice={"eta": 1 / sqrt(t)})))
+    assert (found.variable, found.attained) == ("t", True)
+
+
+def test_a_rate_in_t():
+    found = bk.rate(own(3 * (1 - eta * gamma) ** t), "t")
     assert (found.variable, found.order, found.leading) == ("t", (1 - eta * gamma) ** t, 3 * (1 - eta * gamma) ** t)
-    assert bk.rate(own(1 / (eta * t) + eta), eta="1/sqrt(t)").leading == 2 / sqrt(t)
+    assert bk.rate(own(1 / (eta * t) + eta), "t", eta="1/sqrt(t)").leading == 2 / sqrt(t)
     assert bk.rate(own(1 / t), t="n**2").order == 1 / n**2
 
 
@@ -138,4 +150,4 @@ def test_an_announced_rate_is_about_its_own_variable():
 
 def test_a_bound_on_one_step_has_no_rate_in_t():
     with pytest.raises(bk.InputError, match=r"holds L_S\(w\(t\)\), which itself changes with t"):
-        bk.rate(own(E(L_S(w(t))) / t))
+        bk.rate(own(E(L_S(w(t))) / t), "t")

@@ -13,10 +13,12 @@ from boundkit.calculus.asymptotics.series import UnknownOrder
 from boundkit.calculus.bound import Bound
 from boundkit.calculus.conditions import require
 from boundkit.errors import InputError
+from boundkit.notation.evaluator import free_names
 from boundkit.notation.parameters import n, t
 from boundkit.notation.parsing import Typed
 from boundkit.notation.printing import text
 from boundkit.statements import catalogue
+from boundkit.statements.rate import Rate
 from boundkit.statements.theorem import Theorem
 
 
@@ -54,6 +56,8 @@ class Asymptotics:
         if self.literal is not None:
             found = f"{_listed(self.changed)} gives the order {text(self.literal.order)}"
             lines["As printed"] = found + ("" if self.literal.attained else ", not the announced rate")
+        if self.variable == n.name and self.order == 1 and t.name in free_names(self.leading):
+            lines["Note"] = 'This is the order in n. For that in t, give --in t, or bk.rate(theorem, "t").'
         return "\n".join(f"{heading + ':':<14}{line}" for heading, line in lines.items() if line)
 
     def _conditions(self) -> str:
@@ -69,12 +73,12 @@ class Asymptotics:
 def rate(theorem: Theorem | str, variable: str | None = None, /, **schedule: Typed) -> Asymptotics:
     """The leading order as `variable` grows, under a schedule such as `t="n", eta="1/sqrt(n)"`.
 
-    The variable is a parameter, or one such as "1/eta" that falls to 0. By default it is n, or t for a bound with no n.
+    The variable is a parameter, or one such as "1/eta" that falls to 0. By default it is n.
     The statement's own choice of parameters fills in what the schedule leaves out.
     """
     statement = catalogue.theorem(theorem)
     own = statement.rate
-    usual = _usual_variable(statement, schedule if own is None else own.choice)
+    usual = _usual_variable(own)
     variable = usual if variable is None else variable
     if own is None or variable != usual:
         return _under(statement, variable, schedule, None)
@@ -85,22 +89,15 @@ def rate(theorem: Theorem | str, variable: str | None = None, /, **schedule: Typ
     return found
 
 
-def _usual_variable(theorem: Theorem, schedule: Mapping[str, Typed]) -> str:
-    """That of the announced rate, or else of the bound: n, but t if only that occurs."""
-    bound = _bound(theorem, {name: value for name, value in schedule.items() if name != n.name})
-    written = bound.side if theorem.rate is None else sp.sympify(theorem.rate.order)
-    names = {*bound.missing(bound.plain(written)), *({t.name} - {*bound.values} if written.has(t) else ())}
-    scheduled = {name for each in bound.values for name in bound.missing(bound.symbols[each])}
-    return t.name if t.name in names and n.name not in {*names, *scheduled} else n.name
-
-
-def _bound(theorem: Theorem, schedule: Mapping[str, Typed]) -> Bound:
-    return Bound(theorem, None, schedule, side=theorem.rate.bound if theorem.rate else None)
+def _usual_variable(own: Rate | None) -> str:
+    """n, unless the announced rate is one in t."""
+    names = () if own is None or t.name in own.choice else free_names(sp.sympify(own.order))
+    return t.name if t.name in names and n.name not in names else n.name
 
 
 def _under(theorem: Theorem, variable: str, schedule: Mapping[str, Typed], announced: sp.Expr | None) -> Asymptotics:
-    bound, name = _bound(theorem, schedule), str(variable).removeprefix("1/")
-    symbol = bound.variable(name)
+    bound = Bound(theorem, None, schedule, side=theorem.rate.bound if theorem.rate else None)
+    symbol = bound.variable(name := str(variable).removeprefix("1/"))
     if bound.shape or bound.sequences:
         raise InputError(f"A schedule gives each parameter one formula in {name}: no list, and no formula in j.")
     require(bound)

@@ -109,8 +109,7 @@ def audit(entries: Sequence[Entry]) -> Table:
     ids, repairs = [each.theorem for each in refuted], [each.repair or "" for each in refuted]
     stacked = sum(max(map(len, names), default=0) for names in (ids, repairs)) > _NAMES
     columns = [Column("Status", splits=True), Column("Statement"), Column("Problem"), *SIDES, Column("Verdict")]
-    place = 2 if stacked else len(columns)
-    columns.insert(place, Column("Repair", under=stacked, label="see " * stacked))
+    columns.append(Column("Repair", under=stacked and "Statement", label="see " * stacked))
     problems: dict[str, int] = {}
     rows: list[list[Cell]] = []
     for entry in sorted(entries, key=lambda each: _ORDER.index(each.word)):
@@ -122,9 +121,9 @@ def audit(entries: Sequence[Entry]) -> Table:
         instead = "trouble" if entry.trouble else "no claim" * (entry.status == "display only")
         lines = measured or [[*[cell()] * 4, cell(instead)]]
         for at, cells in enumerate(lines):
-            rows.append([cell(entry.word.capitalize()), cell(entry.theorem), *cells])
             names_repair = entry.word == "refuted" and at == (len(lines) - 1 if stacked else 0)
-            rows[-1].insert(place, cell(entry.repair if names_repair else None))
+            repair = cell(entry.repair if names_repair else None)
+            rows.append([cell(entry.word.capitalize()), cell(entry.theorem), *cells, repair])
     legend = [f"Problem {number}: {problem}" for problem, number in problems.items()]
     return Table("Audit", columns, rows, [*legend, *_remarks(entries)])
 

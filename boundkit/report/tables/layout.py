@@ -18,7 +18,7 @@ class Column:
     """On a page or a terminal, a column that goes `under` prints inside the one before it, after its `label`."""
 
     heading: Line
-    under: bool = False
+    under: bool | str = False  # a heading names another column than the one before it
     label: str = ""
     banner: str = ""  # the heading of this column together with those under it
     numeric: bool = False
@@ -41,17 +41,22 @@ class Table:
             groups.setdefault(title, []).append([[] if at == place else cell for at, cell in enumerate(row)])
         return [Table(title, self.columns, rows)._stacked() for title, rows in groups.items()]
 
+    @property
+    def _standing(self) -> list[Column]:
+        return [each for each in self.columns if not each.under]
+
     def _stacked(self) -> Table:
         """The table with each column that goes under another moved there, and without its empty columns."""
-        rows = []
+        rows, hosts = [], {each.heading: at for at, each in enumerate(self._standing) if isinstance(each.heading, str)}
         for row in self.rows:
             cells: list[list[Line]] = []
             for column, cell in zip(self.columns, row, strict=True):
                 if not column.under:
                     cells.append([])
-                cells[-1] += [_labelled(column.label, line) if place == 0 else line for place, line in enumerate(cell)]
+                host = cells[hosts[column.under] if isinstance(column.under, str) else -1]
+                host += [_labelled(column.label, line) if place == 0 else line for place, line in enumerate(cell)]
             rows.append(cells)
-        columns = [replace(each, heading=each.banner or each.heading) for each in self.columns if not each.under]
+        columns = [replace(each, heading=each.banner or each.heading) for each in self._standing]
         kept = [any(cells) for cells in zip(*rows, strict=True)]
         return Table(self.title, [*compress(columns, kept)], [[*compress(row, kept)] for row in rows])
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from boundkit.files import JSON
+from boundkit.notation.printing import blocks
 from boundkit.search.space.families import Family
 from boundkit.statements.theorem import Theorem
 from boundkit.witnesses.witness import Witness
@@ -78,12 +79,14 @@ class Search:
         head += f", and {self.compiling:.0f} s of compiling" * (self.compiling >= 0.5)
         head += " (interrupted)" * self.interrupted
         ratio = "" if self.ratio is None else f", ratio {self.ratio:.6g}"
-        if self.witness is None:
-            places = [f"Unconfirmed violation: {self.unconfirmed}"] if self.unconfirmed else []
-            places += [f"Nearest to a violation{ratio}: {self.largest}"] if self.largest and not places else []
-        elif self.largest is self.witness:
-            places = [f"Violation{ratio}: {self.witness}"]
+        if self.witness is None and self.unconfirmed:
+            shown = {"Unconfirmed violation": self.unconfirmed}
+        elif self.witness is None:
+            shown = {f"Nearest to a violation{ratio}": self.largest} if self.largest else {}
+        elif self.largest is None or self.largest is self.witness:
+            shown = {f"Violation{ratio}": self.witness}
         else:
-            places = [f"Simplest violation: {self.witness}", f"Largest violation{ratio}: {self.largest}"]
+            shown = {"Simplest violation": self.witness, f"Largest violation{ratio}": self.largest}
+        places = (f"{heading}:\n\n{blocks.text(each.blocks())}" for heading, each in shown.items())
         caveat = "That is evidence, not a proof." if self.verdict == "survived" else self.reason
         return "\n\n".join([head, *places, f"Searched {self.searched}. {caveat}".strip()])
