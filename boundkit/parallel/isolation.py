@@ -105,7 +105,8 @@ class _Worker(Generic[Key]):
         if self._pool is None:
             self._pool = loky.ProcessPoolExecutor(1, initializer=follow, initargs=(os.getpid(),))
             self._pid = self._pool.submit(_ready)
-        self._began = self._used = self._processor_time()
+        self._used = self._processor_time()
+        self._began = self._used if self._pid.done() else None  # a new process first imports
         self._polled, self._asleep = time.monotonic(), 0
         try:
             self.job = key, self._pool.submit(_run_packed, packed)
@@ -135,6 +136,7 @@ class _Worker(Generic[Key]):
         if time.monotonic() - self._polled < _POLL or not self._pid.done():
             return ""
         used = self._processor_time()
+        self._began = used if self._began is None else self._began
         self._asleep = self._asleep + 1 if used - self._used < 0.015 else 0
         self._polled, self._used = time.monotonic(), used
         if self._asleep >= _ASLEEP:

@@ -194,6 +194,7 @@ def test_the_exact_run_and_the_emitted_code_agree_with_plain_python(seed, monkey
     assert measure.by_enumeration() == pytest.approx(expected, rel=1e-9)
     monkeypatch.setattr(kernels, "compiled", lambda function: function)
     monkeypatch.setattr(trace, "driver", kernels.driver.__wrapped__)
+    monkeypatch.setattr(traced, "_addresses", traced._addresses.__wrapped__)
     monkeypatch.setattr(traced, "address_of", lambda function, *kinds: function)
     monkeypatch.setattr(marks.call_at, "__code__", (lambda function, arguments: function(*arguments)).__code__)
     assert_sampled_runs_agree(measure.instance, risk_after)

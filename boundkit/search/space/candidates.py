@@ -163,7 +163,7 @@ class Space:
                 found["at", name] = _STEP if name in self.steps else within_domain(parameter)
         found |= {("slack", each.name): _SLACK for each in theorem.constants if family.loose}
         if family.varying and self._takes_sequences:
-            found |= {("switch",): count(most=_LONGEST_SEQUENCE), ("drop",): signed(powers(-3, 0), 0)}
+            found |= {("switch",): count(most=_LONGEST_SEQUENCE), ("drop",): signed(powers(-3, -0.05), 0)}
         found |= self.samples.scales(family)
         points = [each for each in op.FREE_POINTS if theorem.claim.has(each) and (each != op.w_ref or family.loose)]
         return found | {(point.name, at): POSITION for at in range(min(family.d, _WIDEST)) for point in points}

@@ -20,7 +20,7 @@ from boundkit.notation import operators as op
 from boundkit.notation.parsing import Typed
 from boundkit.problems.losses.base import Loss
 from boundkit.problems.problem import Problem
-from boundkit.search.space.candidates import Space
+from boundkit.search.space.candidates import Space, is_size
 from boundkit.search.space.families import Families, Family, T
 from boundkit.search.space.scales import Key, Number, Scale
 from boundkit.search.space.settings import exact_hull, exact_setting
@@ -154,8 +154,8 @@ def _instance(draw: st.DrawFn, space: Space, problem: Problem) -> Arguments:
     numbers: dict[Key, Number] = {}
     family = Family((), problem.d, problem.size, loose=loose, varying=varying, patterned=True)
     for key, scale in space.scales(family).items():
-        is_size = key[0] == "at" and isinstance(scale.simple[0], int)
-        numbers[key] = draw(st.sampled_from(scale.simple[:4] if is_size and not large else scale.simple))
+        small = 2 if key == ("switch",) else 4 if is_size(key, scale.simple[0]) else None  # it switches within the run
+        numbers[key] = draw(st.sampled_from(scale.simple[: None if large else small]))
     # A short step may force a long run, which a longer one does not.
     for tried in (numbers, numbers | dict.fromkeys(product(["at"], space.steps), Fraction(1, 8))):
         with suppress(ConditionError, LimitError, NotExact, StepError, Undecided):
