@@ -12,7 +12,7 @@ Admits = Callable[[Lead, Lead], bool]  # whether a climb may go from the one to 
 
 _PLENTY = 0.2  # a score that ends a climb: a larger violation is mostly harder to confirm
 NEAR = 0.015  # a score that is near equality
-_REACH = 64  # steps that can be enumerated, if the runs merge
+_REACH, _MOMENTS_REACH = 64, 200  # steps that can be enumerated if the runs merge, and followed by their moments
 
 
 class Climber:
@@ -35,10 +35,10 @@ class Climber:
             leads.append(self.score(draw()))
         return max(leads, key=lambda each: -1 if -NEAR < each.score <= 0 else each.score)
 
-    def extrapolate(self, lead: Lead) -> Lead:
+    def extrapolate(self, lead: Lead, admits: Admits) -> Lead:
         """A ratio that grows with a size passes 1 in the end, however small it is now."""
         for direction in self._moves.extrapolations(lead.candidate):
-            lead = self._follow(lead, direction, no_tamer, TIGHT, [1])
+            lead = self._follow(lead, direction, admits, TIGHT, [1])
         return lead
 
     def climb(self, lead: Lead, patience: float, admits: Admits, enough: float = _PLENTY) -> Lead:
@@ -93,7 +93,7 @@ def no_tamer(old: Lead, new: Lead) -> bool:
 def still_tame(old: Lead, new: Lead) -> bool:
     """Whether the runs merge as before, and are no more than can be enumerated."""
     same = new.candidate.family == old.candidate.family and new.stride >= 0.999 * old.stride
-    return same and new.steps <= _REACH and new.niche.length >= min(old.niche.length, 1)
+    return same and new.steps <= (_REACH if new.boxed else _MOMENTS_REACH) and new.niche.length >= min(old.niche.length, 1)
 
 
 def headway(before: float, after: float) -> bool:

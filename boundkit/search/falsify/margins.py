@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, reduce
 from typing import NamedTuple
@@ -13,19 +14,24 @@ import numpy as np
 import sympy as sp
 
 from boundkit.arithmetic.allowances import Allowances, Rounded
-from boundkit.arithmetic.arrays import FloatArray
+from boundkit.arithmetic.arrays import BoolArray, FloatArray
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Plan, Quantity, Scope
 from boundkit.engines.sampled.observing import Observations
+from boundkit.errors import ConditionError
+from boundkit.notation.evaluator import free_names
+from boundkit.notation.parameters import t
 
 BLANK = -1.9  # the margin of 0 ≤ 0, which is less of a lead than any noisy ratio
 _GROUPS = 8  # of runs, for the jackknife
+_CLOSE = 0.2  # a score that an idle bound may have for that reason alone
 _RULING = 0.97  # the share of the bound that one term has in its own regime
 
 
 class Margin(NamedTuple):
     score: float  # (lhs − rhs)/(|lhs| + |rhs|), less its rounding and some standard errors; NaN if there is none
     regime: int  # which term makes up nearly all of the bound, from 1; or 0 if none does
+    idle: bool = False  # that term has barely moved since the start, as (1 − ημ)^t at a short step
 
 
 class _Event(NamedTuple):
@@ -75,7 +81,16 @@ def margin(instance: Instance, observed: Sequence[Observations], caution: float)
     values, size = np.ravel(gap.value), abs(lhs.value.flat[0]) + abs(rhs.value.flat[0])
     noise = values[1:].std() * math.sqrt(len(values) - 2) if len(values) > 2 else 0
     score = np.maximum((values[0] - gap.error.flat[0] - caution * noise) / size, BLANK) if size else BLANK
-    return Margin(float(score), _regime(terms))
+    idle = score > -_CLOSE and _is_idle(evaluate, _terms(instance.plan.rhs), terms)
+    return Margin(float(score), _regime(terms), idle)
+
+
+def _is_idle(evaluate: Allowances, formulas: Sequence[sp.Expr], terms: Sequence[Rounded]) -> bool:
+    sizes = [each.value.flat[0] for each in terms]
+    now, formula = max(sizes), formulas[np.argmax(sizes)]
+    with suppress(ConditionError):
+        return t.name in free_names(formula) and 0.7 < evaluate.at({t.name: 0.0}, formula).value.flat[0] / now < 1.4
+    return False
 
 
 @lru_cache(maxsize=256)
@@ -118,17 +133,20 @@ def _smoothed(instance: Instance, estimates: Mapping[str, Rounded], event: _Even
 
     It is the quantile at which just enough runs would lie on the wrong side to break the claim.
     """
-    runs, weights = len(event.weights), event.weights
-    chances = Rounded(np.linspace(0, 1, runs + 1)[:, None, None])
     means = {name: Rounded(each.value.flat[0], each.error.flat[0]) for name, each in estimates.items()}
-    evaluate = Allowances({**instance.values, **means, event.name: chances})
-    gap = evaluate(instance.plan.lhs) - evaluate(instance.plan.rhs)
-    breaks = np.broadcast_to(np.ravel(gap.value > gap.error), runs + 1)
-    if not breaks.any() or breaks.all():
-        return 1.0 if breaks.any() else BLANK
-    way = 1 if breaks[-1] else -1  # whether the event must be likely, or unlikely
-    needed = int(breaks[::way].argmax())
-    share = (needed - 0.5 + caution * math.sqrt(needed * (1 - needed / runs))) / runs
-    margins = np.maximum(way * event.gaps.value - event.gaps.error, -1)
+
+    def breaks(chances: FloatArray) -> BoolArray:
+        evaluate = Allowances({**instance.values, **means, event.name: Rounded(chances[:, None, None])})
+        gap = evaluate(instance.plan.lhs) - evaluate(instance.plan.rhs)
+        return np.broadcast_to(np.ravel(gap.value > gap.error), len(chances))
+
+    never, always = breaks(np.array([0.0, 1.0]))
+    if never == always:
+        return 1.0 if always else BLANK
+    margins = np.maximum((1 if always else -1) * event.gaps.value - event.gaps.error, -1)
     order = np.argsort(-margins)
-    return float(margins[order[min(np.cumsum(weights[order]).searchsorted(share * weights.sum()), runs - 1)]])
+    weights = event.weights[order] / event.weights.sum()
+    shares = np.cumsum(weights)
+    surely = np.maximum(shares - caution * np.sqrt(np.cumsum(weights**2) * abs(1 - shares)), 0)
+    enough = breaks(surely if always else 1 - surely)
+    return float(margins[order[enough.argmax() if enough.any() else -1]]) or BLANK

@@ -17,6 +17,7 @@ from boundkit.search.space.scales import Key, Number, Numbers
 T = TypeVar("T")
 Direction = Mapping[Key, float]  # the logarithm of a factor for some numbers
 
+_N = ("at", "n")
 _PACES = (0, 0, 0.5, 0.5, 0.8, 1)  # as a size grows by a factor, the steps shrink by such a power of it
 
 
@@ -53,21 +54,31 @@ class Moves:
         return self._grown(self.drawn(candidate.family, kept))
 
     def tamed(self, candidate: Candidate) -> Candidate:
-        """One like it whose runs may merge, so that they can be enumerated. Most do so at the longest step."""
-        tame = self.recast(candidate, candidate.family.tamed(), keeping=self.random.uniform(0.5, 1))
-        longest: dict[Key, Number] = {("at", name): 4 for name in self._space.steps}
-        return tame.having({key: min(tame.numbers[key], 24) for key in self._sizes(tame)} | longest)
+        """One like it that exact arithmetic may reach. Runs mostly merge at the longest step."""
+        space, random = self._space, self.random
+        alone = not (space.samples.given or space.families.paired) and random.random() < 0.6  # then n costs nothing
+        tame = self.recast(candidate, candidate.family.tamed(alone), keeping=random.uniform(0.5, 1))
+        longest: dict[Key, Number] = {("at", name): 1000 for name in space.steps if space.is_limited(name)}
+        sizes = (key for key in self._sizes(tame) if key[-1] != "n" or not (alone or space.samples.given))
+        return self._dialled(tame.having({key: min(tame.numbers[key], 24) for key in sizes} | longest))
 
     def _grown(self, candidate: Candidate) -> Candidate:
-        """Its sizes are small. Mostly one of them, or two, become up to thousands."""
+        """Its sizes are small. Mostly one of them, or two, become up to thousands. Terms in 1/n hide a lot."""
+        random = self.random
+        if _N in self._sizes(candidate) and self._space.mentions_n and random.random() < 0.35:
+            candidate = self.along(candidate, {_N: random.triangular(2, 10, 7)})
         for _ in range(self.pick({0: 7, 1: 10, 2: 3})):
             if sizes := self._sizes(candidate):
-                size, large = self.pick(sizes), self.random.triangular(3, 9, 8.5)
+                size, large = self.pick(sizes), random.triangular(3, 9, 8.5)
                 by = large - math.log(max(candidate.numbers[size], 1))
                 candidate = self.along(candidate, self.growth(candidate, max(by, 0), size))
-        for key in (("at", name) for name in self._space.dials):  # a proof mostly sets one to about 1/t or 1/n
+        return self._dialled(candidate)
+
+    def _dialled(self, candidate: Candidate) -> Candidate:
+        """A proof mostly sets a free constant to about 1/t or 1/n."""
+        for key in (("at", name) for name in self._space.dials):
             if (sizes := self._sizes(candidate)) and candidate.numbers[key] > 0 and self.random.random() < 0.6:
-                number = max(candidate.numbers[self.pick(sizes)], 1)
+                number = max(candidate.numbers[self.pick(sizes)], 1) * self.random.uniform(0.7, 3)
                 candidate = self.along(candidate, {key: -math.log(number * candidate.numbers[key])})
         return candidate
 
@@ -124,12 +135,13 @@ class Moves:
         return direction | {size: by}
 
     def extrapolations(self, candidate: Candidate) -> list[Direction]:
-        """The ways in which its longest run may grow, and one way for any size."""
+        """The way in which n grows, those in which its longest run may, and one way for any size."""
         if not (sizes := self._sizes(candidate)):
             return []
         largest = max(sizes, key=lambda key: (sizes[key], candidate.numbers[key]))
         paces = (0, 0.5, 0.95) if self._space.steps and largest[-1] != "n" else (0,)
-        return [*(self.growth(candidate, 1.4, largest, pace) for pace in paces), self.growth(candidate, 1.4)]
+        examples: list[Direction] = [{_N: 2}] * (_N in sizes and largest != _N and self._space.mentions_n)
+        return [*examples, *(self.growth(candidate, 1.4, largest, pace) for pace in paces), self.growth(candidate, 1.4)]
 
     def direction(self, candidate: Candidate) -> Direction:
         """Mostly one number or two. Two that change by the same factor, or by its inverse, follow a ridge."""

@@ -35,7 +35,7 @@ class Niche(NamedTuple):
     """Candidates compete only with those of their own kind, or else a trivial equality would hide all others."""
 
     regime: int = 0  # the term that makes up the bound, if one does
-    length: int = 0  # of the run: a step, a few, many, or very many
+    length: int = 0  # of the run: a step or an idle run, a few, many, or very many
     stride: int = 0  # short, usual, long or very long steps
     wide: bool = False  # more than one dimension
     own: bool = False  # the user's problem
@@ -78,16 +78,16 @@ class Scorer:
             with np.errstate(all="ignore"):
                 instance = self.space.instance(self.space.problem(candidate), candidate.numbers)
                 settled = is_settled(instance)
-                score, regime = self._score(instance, candidate, settled, 1)
+                score, regime, idle = self._score(instance, candidate, settled, 1)
                 if score > 0 and not settled:  # a climb will find any luck that there is in one seed
-                    score, _ = self._score(instance, candidate, settled, 8)
+                    score = self._score(instance, candidate, settled, 8).score
         except (ConditionError, LimitError, StepError, OverflowError, ZeroDivisionError):
             return Lead(candidate)
         self.scored[candidate.family] += 1
         self.largest_size = max(self.largest_size, instance.n, instance.last_step)
         values = largest_values(instance)
         stride = max((values[name] for name in self.space.steps), default=0) / step_unit(instance.problem)
-        length, own = bisect([2, 8, 200], instance.last_step), bool(candidate.family.own)
+        length, own = 0 if idle else bisect([2, 8, 200], instance.last_step), bool(candidate.family.own)
         niche = Niche(regime, length, bisect([0.1, 1.05, 3], stride), instance.problem.d > 1, own)
         taken = self._as_taken(candidate, values, instance)
         return Lead(taken, score, niche, settled, instance.last_step, stride, instance.boxed)

@@ -70,11 +70,14 @@ def _run(errand: Errand, climber: Climber, moves: Moves, patience: float) -> Lea
         lead = climber.explore(moves.fresh, _EXPLORING)
         long = [each for each in climber.found.values() if each.niche.length > 1 and each.score < -NEAR]
         best = sorted(long, key=lambda each: (each.niche.length, each.score))[-2:]
-        return lead if lead.score > 0 else max([lead, *map(climber.extrapolate, best)], key=lambda each: each.score)
+        grown = (climber.extrapolate(each, no_tamer) for each in best if lead.score <= 0)
+        return max([lead, *grown], key=lambda each: each.score)
+    admits = still_tame if way == "tame" else no_tamer
     if way == "climb":
-        return climber.climb(climber.extrapolate(climber.score(candidate)), patience, no_tamer, TIGHT)
-    lead = climber.explore(partial(moves.tamed if way == "tame" else moves.swept, candidate), _SWEEPING)
-    return climber.climb(lead, patience, still_tame if way == "tame" else no_tamer, TIGHT)
+        lead = climber.score(candidate)
+    else:
+        lead = climber.explore(partial(moves.tamed if way == "tame" else moves.swept, candidate), _SWEEPING)
+    return climber.climb(lead if way == "sweep" else climber.extrapolate(lead, admits), patience, admits, TIGHT)
 
 
 def _is_record(score: float, task: Task, clock: Clock) -> bool:

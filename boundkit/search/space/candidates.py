@@ -51,6 +51,7 @@ _LONGEST_SEQUENCE, _WIDEST = 24, 64
 _LARGEST_LISTED = 1 << 16  # of n, where the sample is given
 # In units of one over the smoothness. A step that is too long lands on the boundary, so many do.
 _STEP = powers(-8, -2, -1.2, -0.6, -0.2, 0.1, 0.3, 0.6, 1.2, 3).among("1 1/2 1/4 2 4 16 1/10 1/100 1/1000")
+_LIMITED_STEP = replace(mostly(1000, 0.2, _STEP), simple=_STEP.simple)  # however far out its limit lies
 _SLACK = mostly(1, 0.4, powers(0, 3, digits=2)).among("1 2 10")
 
 
@@ -120,6 +121,10 @@ class Space:
         free = (self.theorem.parameters[name] for name in region_of(self.theorem).free if name not in self.ranges)
         return [each.name for each in free if step.has(each) and not each.is_integer and len(each.limits) == 1]
 
+    def is_limited(self, name: str) -> bool:
+        """Whether a condition is about this parameter."""
+        return any(name in free_names(each) for each in self.theorem.where)
+
     @cached_property
     def dials(self) -> list[str]:
         """The free parameters that are neither whole numbers nor any part of the method."""
@@ -160,7 +165,8 @@ class Space:
             elif name == "i" and theorem.claim.has(op.neighbour):
                 found |= {("at", name): count(most=4)} if family.patterned or family.own else {}
             elif not (name == "n" and family.skewed and self.samples.given):
-                found["at", name] = _STEP if name in self.steps else within_domain(parameter)
+                step = _LIMITED_STEP if self.is_limited(name) else _STEP
+                found["at", name] = step if name in self.steps else within_domain(parameter)
         found |= {("slack", each.name): _SLACK for each in theorem.constants if family.loose}
         if family.varying and self._takes_sequences:
             found |= {("switch",): count(most=_LONGEST_SEQUENCE), ("drop",): signed(powers(-3, -0.05), 0)}

@@ -85,11 +85,12 @@ class Family:
     def having(self, **traits: int) -> Family:
         return replace(self, shapes=self.shapes, **traits)
 
-    def tamed(self) -> Family:
-        """The nearest family in which runs merge, so that even long ones can be enumerated."""
+    def tamed(self, alone: bool) -> Family:
+        """The nearest family in which runs merge, so that even long ones can be enumerated; `alone`, of one example."""
         shapes = tuple("squares" if isinstance(each, str) else each for each in self.shapes)
         plain = dict.fromkeys(("ridge", "rescaled", "at_minimiser", "symmetric", "loose", "varying", "skewed"), 0)
-        return replace(self, shapes=shapes, d=min(self.d, 2), terms=1, lattice=True, **plain)
+        plain |= {"examples": 1, "terms": 2, "probing": 0} if alone else {"terms": 1}
+        return replace(self, shapes=shapes, d=min(self.d, 2), lattice=True, **plain)
 
     def scales(self) -> dict[Key, Scale]:
         """The numbers that make a problem of this family."""
