@@ -29,7 +29,7 @@ BRIEF = 0.1  # of a mutant's time, for the first `falsify`
 
 def chosen(count):
     """By parent, the kinds of change and the mutants."""
-    standing = [each for each in bk.theorems("papers") if each.claim is not None and each.witness is None]
+    standing = [each for each in bk.theorems() if each.claim is not None and each.witness is None]
     everything = [(parent.id, kind, mutant) for parent in standing for kind, mutant in mutants(parent)]
     count, families = min(count, len(everything)), {}
     for parent, kind, mutant in (everything[at * len(everything) // count] for at in range(count)):

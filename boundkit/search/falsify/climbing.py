@@ -10,7 +10,7 @@ from boundkit.search.space.candidates import Candidate
 
 Admits = Callable[[Lead, Lead], bool]  # whether a climb may go from the one to the other
 
-_PLENTY = 0.2  # a score that ends a climb: a larger violation is mostly harder to confirm
+_ZIGZAG = 3  # moves that help, after which their sum is tried
 NEAR = 0.015  # a score that is near equality
 _REACH, _MOMENTS_REACH = 64, 200  # steps that can be enumerated if the runs merge, and followed by their moments
 
@@ -41,15 +41,20 @@ class Climber:
             lead = self._follow(lead, direction, admits, TIGHT, [1])
         return lead
 
-    def climb(self, lead: Lead, patience: float, admits: Admits, enough: float = _PLENTY) -> Lead:
+    def climb(self, lead: Lead, patience: float, admits: Admits, enough: float) -> Lead:
         """Takes each move that does no harm, if it `admits` the way from the old lead to the new.
 
         It ends after `patience` cheap scores without headway, or after four times as many in all.
         """
         scorer, moves = self._scorer, self._moves
         level, stall, end = lead.score, scorer.spent + patience, scorer.spent + 4 * patience
+        trail = [lead]
         while scorer.spent < min(end, stall) and lead.score < enough and not self._is_late():
-            if moves.random.random() < 0.3:
+            trail += [lead] * (lead.score > trail[-1].score)
+            if len(trail) > _ZIGZAG:  # moves that each gain a little may be following a ridge
+                ridge, trail = moves.between(trail[0].candidate, lead.candidate), [lead]
+                lead = self._follow(lead, ridge, admits, enough, [1])
+            elif moves.random.random() < 0.3:
                 other = self.score(moves.jump(lead.candidate))
                 lead = other if other.score >= lead.score and admits(lead, other) else lead
             else:

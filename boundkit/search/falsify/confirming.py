@@ -57,7 +57,7 @@ class Confirmer:
         if self.doubted and lead.boxed and not lead.settled and not tame:
             return Findings(out_of_reach=lead)
         patience = 1 / 4 if self.doubted and not tame else 1
-        floor = min(lead.score / 2, 0.01 if lead.settled else 0.05)
+        floor = min(lead.score / 2, 0.01 if lead.settled else 0.35 if self.doubted and not tame else 0.05)
         simple = self._simplified(lead if tame else self._shortened(lead, floor, patience), floor, patience, tame)
         in_floats = simple.settled and not simple.boxed and simple.steps > _LONG
         simplest = self._confirm(simple.candidate, _GLANCE if in_floats else _QUICK)

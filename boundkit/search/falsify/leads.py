@@ -50,12 +50,13 @@ class Leads:
         self._random, self._wide = random, wide  # whether the statement is about coordinates
         self._niches: dict[Niche, dict[Hashable, _Entry]] = defaultdict(dict)
         self._turns: Counter[Hashable] = Counter()  # of niches, regimes and kinds of loss
-        self._out_of_reach: list[Candidate] = []  # they seem to break the claim, and could not be confirmed
+        self._out_of_reach: list[Lead] = []  # they seem to break the claim, and could not be confirmed
 
     def next(self, number: int) -> Errand:
         """What the task of this number does."""
         if self._out_of_reach and number % 2:
-            return Errand("tame", self._random.choice(self._out_of_reach))
+            lead = self._random.choice(self._out_of_reach)
+            return Errand("climb" if number % 8 == 1 and not lead.boxed else "tame", lead.candidate)
         if not self._niches or number % 3 == 0 or number < 6:
             return Errand("explore")
         ranked = sorted(self._niches[self._next_niche()].values(), key=lambda each: -each.worth)
@@ -69,7 +70,7 @@ class Leads:
     def learn(self, leads: Iterable[Lead], out_of_reach: Lead | None) -> None:
         """Take in what a task found that refuted nothing."""
         if out_of_reach and not out_of_reach.niche.own:
-            self._out_of_reach.append(out_of_reach.candidate)
+            self._out_of_reach.append(out_of_reach)
         for lead in leads:
             if lead.score > 0:  # the search goes on, so this was luck or is out of reach
                 lead = replace(lead, score=-TIGHT)

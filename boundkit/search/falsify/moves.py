@@ -108,6 +108,11 @@ class Moves:
                 moved[key] = times(candidate.numbers[key], math.exp(min(max(slope * length, -20), 20)))
         return candidate.having(moved)
 
+    def between(self, first: Candidate, last: Candidate) -> Direction:
+        """The change in each number that kept its sign."""
+        ratios = {key: each / old for key, each in last.numbers.items() if (old := first.numbers.get(key))}
+        return {key: math.log(each) for key, each in ratios.items() if each > 0}
+
     def _sizes(self, candidate: Candidate) -> dict[Key, float]:
         """Each with how often it should grow. Copies of one example change little."""
         family = candidate.family

@@ -20,6 +20,8 @@ from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
 
 _EXPLORING, _SWEEPING, _WIDENING = 50, 12, 5  # cheap scores that each may take
+# Scores that end the widening. A larger violation mostly costs more, but where runs could not tell, they need one.
+_PLENTY, _AMPLE = 0.2, 0.7
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ def perform(space: Space, task: Task) -> Report:
             if not tame:
                 lead = max([lead, *climber.found.values()], key=lambda each: each.score)
             if lead.score > 0:
-                widened = climber.climb(lead, _WIDENING, still_tame if tame else no_tamer)
+                patience, enough = (3 * _WIDENING, _AMPLE) if task.doubted and not lead.boxed else (_WIDENING, _PLENTY)
+                widened = climber.climb(lead, patience, still_tame if tame else no_tamer, enough)
                 findings = confirmer.of_violation(widened, tame)
             elif _is_record(lead.score, task, clock):
                 findings = confirmer.of_record(lead)
