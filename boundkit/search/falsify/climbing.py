@@ -98,7 +98,9 @@ def no_tamer(old: Lead, new: Lead) -> bool:
 def still_tame(old: Lead, new: Lead) -> bool:
     """Whether the runs merge as before, and are no more than can be enumerated."""
     same = new.candidate.family == old.candidate.family and new.stride >= 0.999 * old.stride
-    return same and new.steps <= (_REACH if new.boxed else _MOMENTS_REACH) and new.niche.length >= min(old.niche.length, 1)
+    return (
+        same and new.steps <= (_REACH if new.boxed else _MOMENTS_REACH) and new.niche.length >= min(old.niche.length, 1)
+    )
 
 
 def headway(before: float, after: float) -> bool:

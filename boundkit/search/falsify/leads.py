@@ -9,7 +9,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from boundkit.search.falsify.climbing import NEAR, headway, kind
-from boundkit.search.falsify.scoring import TIGHT, Lead, Niche
+from boundkit.search.falsify.scoring import HOPELESS, TIGHT, Lead, Niche
 from boundkit.search.space.candidates import Candidate
 
 
@@ -67,10 +67,14 @@ class Leads:
         trivial = entry.tight and (entry.lead.niche.stride < 2 or entry.lead.steps < 2)
         return Errand("sweep" if (entry.visits + trivial) % 2 == 0 else "climb", entry.lead.candidate)
 
-    def learn(self, leads: Iterable[Lead], out_of_reach: Lead | None) -> None:
+    def learn(self, leads: Iterable[Lead], revisited: Lead | None, out_of_reach: Lead | None) -> None:
         """Take in what a task found that refuted nothing."""
         if out_of_reach and not out_of_reach.niche.own:
             self._out_of_reach.append(out_of_reach)
+        if revisited and revisited.score > HOPELESS:  # the best of many scores was partly luck
+            known = self._niches.get(revisited.niche, {}).get(kind(revisited))
+            if known and known.lead.candidate == revisited.candidate:
+                known.lead = replace(known.lead, score=min(known.lead.score, revisited.score))
         for lead in leads:
             if lead.score > 0:  # the search goes on, so this was luck or is out of reach
                 lead = replace(lead, score=-TIGHT)

@@ -81,15 +81,16 @@ def margin(instance: Instance, observed: Sequence[Observations], caution: float)
     values, size = np.ravel(gap.value), abs(lhs.value.flat[0]) + abs(rhs.value.flat[0])
     noise = values[1:].std() * math.sqrt(len(values) - 2) if len(values) > 2 else 0
     score = np.maximum((values[0] - gap.error.flat[0] - caution * noise) / size, BLANK) if size else BLANK
-    idle = score > -_CLOSE and _is_idle(evaluate, _terms(instance.plan.rhs), terms)
-    return Margin(float(score), _regime(terms), idle)
+    return Margin(float(score), _regime(terms), score > -_CLOSE and _is_idle(instance, evaluate, terms))
 
 
-def _is_idle(evaluate: Allowances, formulas: Sequence[sp.Expr], terms: Sequence[Rounded]) -> bool:
+def _is_idle(instance: Instance, evaluate: Allowances, terms: Sequence[Rounded]) -> bool:
     sizes = [each.value.flat[0] for each in terms]
-    now, formula = max(sizes), formulas[np.argmax(sizes)]
-    with suppress(ConditionError):
-        return t.name in free_names(formula) and 0.7 < evaluate.at({t.name: 0.0}, formula).value.flat[0] / now < 1.4
+    now, formula = max(sizes), _terms(instance.plan.rhs)[np.argmax(sizes)]
+    names = free_names(formula)
+    if t.name in names and not any(instance.steps(q) for q in instance.plan.quantities if q.symbol.name in names):
+        with suppress(ConditionError):
+            return bool(0.7 < evaluate.at({t.name: 0.0}, formula).value.flat[0] / now < 1.4)
     return False
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from numba.core.event import install_listener
@@ -37,6 +37,7 @@ class Task:
 @dataclass(frozen=True)
 class Report:
     leads: list[Lead]  # the best of each kind, in order
+    revisited: Lead | None  # where a climb began, scored on new runs
     findings: Findings
     scored: Counter[Family]
     largest_size: int
@@ -51,8 +52,10 @@ def perform(space: Space, task: Task) -> Report:
     climber, confirmer = Climber(scorer, moves, lambda: clock.left < 0), Confirmer(scorer, moves, clock, task.doubted)
     with install_listener("numba:compile", clock):
         findings = confirmer.at_origin() if space.origin and number == 0 else Findings()
+        revisited, (way, candidate) = None, task.errand
         if not findings.violations and (number == 0 or clock.left > 0):
-            lead, tame = _run(task.errand, climber, moves, min(15 + number // 2, 50)), task.errand.way == "tame"
+            revisited = replace(scorer(candidate), candidate=candidate) if candidate and way == "climb" else None
+            lead, tame = _run(task.errand, climber, moves, min(15 + number // 2, 50)), way == "tame"
             if not tame:
                 lead = max([lead, *climber.found.values()], key=lambda each: each.score)
             if lead.score > 0:
@@ -63,7 +66,7 @@ def perform(space: Space, task: Task) -> Report:
                 findings = confirmer.of_record(lead)
     leads = sorted(climber.found.values(), key=lambda each: -each.score)
     worker = os.getpid(), threading.get_ident()
-    return Report(leads, findings, scorer.scored, scorer.largest_size, clock.compiling, worker)
+    return Report(leads, revisited, findings, scorer.scored, scorer.largest_size, clock.compiling, worker)
 
 
 def _run(errand: Errand, climber: Climber, moves: Moves, patience: float) -> Lead:
