@@ -8,8 +8,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import cache, partial
-from typing import TypeVar, TypeVarTuple
+from typing import Generic, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from threadpoolctl import ThreadpoolController
@@ -25,6 +26,12 @@ Task = TypeVarTuple("Task")
 _thread = threading.local()
 _libraries = cache(ThreadpoolController)
 _sent: WeakKeyDictionary[Problem, WeakKeyDictionary[Executor, Future[bytes]]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Pending(Generic[Answer]):
+    done: Callable[[], bool]
+    result: Callable[[], Answer]  # waits for it
 
 
 def worker_count(workers: int | None) -> int:
@@ -48,7 +55,7 @@ def run_all(
     """`function(shared, *task)` for every task, in order. Compiled code frees the GIL, so threads use every core."""
     if executor is not None:
         with submitting(function, shared, executor) as submit:
-            return [result() for result in [submit(*task) for task in tasks]]
+            return [each.result() for each in [submit(*task) for task in tasks]]
     count = min(worker_count(workers), len(tasks))
     if count <= 1:
         with one_blas_thread():
@@ -63,23 +70,20 @@ def run_all(
 @contextmanager
 def submitting(
     function: Callable[..., Answer], shared: object, executor: Executor
-) -> Iterator[Callable[..., Callable[[], Answer]]]:
-    """Gives `submit(*task)`, which starts `function(shared, *task)` and returns a function that waits for its result.
-
-    What is unfinished at the end is called off.
-    """
+) -> Iterator[Callable[..., Pending[Answer]]]:
+    """Gives `submit(*task)`, which starts `function(shared, *task)`. What is unfinished at the end is called off."""
     require_executor(executor)
     stop, futures, problems = threading.Event(), set[Future[Answer] | Future[bytes]](), dict[str, Problem]()
     packed = None if isinstance(executor, ThreadPoolExecutor) else pack(partial(function, shared), problems)
 
-    def submit(*task: object) -> Callable[[], Answer]:
+    def submit(*task: object) -> Pending[Answer]:
         if packed is None:
             futures.add(here := executor.submit(_call_here, stop, partial(function, shared, *task)))
             here.add_done_callback(futures.discard)
-            return here.result
+            return Pending(here.done, here.result)
         futures.add(there := executor.submit(_call_there, packed, pack(task), tuple(problems), *sent))
         there.add_done_callback(futures.discard)
-        return lambda: pickle.loads(there.result())
+        return Pending(there.done, lambda: pickle.loads(there.result()))
 
     try:
         # Some libraries keep one limit on threads for the process, and others one for each thread.

@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import TypeVar
 
-from boundkit.parallel.executors import Answer, Shared, submitting
+from boundkit.parallel.executors import Answer, Pending, Shared, submitting
 from boundkit.parallel.lifeline import follow
 
 Task = TypeVar("Task")
@@ -26,18 +26,18 @@ def in_order(
     tasks: Iterator[Task],
     workers: int,
     executor: Executor | None,
-    head_start: bool = False,
+    joining: bool = False,
 ) -> Generator[Answer]:
     """`function(shared, task)` for each task. One is taken when the answer a fixed distance before it has been used.
 
-    If a lost worker breaks the pool, new processes take over the tasks that have no answer yet. With a
-    `head_start`, this process runs the tasks until a new one has imported `function`, which takes seconds.
+    If a lost worker breaks the pool, new processes take over the tasks that have no answer yet. With
+    `joining`, this process is one of the workers, and so begins while the others spend seconds importing `function`.
     """
     unanswered: deque[Task] = deque()
     for pools_left in reversed(range(_POOLS)):
         again, unanswered, answers = unanswered, deque(), deque[Callable[[], Answer]]()
         try:
-            with _submitting(function, shared, workers, executor, head_start) as submit:
+            with _submitting(function, shared, workers, executor, joining) as submit:
                 for task in chain((again.popleft() for _ in range(len(again))), tasks):
                     unanswered.append(task)
                     answers.append(submit(task))
@@ -60,19 +60,48 @@ def _submitting(
     shared: Shared,
     workers: int,
     executor: Executor | None,
-    head_start: bool,
+    joining: bool,
 ) -> Iterator[Callable[[Task], Callable[[], Answer]]]:
     if executor is None and workers == 1:
         yield lambda task: partial(function, shared, task)
         return
     import loky
 
-    pool = executor or loky.ProcessPoolExecutor(workers, initializer=follow, initargs=(os.getpid(),))
+    others = workers - joining
+    pool = executor or loky.ProcessPoolExecutor(others, initializer=follow, initargs=(os.getpid(),))
     with submitting(function, shared, pool) as submit, ExitStack() as stack:
         if executor is None:  # before `submitting` cancels its tasks: loky fails to kill a task that is cancelled
             stack.callback(partial(pool.shutdown, kill_workers=True))  # type: ignore[call-arg]
-        if executor is None and head_start:
-            ready = [pool.submit(callable, function) for _ in range(workers)]
-            yield lambda task: submit(task) if any(each.done() for each in ready) else partial(function, shared, task)
+        if executor is None and joining:
+            imports = [pool.submit(callable, function) for _ in range(others)]
+            yield _sharing(partial(function, shared), submit, lambda: sum(each.done() for each in imports))
         else:
-            yield submit
+            yield lambda task: submit(task).result
+
+
+def _sharing(
+    run: Callable[[Task], Answer], send: Callable[[Task], Pending[Answer]], ready: Callable[[], int]
+) -> Callable[[Task], Callable[[], Answer]]:
+    """Keeps a task unless the `ready` workers have less to do. It is run when asked for, or instead of waiting."""
+    kept: deque[Callable[[], Answer]] = deque()
+    sent: list[Pending[Answer]] = []
+
+    def here(own: Callable[[], Answer]) -> Answer:
+        if own in kept:
+            kept.remove(own)
+        return own()
+
+    def there(pending: Pending[Answer]) -> Answer:
+        while kept and not pending.done():
+            kept.popleft()()
+        return pending.result()
+
+    def submit(task: Task) -> Callable[[], Answer]:
+        sent[:] = [each for each in sent if not each.done()]
+        if len(sent) < ready() * min(len(kept) + 1, 2):
+            sent.append(send(task))
+            return partial(there, sent[-1])
+        kept.append(cache(partial(run, task)))
+        return partial(here, kept[-1])
+
+    return submit

@@ -110,7 +110,7 @@ def test_no_worker_outlives_a_command_that_is_killed():
             return worker.status() == psutil.STATUS_ZOMBIE
         return True
 
-    with started("falsify vr-3.3 --seconds 900 --workers 2") as process:
+    with started("falsify vr-3.3 --seconds 900 --workers 3") as process:
         orphans = soon(workers)
         process.kill()
         assert soon(lambda: all(map(ended, orphans)))

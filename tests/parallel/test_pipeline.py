@@ -1,5 +1,7 @@
 import os
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from contextlib import closing
+from itertools import count, islice, takewhile
 
 import pytest
 
@@ -35,5 +37,18 @@ def test_a_task_that_breaks_every_pool_ends_the_work():
     assert calls == [0] * 4
 
 
-def test_with_a_head_start_the_first_answers_come_from_this_process():
-    assert next(in_order(lambda *_: os.getpid(), None, iter(range(9)), 2, None, head_start=True)) == os.getpid()
+def test_a_process_that_joins_begins_at_once_and_then_shares_the_tasks():
+    def work(_, task):
+        import os
+        import time
+
+        time.sleep(0.01)
+        return task, os.getpid()
+
+    with closing(in_order(work, None, count(), 2, None, joining=True)) as answers:
+        alone = [*takewhile(lambda each: each[1] == os.getpid(), answers)]
+        tasks, processes = zip(*islice(answers, 200), strict=True)
+    assert alone[0] == (0, os.getpid())
+    assert tasks == tuple(range(len(alone) + 1, len(alone) + 201))
+    assert len(set(processes)) == 2
+    assert os.getpid() in processes
