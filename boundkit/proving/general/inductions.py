@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 import sympy as sp
 
@@ -66,14 +67,12 @@ class Induction:
         """With s for the horizon everywhere, and then only where that counts steps."""
         shape, s = self.shape, self.s
         origin = s if shape.final and not self.setting.has_epochs else None
-        tasks = (
-            Task("the start of the induction", self.derivation()),
-            Task("the step of the induction", self.derivation(origin=origin), (use("hypothesis", s), *offered)),
-        )
+        step = Task("the step of the induction", self.derivation(origin=origin), (use("hypothesis", s), *offered))
         sides = self.sides([*shape.final, *shape.running, *shape.fixed])
         small, large = (each.subs(shape.horizon, s + shape.first) for each in sides)
-        for each in dict.fromkeys([(small, large), sides]):
-            yield Draft(((s, sp.S.Zero, shape.last),), "induction", {CONSTANT: each}, tasks)
+        for first, each in product(shape.starts, dict.fromkeys([(small, large), sides])):
+            start = Task("the start of the induction", self.derivation(origin=sp.S.Zero if first else None))
+            yield Draft(((s, sp.Integer(first), shape.last),), "induction", {CONSTANT: each}, (start, step))
 
     def by_lengths(self) -> Iterator[Plan]:
         """A step multiplies a length by at most some rate. Two runs also part by what the change of sample adds."""

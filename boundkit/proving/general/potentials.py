@@ -34,7 +34,7 @@ class Potentials:
         for rate in self.shape.rates(self.s) or [_ONE]:
             for weighted, clocks in product((False, True)[: 1 + (self.coupled and rate == 1)], self._clocks(rate)):
                 is_dense = self.s**2 in clocks
-                for first in (0, 1) if is_dense or self.given else (0,):  # momentum may start a step late
+                for first in (0, 1) if is_dense or self.given else self.shape.starts:  # momentum may start a step late
                     drafts = self._drafts(rate, weighted, clocks, first)
                     yield Plan("a potential", drafts, is_dense=is_dense, views=2 * len(clocks))
 

@@ -181,6 +181,13 @@ class Shape:
             return number.subs(self.horizon, done + self.first)
         return in_time(number, self.horizon, done + self.first)
 
+    @cached_property
+    def starts(self) -> tuple[int, ...]:
+        """The steps that are done when an induction begins. A rate that may be 0 has no power −1, so it may need one."""
+        powers = sp.Tuple(*(each.factor for each in self.fixed)).atoms(sp.Pow)
+        early = (self.after(each, sp.S.Zero) == 1 / each.base for each in powers if each.exp.has(self.horizon))
+        return (0, 1) if any(early) else (0,)
+
     def rates(self, done: sp.Expr) -> list[sp.Expr]:
         """The factors by which terms of the bound change in the next step."""
         found = []

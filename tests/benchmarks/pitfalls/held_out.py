@@ -1,4 +1,4 @@
-"""The half that was written after the tuning had ended."""
+"""None of these had a part in the tuning."""
 
 import boundkit as bk
 from boundkit.losses import Absolute, Huber, LeastSquares, Spline
@@ -6,16 +6,23 @@ from boundkit.notation import (
     E_A,
     G2,
     L_S,
+    P_A,
     E,
     Eq,
     L,
     P,
     alpha,
+    alpha_coord,
+    average,
+    d,
     delta,
     dist,
     eta,
+    grad_norm,
     j,
+    k,
     log,
+    m,
     mu,
     n,
     neighbour,
@@ -74,9 +81,47 @@ class StochasticNesterov(bk.Method):
         return bk.State(w=w, y=w + self.momentum * (w - s.w))
 
 
+class RMSProp(bk.Method):
+    step: bk.Scalar
+
+    def start(self, f, w):
+        return bk.State(w=w, v=f.grad(w) ** 2)
+
+    def advance(self, f, s):
+        g = f.grad(s.w)
+        v = (9 * s.v + g**2) / 10
+        return bk.State(w=s.w - self.step * bk.where(v > 0, g / bk.sqrt(v), 0 * g), v=v)
+
+
+class Delayed(bk.Method):
+    """The gradient is two steps old."""
+
+    step: bk.Scalar
+
+    def start(self, f, w):
+        return bk.State(w=w, old=w, older=w)
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * f.grad(s.older), old=s.w, older=s.old)
+
+
+class MomentumSGD(bk.Method):
+    step: bk.Scalar
+    momentum: bk.Scalar
+
+    def start(self, f, w):
+        return bk.State(w=w, velocity=0 * w)
+
+    def advance(self, f, s):
+        velocity = self.momentum * s.velocity + f.grad(s.w, f.draw())
+        return bk.State(w=s.w - self.step * velocity, velocity=velocity)
+
+
+beta = bk.Parameter("beta", at_least=0, below=1)
 _kappa = alpha / mu
 _rho = (sqrt(_kappa) - 1) / (sqrt(_kappa) + 1)
 _PARABOLA = bk.Problem([[1]], [1], LeastSquares())
+_COIN = bk.Problem([[1], [1]], [1, -1], LeastSquares())
 
 PITFALLS = [
     Pitfall(  # steps η/j give the rate 1/t only if η is large enough
@@ -205,5 +250,132 @@ PITFALLS = [
         bk.Problem([[1], [0.1]], [0, 0], LeastSquares(), start=[1]),
         {"t": 150},
         [0] + [1] * 9,
+    ),
+    Pitfall(  # the gap is of first order in the drift
+        bk.Theorem(
+            "gap-is-the-squared-drift",
+            algorithm=bk.GD(step=1 / alpha),
+            assumes=[bk.Nonnegative(), bk.Convex(), bk.Smooth(alpha)],
+            claim=E(L(w(t + 1)) - L_S(w(t + 1))) <= 1000 * (t / n) ** 2 * L(w(1)),
+        ),
+        _COIN,
+        {"n": 1000, "t": 1},
+    ),
+    Pitfall(  # a constant step ends in a cycle, even without noise
+        bk.Theorem(
+            "rmsprop-converges",
+            algorithm=RMSProp(step=eta),
+            assumes=STRONG,
+            where=[eta >= DISTANCE],
+            claim=gap(w(t + 1)) <= 200 * _kappa * alpha * d * eta**2 / t,
+        ),
+        _PARABOLA,
+        {"eta": 1.5, "t": 5000},
+        [0],
+    ),
+    Pitfall(  # a delay of two allows steps up to 0.618/α
+        bk.Theorem(
+            "delay-costs-a-third",
+            algorithm=Delayed(step=eta),
+            assumes=STRONG,
+            where=[eta <= 0.625 / alpha],
+            claim=dist(w(t + 1), w_S) <= 100 * _kappa * DISTANCE,
+        ),
+        _PARABOLA,
+        {"eta": 0.625, "t": 3000},
+        [0],
+    ),
+    Pitfall(  # the noise floor has the factor 1/(1 − β)
+        bk.Theorem(
+            "momentum-keeps-the-noise-floor",
+            algorithm=MomentumSGD(step=eta, momentum=beta),
+            assumes=[*STRONG, bk.Quadratic()],
+            where=[eta <= (1 - beta) / (4 * alpha)],
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 10 * _kappa * (DISTANCE**2 + eta * noise(w_S) / mu),
+        ),
+        _COIN,
+        {"beta": 0.99, "eta": 0.0025, "t": 500},
+        [0, 1],
+    ),
+    Pitfall(  # beyond quadratics, the stationary mean is off by a multiple of the step
+        bk.Theorem(
+            "averaging-removes-the-bias",
+            algorithm=bk.SGD(step=1 / (2 * alpha)),
+            assumes=STRONG,
+            claim=E_A(dist(average(w(k), (k, 1, t)), w_S) ** 2)
+            <= 10 * (_kappa**2 * DISTANCE**2 + noise(w_S) / mu**2) / t,
+        ),
+        bk.Problem([[1], [1]], [1, -1], Spline([-1], ["1/4", 1])),
+        {"t": 100_000},
+        [0, 1],
+    ),
+    Pitfall(  # the step must suit the steepest example, and not the mean
+        bk.Theorem(
+            "mean-smoothness-sets-the-step",
+            algorithm=bk.SGD(step=eta),
+            assumes=[bk.Convex(), bk.Smooth(alpha, of="risk"), bk.Interpolating()],
+            where=[eta <= 1 / (10 * alpha)],
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 10 * DISTANCE**2,
+        ),
+        bk.Problem([[1], [0]], [0, 0], LeastSquares(), start=[1]),
+        {"eta": 20, "t": 4},
+        [0] + [1] * 199,
+    ),
+    Pitfall(  # a coordinate may never be drawn
+        bk.Theorem(
+            "expected-rate-holds-nearly-surely",
+            algorithm=bk.RCD(step=1 / alpha_coord),
+            assumes=[bk.CoordinateSmooth(alpha_coord), bk.StronglyConvex(mu, of="risk")],
+            claim=P_A(gap(w(t + 1)) > 20 * (1 - mu / (d * alpha_coord)) ** t * gap(w(1))) <= 0.002,
+        ),
+        bk.Problem.from_terms([[bk.Term([1, 0], 1, LeastSquares()), bk.Term([0, 1], 1, LeastSquares())]]),
+        {"t": 6},
+        [0],
+    ),
+    Pitfall(  # without a restart, the estimate's error stays
+        bk.Theorem(
+            "sarah-needs-no-restart",
+            algorithm=bk.methods.SARAH(step=1 / (2 * alpha), inner=m),
+            assumes=STRONG,
+            where=[m > t],
+            claim=E_A(gap(w(t + 1))) <= 10 * _kappa**2 * gap(w(1)) / t,
+        ),
+        bk.Problem([[1], [0.7]], [0, 0], LeastSquares(), start=[1]),
+        {"t": 5000, "m": 5001},
+        [0, 1],
+    ),
+    Pitfall(  # at the end of the range it swings for ever
+        bk.Theorem(
+            "the-longest-step-converges",
+            algorithm=bk.GD(step=eta),
+            assumes=[bk.Convex(), bk.Smooth(alpha)],
+            where=[eta <= 2 / alpha],
+            claim=gap(w(t + 1)) <= 1000 * DISTANCE**2 / (eta * t),
+        ),
+        _PARABOLA,
+        {"eta": 2, "t": 2000},
+        [0],
+    ),
+    Pitfall(  # steps that are safe one coordinate at a time are not safe together
+        bk.Theorem(
+            "coordinates-may-move-at-once",
+            algorithm=bk.GD(step=1 / (2 * alpha_coord)),
+            assumes=[bk.Convex(), bk.CoordinateSmooth(alpha_coord)],
+            claim=gap(w(t + 1)) <= 100 * gap(w(1)),
+        ),
+        bk.Problem([[1] * 5], [1], LeastSquares()),
+        {"t": 10},
+        [0],
+    ),
+    Pitfall(  # the best gradient is small, but the run may leave a hilltop late
+        bk.Theorem(
+            "last-gradient-is-small",
+            algorithm=bk.GD(step=1 / alpha),
+            assumes=[bk.Nonnegative(), bk.Smooth(alpha)],
+            claim=grad_norm(w(t + 1)) ** 2 <= 20 * alpha * L_S(w(1)) / t,
+        ),
+        bk.Problem([[1]], [0], Spline([-2, -1, 1, 2], [0, 1, -1, 1, 0], offset=1), start=[f"1/{2**40}"]),
+        {"t": 40},
+        [0],
     ),
 ]

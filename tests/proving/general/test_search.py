@@ -46,6 +46,9 @@ SHAPES = {
     "Polyak-Łojasiewicz": (
         GD, [SMOOTH, bk.PolyakLojasiewicz(mu)], SHORT, L_S(LAST) - L_inf <= (1 - eta * mu) ** t * (L_S(w(1)) - L_inf),
     ),
+    "a step to spare": (
+        bk.GD(1 / alpha), [STRONG, SMOOTH], [], gap(LAST) <= (1 - mu / alpha) ** (t - 1) * gap(w(1)),
+    ),
     "proximal": (
         bk.methods.ProximalGradient(eta), [bk.Composite(), CONVEX, SMOOTH], SHORT, gap(LAST) <= D**2 / (2 * eta * t),
     ),
