@@ -183,7 +183,7 @@ class Shape:
 
     @cached_property
     def starts(self) -> tuple[int, ...]:
-        """The steps that are done when an induction begins. A rate that may be 0 has no power −1, so it may need one."""
+        """How many steps may be done when an induction begins. A rate that may be 0 has no power −1."""
         powers = sp.Tuple(*(each.factor for each in self.fixed)).atoms(sp.Pow)
         early = (self.after(each, sp.S.Zero) == 1 / each.base for each in powers if each.exp.has(self.horizon))
         return (0, 1) if any(early) else (0,)

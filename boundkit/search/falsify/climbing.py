@@ -54,14 +54,21 @@ class Climber:
             if len(trail) > _ZIGZAG:  # moves that each gain a little may be following a ridge
                 ridge, trail = moves.between(trail[0].candidate, lead.candidate), [lead]
                 lead = self._follow(lead, ridge, admits, enough, [1])
-            elif moves.random.random() < 0.3:
-                other = self.score(moves.jump(lead.candidate))
+            elif (chance := moves.random.random()) < 0.3 + 0.15 * lead.settled:
+                other = self.score(moves.jump(lead.candidate)) if chance < 0.3 else self._retimed(lead, enough)
                 lead = other if other.score >= lead.score and admits(lead, other) else lead
             else:
                 lead = self._follow(lead, moves.direction(lead.candidate), admits, enough, (1, -1))
             if headway(level, lead.score):
                 level, stall = lead.score, scorer.spent + patience
         return lead
+
+    def _retimed(self, lead: Lead, enough: float) -> Lead:
+        """A ratio may peak at one moment. A change that moves the peak helps only if the end of the run follows."""
+        kicked = self.score(self._moves.kick(lead.candidate))
+        if kicked.score >= lead.score:
+            return kicked
+        return self._follow(kicked, self._moves.nudge(kicked.candidate), lambda old, new: True, enough, (1, -1))
 
     def _follow(self, lead: Lead, direction: Direction, admits: Admits, enough: float, ways: Iterable[float]) -> Lead:
         """Along a line, in the first of the `ways` that helps, with longer strides for as long as the score grows."""

@@ -143,7 +143,7 @@ class Moves:
         """The way in which n grows, those in which its longest run may, and one way for any size."""
         if not (sizes := self._sizes(candidate)):
             return []
-        largest = max(sizes, key=lambda key: (sizes[key], candidate.numbers[key]))
+        largest = self._longest(candidate)
         paces = (0, 0.5, 0.95) if self._space.steps and largest[-1] != "n" else (0,)
         examples: list[Direction] = [{_N: 2}] * (_N in sizes and largest != _N and self._space.mentions_n)
         return [*examples, *(self.growth(candidate, 1.4, largest, pace) for pace in paces), self.growth(candidate, 1.4)]
@@ -158,6 +158,21 @@ class Moves:
         size = random.choice([0.1, 0.3, 0.7, 1.5, 3]) * random.uniform(0.7, 1.3)
         count = self.pick({1: 6, 2: 3, 3: 1}) if keys else 0
         return {self.pick(keys): size * random.choice([-1, 1]) for _ in range(count)}
+
+    def kick(self, candidate: Candidate) -> Candidate:
+        """One number that is no size, by a large factor."""
+        scales, numbers = genome(self._space, candidate.family), candidate.numbers
+        keys = [key for key, each in numbers.items() if each and scales[key].times and not is_size(key, each)]
+        by = self.random.uniform(1, 9) * self.random.choice([-1, -1, 1])
+        return self.along(candidate, {self.random.choice(keys): by} if keys else {})
+
+    def nudge(self, candidate: Candidate) -> Direction:
+        """Its longest run grows by a few per cent."""
+        return {self._longest(candidate): 0.03} if self._sizes(candidate) else {}
+
+    def _longest(self, candidate: Candidate) -> Key:
+        sizes = self._sizes(candidate)
+        return max(sizes, key=lambda key: (sizes[key], candidate.numbers[key]))
 
     def jump(self, candidate: Candidate) -> Candidate:
         """To a related family, or to another value of one number: that crosses flat stretches."""

@@ -30,7 +30,7 @@ from boundkit.statements import assumptions
 T = TypeVar("T")
 
 FIRST_ODDS = 4  # of example 0; those of the others are numbers of the family
-POSITION = signed(powers(-4, -1, -0.3, 0, 0.2, 0.5, 0.8, 1.3, 3), zero=0.2).among("1 0 -1 2 -2 1/2 -1/10 10")
+POSITION = signed(powers(-4, -1, -0.3, 0, 0.2, 0.5, 0.8, 1.3, 3, least=1e-12)).among("1 0 -1 2 -2 1/2 -1/10 10")
 _TARGET = POSITION.among("0 1 -1 2 -2 1/2 -1/10 10")  # so the simplest problem is not yet solved at its start
 _ENTRY, _ODDS = (
     signed(SHARE, zero=0).among("1 0 -1 1/2 -1/2 2"),

@@ -39,8 +39,11 @@ def short(value: float | Fraction, digits: int = 3) -> Fraction:
     return Fraction(f"{float(value):.{digits}g}")
 
 
-def powers(*exponents: float, digits: int = 3) -> Scale:
-    """Powers of ten, as likely to lie between any two neighbouring exponents as between any others."""
+def powers(*exponents: float, digits: int = 3, least: float = math.inf) -> Scale:
+    """Powers of ten, as likely to lie between any two neighbouring exponents as between any others.
+
+    A move may go below them, down to `least`.
+    """
     low, high = 10.0 ** min(exponents), 10.0 ** max(exponents)
 
     def at(share: float) -> Number:
@@ -49,7 +52,7 @@ def powers(*exponents: float, digits: int = 3) -> Scale:
         return short(10 ** (exponents[first] + (exponents[first + 1] - exponents[first]) * (place - first)), digits)
 
     simple = [each for each in ROUND if low <= float(each) <= high]
-    return Scale(at, simple, lambda value, factor: short(min(max(value * factor, low), high), digits))
+    return Scale(at, simple, lambda value, factor: short(min(max(value * factor, min(low, least)), high), digits))
 
 
 def mostly(usual: Number, part: float, otherwise: Scale) -> Scale:

@@ -18,7 +18,6 @@ from boundkit.notation import (
     delta,
     dist,
     eta,
-    grad_norm,
     j,
     k,
     log,
@@ -365,17 +364,6 @@ PITFALLS = [
         ),
         bk.Problem([[1] * 5], [1], LeastSquares()),
         {"t": 10},
-        [0],
-    ),
-    Pitfall(  # the best gradient is small, but the run may leave a hilltop late
-        bk.Theorem(
-            "last-gradient-is-small",
-            algorithm=bk.GD(step=1 / alpha),
-            assumes=[bk.Nonnegative(), bk.Smooth(alpha)],
-            claim=grad_norm(w(t + 1)) ** 2 <= 20 * alpha * L_S(w(1)) / t,
-        ),
-        bk.Problem([[1]], [0], Spline([-2, -1, 1, 2], [0, 1, -1, 1, 0], offset=1), start=[f"1/{2**40}"]),
-        {"t": 40},
         [0],
     ),
 ]

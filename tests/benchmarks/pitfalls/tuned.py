@@ -15,6 +15,7 @@ from boundkit.notation import (
     delta,
     dist,
     eta,
+    grad_norm,
     j,
     k,
     log,
@@ -245,6 +246,17 @@ PITFALLS = [
         ),
         bk.Problem([[1]], [1], LeastSquares()),
         {"eta": 0.0001, "t": 450},
+        [0],
+    ),
+    Pitfall(  # the best gradient is small, but the run may leave a hilltop late
+        bk.Theorem(
+            "last-gradient-is-small",
+            algorithm=bk.GD(step=1 / alpha),
+            assumes=[bk.Nonnegative(), bk.Smooth(alpha)],
+            claim=grad_norm(w(t + 1)) ** 2 <= 20 * alpha * L_S(w(1)) / t,
+        ),
+        bk.Problem([[1]], [0], Spline([-2, -1, 1, 2], [0, 1, -1, 1, 0], offset=1), start=[f"1/{2**40}"]),
+        {"t": 40},
         [0],
     ),
 ]
