@@ -11,7 +11,7 @@ import pytest
 import sympy
 
 import boundkit as bk
-from boundkit.notation import E_A, L_S, eta, j, m, norm, t, w
+from boundkit.notation import E_A, G2, L_S, eta, j, m, norm, t, w
 
 SCALE = 1
 PARABOLA = bk.Problem([[1]], [0], loss=bk.losses.LeastSquares(), start=[1])  # w²/2, from 1
@@ -185,6 +185,16 @@ def test_a_division_by_zero_gives_no_verdict_unless_it_is_guarded(exact):
         result = length(algorithm, 3, exact)
         assert result.verdict == "inconclusive"
         assert not exact or result.reason.startswith("Mine divides by zero in step 2")
+
+
+@pytest.mark.parametrize("assumes", [[], [bk.Lipschitz(G2)]])
+def test_a_random_run_that_divides_by_a_ball_around_zero_is_inconclusive(assumes):
+    def advance(self, f, s):
+        return bk.State(w=s.w - f.grad(s.w, f.draw()) / (bk.sqrt(2 * f.j) ** 2 - 2 * f.j))
+
+    theorem = bk.Theorem("mine", algorithm=method(advance), assumes=assumes, claim=E_A(norm(w(3))) <= 100)
+    result = bk.check(theorem, TWO_ROWS.replace(box=(-9, 9)), sample=[0, 1], exact=True)
+    assert result.verdict == "inconclusive"
 
 
 def test_a_tie_between_balls_decides_no_branch_but_harms_no_maximum():

@@ -72,5 +72,5 @@ def _identity(number: Number) -> Hashable:
     if isinstance(number, Computed):
         return number.digest
     if isinstance(number, arb):  # equal balls may hold different numbers, but the merged ball holds both
-        return number.mid().man_exp(), number.rad().man_exp()
+        return (number.mid().man_exp(), number.rad().man_exp()) if number.is_finite() else str(number)
     return number.numerator, number.denominator
