@@ -35,92 +35,27 @@ from boundkit.notation import (
 )
 
 from .common import DISTANCE, STRONG, Pitfall, gap
-
-
-class MedianOfThree(bk.Method):
-    """Robust aggregation: in each coordinate, the middle one of three clients' gradients."""
-
-    step: bk.Scalar
-
-    def advance(self, f, s):
-        a, b, c = (f.grad(s.w, client) for client in range(3))
-        low, high = bk.where(a < b, a, b), bk.where(a < b, b, a)
-        return bk.State(w=s.w - self.step * bk.where(c < low, low, bk.where(c > high, high, c)))
-
-
-class Incremental(bk.Method):
-    step: bk.Scalar
-
-    def advance(self, f, s):
-        return bk.State(w=s.w - self.step * f.grad(s.w, (f.j - 1) % f.n))
-
-
-class CyclicSAG(bk.Method):
-    step: bk.Scalar
-
-    def start(self, f, w):
-        return bk.State(w=w, mean=f.grad(w), table=f.table(lambda i: f.grad(w, i)))
-
-    def advance(self, f, s):
-        i = (f.j - 1) % f.n
-        g = f.grad(s.w, i)
-        mean = s.mean + (g - s.table[i]) / f.n
-        return bk.State(w=s.w - self.step * mean, mean=mean, table=s.table.set(i, g))
-
-
-class StochasticNesterov(bk.Method):
-    step: bk.Scalar
-    momentum: bk.Scalar
-
-    def start(self, f, w):
-        return bk.State(w=w, y=w)
-
-    def advance(self, f, s):
-        w = s.y - self.step * f.grad(s.y, f.draw())
-        return bk.State(w=w, y=w + self.momentum * (w - s.w))
-
-
-class RMSProp(bk.Method):
-    step: bk.Scalar
-
-    def start(self, f, w):
-        return bk.State(w=w, v=f.grad(w) ** 2)
-
-    def advance(self, f, s):
-        g = f.grad(s.w)
-        v = (9 * s.v + g**2) / 10
-        return bk.State(w=s.w - self.step * bk.where(v > 0, g / bk.sqrt(v), 0 * g), v=v)
-
-
-class Delayed(bk.Method):
-    """The gradient is two steps old."""
-
-    step: bk.Scalar
-
-    def start(self, f, w):
-        return bk.State(w=w, old=w, older=w)
-
-    def advance(self, f, s):
-        return bk.State(w=s.w - self.step * f.grad(s.older), old=s.w, older=s.old)
-
-
-class MomentumSGD(bk.Method):
-    step: bk.Scalar
-    momentum: bk.Scalar
-
-    def start(self, f, w):
-        return bk.State(w=w, velocity=0 * w)
-
-    def advance(self, f, s):
-        velocity = self.momentum * s.velocity + f.grad(s.w, f.draw())
-        return bk.State(w=s.w - self.step * velocity, velocity=velocity)
-
+from .methods import (
+    CyclicSAG,
+    Delayed,
+    GreedyPair,
+    Incremental,
+    MedianOfThree,
+    MomentumSGD,
+    NormalisedSGD,
+    ProximalSGD,
+    RMSProp,
+    SameSampleLookahead,
+    SharpnessAware,
+    StochasticNesterov,
+)
 
 beta = bk.Parameter("beta", at_least=0, below=1)
 _kappa = alpha / mu
 _rho = (sqrt(_kappa) - 1) / (sqrt(_kappa) + 1)
 _PARABOLA = bk.Problem([[1]], [1], LeastSquares())
 _COIN = bk.Problem([[1], [1]], [1, -1], LeastSquares())
+_SGD_BOUND = 4 * (1 - eta * mu / 2) ** t * DISTANCE**2 + 20 * _kappa * eta * noise(w_S) / mu
 
 PITFALLS = [
     Pitfall(  # steps η/j give the rate 1/t only if η is large enough
@@ -364,6 +299,120 @@ PITFALLS = [
         ),
         bk.Problem([[1] * 5], [1], LeastSquares()),
         {"t": 10},
+        [0],
+    ),
+    Pitfall(  # equal weights on all directions find a median
+        bk.Theorem(
+            "normalised-sgd-converges",
+            algorithm=NormalisedSGD(step=(DISTANCE + sqrt(noise(w_S)) / mu) / sqrt(t)),
+            assumes=STRONG,
+            claim=E_A(gap(w(t + 1))) <= 2 * alpha * (DISTANCE + sqrt(noise(w_S)) / mu) ** 2 / sqrt(t),
+        ),
+        bk.Problem([[1], [1]], [0, 3], LeastSquares(), start=[1]),
+        {"t": 1000},
+        [0, 0, 1],
+    ),
+    Pitfall(  # the inner step weighs the examples by their curvature
+        bk.Theorem(
+            "meta-learning-finds-the-minimiser",
+            algorithm=SameSampleLookahead(step=eta, inner=1 / (4 * alpha)),
+            assumes=STRONG,
+            where=[eta <= 1 / (4 * alpha)],
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= _SGD_BOUND,
+        ),
+        bk.Problem([[1], [0.7]], [1, -1], LeastSquares()),
+        {"eta": "1/20000", "t": 400_000},
+        [0, 1],
+    ),
+    Pitfall(  # choosing by loss minimises another risk
+        bk.Theorem(
+            "hard-examples-leave-no-bias",
+            algorithm=GreedyPair(step=eta),
+            assumes=STRONG,
+            where=[eta <= 1 / (4 * alpha)],
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= _SGD_BOUND,
+        ),
+        bk.Problem([[1], [1]], [0, 3], LeastSquares(), start=[1]),
+        {"eta": 0.001, "t": 5000},
+        [0, 0, 1],
+    ),
+    Pitfall(  # the examples agree on a minimiser, but not on their slopes at the regularised one
+        bk.Theorem(
+            "proximal-sgd-interpolates",
+            algorithm=ProximalSGD(step=1 / (2 * alpha)),
+            assumes=[bk.Composite(), *STRONG, bk.Interpolating()],
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 100 * _kappa**2 * DISTANCE**2 / t,
+        ),
+        bk.Problem([[1], [0.5]], [2, 1], LeastSquares(), regulariser=bk.regularisers.L1(0.625), start=[1]),
+        {"t": 5},
+        [0, 1],
+    ),
+    Pitfall(  # the ascent multiplies the curvature
+        bk.Theorem(
+            "ascent-needs-no-shorter-step",
+            algorithm=SharpnessAware(step=eta, radius=1 / (18 * alpha)),
+            assumes=STRONG,
+            where=[eta <= 1.9 / alpha],
+            claim=gap(w(t + 1)) <= 1000 * gap(w(1)),
+        ),
+        _PARABOLA,
+        {"eta": 1.9, "t": 1000},
+        [0],
+    ),
+    Pitfall(  # no batch allows more than the full gradient does
+        bk.Theorem(
+            "a-batch-allows-a-proportional-step",
+            algorithm=bk.methods.MinibatchSGD(step=m / (50 * alpha), batch=m),
+            assumes=[*STRONG, bk.Interpolating()],
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 100 * DISTANCE**2,
+        ),
+        _PARABOLA,
+        {"m": 150, "t": 5},
+        [0],
+    ),
+    Pitfall(  # the last iterate keeps the noise of its last steps
+        bk.Theorem(
+            "last-iterate-has-the-fast-rate",
+            algorithm=bk.SGD(step=1 / (2 * alpha * sqrt(j))),
+            assumes=STRONG,
+            claim=E_A(gap(w(t + 1))) <= 10 * _kappa**2 * (gap(w(1)) + noise(w_S) / mu) / t,
+        ),
+        _COIN,
+        {"t": 30_000},
+        [0, 1],
+    ),
+    Pitfall(  # an example of chance 1/n is often missing from the sample
+        bk.Theorem(
+            "interpolation-gives-one-over-n-squared",
+            algorithm=bk.GD(step=1 / alpha),
+            assumes=[bk.Convex(), bk.Smooth(alpha), bk.Interpolating()],
+            claim=E(L(w(t + 1))) - L(w_star) <= 10 * alpha * dist(w(1), w_star) ** 2 * (1 / t + 1 / n**2),
+        ),
+        bk.Problem([[1], [0]], [1, 0], LeastSquares(), p=[0.005, 0.995]),
+        {"n": 200, "t": 50_000},
+    ),
+    Pitfall(  # with chance 1/n the first step meets the changed example
+        bk.Theorem(
+            "stability-holds-nearly-surely",
+            algorithm=bk.SGD(step=eta),
+            assumes=[bk.Convex(), bk.Smooth(alpha), bk.Lipschitz(G2)],
+            where=[eta <= 1 / alpha, delta <= 0.1],
+            claim=P_A(dist(w(t + 1), neighbour(w(t + 1))) > 10 * log(1 / delta) * eta * G2 * t / n) <= delta,
+        ),
+        bk.Problem([[1], [1]], [10, -10], Huber(1)),
+        {"eta": 1, "t": 1, "delta": 0.005},
+        [0] * 100,
+        [1] * 100,
+    ),
+    Pitfall(  # the risk has a rate, and the distance has none
+        bk.Theorem(
+            "convex-descent-gets-near",
+            algorithm=bk.GD(step=1 / alpha),
+            assumes=[bk.Convex(), bk.Smooth(alpha)],
+            claim=dist(w(t + 1), w_S) ** 2 <= 100 * DISTANCE**2 / sqrt(t),
+        ),
+        bk.Problem([[1]], [10**6], Huber(1)),
+        {"t": 20_000},
         [0],
     ),
 ]
