@@ -2,7 +2,7 @@
 
 python tests/benchmarks/hunt.py NAME... [--seconds 60] [--seeds 1] [--workers N] [--side-by-side N]
 
-A name is an id, or a group: tuned, held-out, printed, beliefs, variants, open, or standing (the proved ones too).
+A name is an id, or a group: tuned, held-out, printed, beliefs, variants, open, proved, or standing (those too).
 A refutation counts only if its witness is saved, loaded and replayed. CPU seconds leave out those of any workers.
 """
 
@@ -46,6 +46,7 @@ def groups():
         "beliefs": [each for each in checkable if each.witness and each not in bk.theorems("papers")],
         "variants": [*FALSE, *WRONG.values()],
         "standing": [each for each in checkable if not each.witness],
+        "proved": [each for each in checkable if each.proof],
         "open": [open_range(name) for name in ("rcd-7", "rcd-8", "rcd-9a", "rcd-9b")],
     }
 
