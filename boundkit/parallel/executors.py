@@ -10,14 +10,18 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Generic, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Generic, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from threadpoolctl import ThreadpoolController
 
 from boundkit.errors import InputError
+from boundkit.parallel.lifeline import follow
 from boundkit.parallel.shipping import pack, unpack
 from boundkit.problems.problem import Problem
+
+if TYPE_CHECKING:
+    import loky
 
 Shared = TypeVar("Shared")
 Answer = TypeVar("Answer")
@@ -43,6 +47,14 @@ def worker_count(workers: int | None) -> int:
     if isinstance(workers, bool) or not isinstance(workers, int) or workers < 1:
         raise InputError(f"`workers` is a whole number from 1, not {workers!r}.")
     return min(workers, 8 * (os.cpu_count() or 1))
+
+
+def new_processes(count: int) -> loky.ProcessPoolExecutor:
+    """They end with this one. They keep compiled kernels, which loky would take for a leak and restart them for."""
+    import loky
+
+    unlimited = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+    return loky.ProcessPoolExecutor(count, initializer=follow, initargs=(os.getpid(),), env=unlimited)
 
 
 def run_all(

@@ -16,8 +16,7 @@ import loky
 import psutil
 
 from boundkit.errors import InputError
-from boundkit.parallel.executors import Answer, naming_a_lost_cluster, one_blas_thread, require_executor
-from boundkit.parallel.lifeline import follow
+from boundkit.parallel.executors import Answer, naming_a_lost_cluster, new_processes, one_blas_thread, require_executor
 from boundkit.parallel.shipping import pack
 
 Key = TypeVar("Key")
@@ -103,7 +102,7 @@ class _Worker(Generic[Key]):
 
     def start(self, key: Key, packed: bytes) -> None:
         if self._pool is None:
-            self._pool = loky.ProcessPoolExecutor(1, initializer=follow, initargs=(os.getpid(),))
+            self._pool = new_processes(1)
             self._pid = self._pool.submit(_ready)
         self._used = self._processor_time()
         self._began = self._used if self._pid.done() else None  # a new process first imports

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor
@@ -11,8 +10,7 @@ from functools import cache, partial
 from itertools import chain
 from typing import TypeVar
 
-from boundkit.parallel.executors import Answer, Pending, Shared, submitting
-from boundkit.parallel.lifeline import follow
+from boundkit.parallel.executors import Answer, Pending, Shared, new_processes, submitting
 
 Task = TypeVar("Task")
 
@@ -65,10 +63,8 @@ def _submitting(
     if executor is None and workers == 1:
         yield lambda task: partial(function, shared, task)
         return
-    import loky
-
     others = workers - joining
-    pool = executor or loky.ProcessPoolExecutor(others, initializer=follow, initargs=(os.getpid(),))
+    pool = executor or new_processes(others)
     with submitting(function, shared, pool) as submit, ExitStack() as stack:
         if executor is None:  # before `submitting` cancels its tasks: loky fails to kill a task that is cancelled
             stack.callback(partial(pool.shutdown, kill_workers=True))  # type: ignore[call-arg]

@@ -39,3 +39,19 @@ def test_an_executor_takes_the_jobs_and_what_it_drops_is_run_on_a_process():
         assert dict(each_isolated({1: os.getpid}, 1, 60, threads)) == {1: os.getpid()}
     with ThreadPoolExecutor(1, initializer=lambda: 1 / 0) as broken:
         assert dict(each_isolated({1: os.getppid}, 1, 60, broken)) == {1: os.getpid()}
+
+
+@pytest.mark.slow
+def test_a_process_that_grows_is_kept():
+    """Its successor would not be watched, and so would seem to hang."""
+
+    def grow():
+        import os
+        import time
+
+        os.hoard = b"x" * 400_000_000
+        time.sleep(1.5)
+        return os.getpid()
+
+    answers = dict(each_isolated({"before": os.getpid, "grows": grow, "after": os.getpid}, workers=1, patience=60))
+    assert answers["before"] == answers["grows"] == answers["after"]
