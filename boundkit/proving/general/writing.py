@@ -53,6 +53,7 @@ _RULES = {
     "uniform_index": "the mean over i",
     "exchange": "the symmetry of the two samples",
     **dict.fromkeys(("smooth_above", "smooth_below", "smooth_gradient"), "smoothness"),
+    **dict.fromkeys(("square", "square_of"), "the sign of a square"),
     **dict.fromkeys(("triangle", "triangle_of"), "the triangle inequality"),
     **dict.fromkeys(("gradient_square", "gradient_length", "value_change"), "the Lipschitz bound"),
     **dict.fromkeys(("least_on_sample", "least_on_population", "above_infimum"), "minimality"),

@@ -388,6 +388,13 @@ def square(ok):
     return _signed(ok, "square", ["u - v"], APART)
 
 
+@case("its weight")
+def square_of(ok):
+    sign = 1 if ok else -1
+    steps = proof(use("square_of", "'all'", "slope('example', u)", times=str(sign)))
+    return theorem(sign * mean(norm(grad(u, i)) ** 2) >= 0), steps, on("bowl", u=[3])
+
+
 def _falls(ahead, last, at):
     """L_S(w(s + 1)) ≤ L_S(w(1)), from the hypothesis alone."""
     step = derivation(use("hypothesis", ahead))

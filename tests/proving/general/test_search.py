@@ -38,7 +38,21 @@ class Loopless(bk.Method):
         return bk.State(w=s.w - self.step * (f.grad(s.w, i) - f.grad(s.anchor, i) + s.full), anchor=anchor, full=full)
 
 
+class Lookahead(bk.Method):
+    """Two steps of SGD, and then half the way there."""
+
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        fast = s.w - self.step * f.grad(s.w, f.draw())
+        return bk.State(w=(s.w + fast - self.step * f.grad(fast, f.draw())) / 2)
+
+
 SHAPES = {
+    "two draws in a row": (
+        Lookahead(eta), [STRONG, SMOOTH], [eta <= 1 / (2 * alpha)],
+        E_A(dist(LAST, w_S) ** 2) <= (1 - eta * mu / 2) ** t * D**2 + 4 * eta * noise(w_S) / mu,
+    ),
     "convex": (GD, [CONVEX, SMOOTH], SHORT, gap(LAST) <= D**2 / (2 * eta * t)),
     "strongly convex": (GD, [STRONG, SMOOTH], SHORT, dist(LAST, w_S) <= (1 - eta * mu) ** t * D),
     "exponential": (bk.GD(1 / alpha), [STRONG, SMOOTH], [], gap(LAST) <= alpha / 2 * exp(-mu * t / alpha) * D**2),
@@ -118,6 +132,17 @@ def test_a_tight_bound_less_a_part_in_a_billion_is_not_proved():
     assert "fails in the conclusion" in bk.verify(searched(tight).certificate, smaller).reason
     with pytest.raises(Unproved):
         searched(smaller)
+
+
+def test_the_noise_of_a_second_draw_is_counted():
+    """On two unit parabolas the noise is 1, and a step from the minimiser goes η²((1 − η)² + 1)/4 away in the mean."""
+    claim = E_A(dist(w(2), w_S) ** 2) <= D**2 + eta**2 * noise(w_S) / 4
+    first_alone = shape("two draws in a row").replace(claim=claim)
+    coin = bk.Problem([[1], [1]], [1, -1], bk.losses.LeastSquares())
+    assert bk.check(first_alone, coin, {"eta": 0.5}, [0, 1]).ratio == 1.25
+    with pytest.raises(Unproved):
+        searched(first_alone)
+    assert searched(first_alone.replace(claim=claim.lhs <= D**2 + 2 * eta**2 * noise(w_S))).verdict == "proved"
 
 
 def test_the_proof_of_a_repair_does_not_prove_what_was_printed():

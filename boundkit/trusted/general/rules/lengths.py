@@ -19,6 +19,12 @@ def square(frame: Frame, a: sp.Expr) -> Fact:
 
 
 @rule
+def square_of(frame: Frame, name: sp.Basic, a: sp.Expr) -> Fact:
+    """The same for vectors of the examples at some positions. The remainder cannot compare those of two draws."""
+    return Subject(frame, name).fact(square(frame, a).number)
+
+
+@rule
 def triangle(frame: Frame, a: sp.Expr, b: sp.Expr) -> Fact:
     return Fact(norm(a) + norm(b) - norm(a + b))
 
