@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import re
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 
 from boundkit.cli import common
 from boundkit.parallel.isolation import attempt
+from boundkit.parallel.shipping import pack
 from boundkit.search.audit import audit
 from boundkit.search.audit.folder import places
 
@@ -46,8 +48,12 @@ RIGHT = ["proved", "refuted", "proved", "refuted", "proved"]
 
 @pytest.fixture
 def paper(boundkit, tmp_path, monkeypatch):
-    """Its jobs run in this process, which spares the start of a worker."""
-    monkeypatch.setattr(audit, "each_isolated", lambda jobs, *_: ((key, attempt(job)) for key, job in jobs.items()))
+    """Its jobs run in this process, which spares the start of a worker. Their answers travel as if from one."""
+
+    def here(jobs, *_):
+        return ((key, pickle.loads(pack(attempt(job)))) for key, job in jobs.items())
+
+    monkeypatch.setattr(audit, "each_isolated", here)
     (path := tmp_path / "paper.py").write_text(PAPER, encoding="utf-8")
     return path
 
@@ -71,6 +77,7 @@ def test_five_theorems_get_their_five_answers_and_a_second_run_verifies_them(bou
     assert "In all: 3 proved, 2 refuted.\n" in out
     assert "greedy: refuted" in err
     report = Path("audit/report.md").read_text(encoding="utf-8")
+    assert "return bk.State(w=(s.w + (s.w - self.step * f.grad(s.w))) / 2)" in report
     assert [boundkit(line)[0] for line in re.findall(r"^\s*boundkit (.*)", report, re.MULTILINE)] == [0, 1, 0, 1, 0]
     if shutil.which("pdflatex"):
         latex = subprocess.run(

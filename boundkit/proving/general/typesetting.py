@@ -59,6 +59,11 @@ class Typesetter:
     def letters(self) -> Mapping[str, str]:
         return {"_1": r"\iota", "_2": r"\kappa", "_3": r"\nu", "coordinate": "c", **self.setting.theorem.letters}
 
+    @property
+    def position(self) -> str:
+        """The letter that ranges over the sample, which the theorem must not use."""
+        return next((each for each in "qhea" if each not in {*self.setting.parameters, *self.letters.values()}), "q")
+
     def formula(self, expression: sp.Basic) -> Formula:
         return _Formula(self._plain(expression), self.letters)
 
@@ -76,7 +81,7 @@ class Typesetter:
     def _letter(self, name: str) -> str:
         return LatexPrinter(self.letters).letter(name).replace("@", "")
 
-    def _function(self, name: str, row: str = "q") -> str:
+    def _function(self, name: str, row: str = "") -> str:
         risk, loss = "f_S" if self.setting.is_composite else self._letter("L_S"), self._letter("loss")
         whole = {
             "sample": risk,
@@ -99,13 +104,14 @@ class Typesetter:
             return _Point(Str(rf"{letter}{mark}\{{@\}}{row}"), steps)
         return _Point(Str(f"{letter}_@{mark}{row}"), sp.expand(steps + 1))
 
-    def _plain(self, node: sp.Basic, row: str = "q") -> sp.Basic:
+    def _plain(self, node: sp.Basic, row: str = "") -> sp.Basic:
         """The formula in words that print. `row` is the position that a single example's loss is about."""
+        row = row or self.position
         if isinstance(node, op.neighbour) and isinstance(node.args[0], say.part):
             return self._part(node.args[0].args[0].name, node.args[0].args[1], "^{(i)}", row)
         if isinstance(node, say.over):
-            positions = {say.ALL: "_q", say.SHARED: r"_{q \ne i}"}.get(node.args[0])
-            inside = self._plain(node.args[1], "q" if positions else "i")
+            positions = {say.ALL: f"_{self.position}", say.SHARED: rf"_{{{self.position} \ne i}}"}.get(node.args[0])
+            inside = self._plain(node.args[1], self.position if positions else "i")
             return _Number(Str(rf"\sum{positions} (@)"), inside) / n if positions else inside
         parts = [self._plain(each, row) for each in node.args]
         match node:

@@ -26,11 +26,11 @@ _MEANINGS = {
     "E_A": "Each measurement stands for its expectation over the method's choices, with the sample given.",
     "worst": "Each line holds on every run, and for every test point z.",
 }
-# What a letter means, for each pattern of LaTeX that calls for it. Formulas stand between dollars.
+# What a letter means, for each pattern of LaTeX that calls for it. Formulas stand between dollars, and @ is a position.
 _LEGEND = {
     r"\\\{[^,]*?\\\}": r"A part of the state after $s$ steps is written with $\{s\}$. An epoch has one step to set up.",
-    r"_\{?q": "The position $q$ ranges over the sample.",
-    r"_[iq]'": "A prime marks the example at that position in $S^{(i)}$.",
+    r"_\{?@": "The position $@$ ranges over the sample.",
+    r"_[i@]'": "A prime marks the example at that position in $S^{(i)}$.",
     r"\\bar\{(?!\\mathbf)": "A bar over the loss marks its mean over the examples other than the $i$-th.",
     r"[_\[]\{?I": "$I$ is the position that the step draws; beside a neighbour, given that it is not $i$.",
     r"_\{?B": "$B$ is the batch that the step draws.",
@@ -82,12 +82,12 @@ class _Writer:
         self._letter = next((each for each in "CKAZ" if each not in taken), "coefficient")
 
     def opening(self, body: str) -> Block:
-        setting = self.show.setting
+        setting, position = self.show.setting, self.show.position
         legend = [
             piece if place % 2 == 0 else Typeset(piece)
             for mark, words in _LEGEND.items()
-            if re.search(mark, body) and (setting.has_epochs or "epoch" not in words)
-            for place, piece in enumerate(f" {words}".split("$"))
+            if re.search(mark.replace("@", position), body) and (setting.has_epochs or "epoch" not in words)
+            for place, piece in enumerate(f" {words}".replace("@", position).split("$"))
         ]
         plan = (
             f"{_MEANINGS[setting.mode]} Each step subtracts multiples of known facts from the larger side less the "

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
 import shlex
-import textwrap
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from importlib.metadata import version
 
 from boundkit.checking.result import Result
@@ -44,8 +41,8 @@ def report(audit: Audit) -> dict[str, str]:
         Written.of(Paragraph(f"In all: {audits.tally(entries)}.{unfinished}")),
         Written(latex.fragment(summary), formats.markdown(summary)),
         Written.of(Items(meanings), Paragraph(_SCOPE.format(version("boundkit")))),
+        *(Written.of(Heading(f"The method {name}"), Code(code)) for name, code in audit.listings),
         *(part for case in audit.cases for part in _section(case, audit.settle)),
-        Written.safely(lambda: [*_methods(audit.cases)]),
     ]
     return {
         "report.tex": latex.article(title, "\n".join(each.latex for each in parts)),
@@ -141,15 +138,3 @@ def _how_to_check(case: Case, finding: Finding) -> Iterator[Block]:
     outcome = "finds the claim violated, and exits with 1" if is_witness else "needs no solver, and exits with 0"
     yield Paragraph(f"Run this where the audit ran. It {outcome}.", lead="To check it.")
     yield Code(shlex.join(command))
-
-
-def _methods(cases: Sequence[Case]) -> Iterator[Block]:
-    """The user's own methods as they are written, since a name alone does not say what was proved."""
-    kinds = dict.fromkeys(type(each.theorem.algorithm) for each in cases if each.theorem.algorithm is not None)
-    for kind in (each for each in kinds if not each.__module__.startswith("boundkit.")):
-        parts = (getattr(kind, name, None) for name in ("start", "advance", "update"))
-        own = [each for each in parts if inspect.isfunction(each) and not each.__module__.startswith("boundkit.")]
-        with suppress(OSError):  # it has no source, as in an interactive shell
-            code = "\n".join(textwrap.dedent(inspect.getsource(each)) for each in own)
-            if code:
-                yield from (Heading(f"The method {kind.__name__}"), Code(code.rstrip()))

@@ -20,6 +20,7 @@ from boundkit.proving.proof import Proof
 from boundkit.search.audit.deciding import Decision, decide, read_stored, sketch_in
 from boundkit.search.audit.finding import Finding
 from boundkit.search.audit.folder import Place, places
+from boundkit.search.audit.listings import listings
 from boundkit.search.audit.problems import Checked, check_somewhere
 from boundkit.statements import catalogue
 from boundkit.statements.theorem import Theorem
@@ -83,6 +84,7 @@ class Audit:
             raise InputError(f"`settle` is a positive number of seconds, not {settle!r:.40}.")
         self.settle = settle
         self.cases = [Case(each.theorem, each.file) for each in selection.selected]
+        self.listings = [*listings(each.theorem for each in self.cases)]
         if folder is not None:
             for case, place in zip(self.cases, places(folder, [each.theorem.id for each in self.cases]), strict=True):
                 case.place = place

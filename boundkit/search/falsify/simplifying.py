@@ -14,6 +14,7 @@ from boundkit.search.space.scales import ROUND, Key, Number, Scale, short
 
 _ROUNDS = 3
 _SCANNED = 12  # of the least values of a size, each is tried: a claim may fail at some and hold at the next
+_DEAR = 1_000  # past this size, one less may be beyond an exact check although far less is not
 # For each size of a family, the keys that have an index in its range, and where.
 _INDICES: dict[str, dict[str | int, int]] = {
     "examples": {"x": 1, "y": 1, "p": 1},
@@ -53,7 +54,7 @@ def least_sizes(space: Space, candidate: Candidate, failing: Failing, within: fl
         while fails - holds > max(within * fails, 1):
             if holds + 1 in scanned:
                 size = holds + 1
-            elif holds == scanned[-1] and fails == first:  # it mostly is the least already
+            elif holds == scanned[-1] and fails == first and (within or first <= _DEAR):  # it mostly is the least
                 size = fails - max(int(within * fails), 1)
             else:
                 size = (holds + fails) // 2 if fails < 4 * holds else max(math.isqrt(holds * fails), holds + 1)

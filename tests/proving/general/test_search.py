@@ -145,6 +145,13 @@ def test_the_noise_of_a_second_draw_is_counted():
     assert searched(first_alone.replace(claim=claim.lhs <= D**2 + 2 * eta**2 * noise(w_S))).verdict == "proved"
 
 
+def test_a_written_proof_leaves_the_theorem_its_letters():
+    plain = shape("SGD, strongly convex")
+    proof = searched(plain)
+    assert "The position $q$" in proof.latex()
+    assert "The position $h$" in replace(proof, theorem=plain.replace(letters={"eta": "q"})).latex()
+
+
 def test_the_proof_of_a_repair_does_not_prove_what_was_printed():
     pairs = [(each, bk.theorem(each.repairs)) for each in bk.theorems("papers") if each.repairs and each.proof]
     assert len(pairs) == 14
