@@ -66,7 +66,7 @@ class Point:
     is_valued: bool
     is_sloped: bool
     by_example: bool  # the goal has the gradients of single examples here
-    is_drawn_at: bool  # by a draw on which the point does not depend
+    is_drawn_at: bool  # it depends on one draw, and the goal has the gradient of another there
     is_random: bool  # it depends on the draws of a computed step
 
 
@@ -110,7 +110,7 @@ class Offers:
             centres = {each.parts[0] for each in self.atoms if each.kind == "centred"}
             by_example = any(each.place != MEAN or each in centres for each in gradients)
             is_sloped = bool(gradients) or candidate == op.w_S
-            is_drawn_at = is_drawn and any(each in centres for each in gradients)
+            is_drawn_at = is_drawn and any(each.is_fresh or each in centres for each in gradients)
             yield Point(candidate, is_valued, is_sloped, by_example, is_drawn_at, is_drawn or len(names) > 1)
 
     def bundles(self, thorough: bool) -> Iterator[Bundle]:
@@ -190,9 +190,8 @@ class Offers:
 
     def _of_later_draws(self) -> Iterator[Bundle]:
         """A step may draw an example at a point that an earlier draw led to."""
-        for a in (each.at for each in self.points if each.is_random and each.is_drawn_at):
+        for a in (each.at for each in self.points if each.is_drawn_at):
             yield from (use("variance", a, each) for each in self._constants(SAMPLE, own.BoundedVariance))
-            yield from (use("gradient_square", ALL, a, each) for each in self._constants(ALL, own.Lipschitz))
             for alpha in self._constants(ALL, own.Smooth) if self._has_minimiser else ():
                 yield from (use("convex_smooth", ALL, *pair, alpha) for pair in permutations((a, op.w_S)))
                 yield use("square_of", ALL, say.slope(say.EXAMPLE, a) - 2 * say.slope(say.EXAMPLE, op.w_S))

@@ -48,10 +48,22 @@ class Lookahead(bk.Method):
         return bk.State(w=(s.w + fast - self.step * f.grad(fast, f.draw())) / 2)
 
 
+class Twice(bk.Method):
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        half = s.w - self.step * f.grad(s.w, f.draw())
+        return bk.State(w=half - self.step * f.grad(half, f.draw()))
+
+
 SHAPES = {
     "two draws in a row": (
         Lookahead(eta), [STRONG, SMOOTH], [eta <= 1 / (2 * alpha)],
         E_A(dist(LAST, w_S) ** 2) <= (1 - eta * mu / 2) ** t * D**2 + 4 * eta * noise(w_S) / mu,
+    ),
+    "two draws, nonconvex": (
+        Twice(eta), [SMOOTH, bk.BoundedVariance(sigma)], SHORT,
+        Sum(E_A(grad_norm(w(k)) ** 2), (k, 1, t)) <= 2 * (L_S(w(1)) - L_inf) / eta + 2 * alpha * eta * t * sigma**2,
     ),
     "convex": (GD, [CONVEX, SMOOTH], SHORT, gap(LAST) <= D**2 / (2 * eta * t)),
     "strongly convex": (GD, [STRONG, SMOOTH], SHORT, dist(LAST, w_S) <= (1 - eta * mu) ** t * D),
