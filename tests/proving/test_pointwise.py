@@ -1,6 +1,7 @@
 """Witnesses that are tables of values and gradients. Each table here is worked by hand."""
 
 import json
+import pickle
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,10 @@ from damage import damaged
 from hypothesis import given, settings
 
 import boundkit as bk
-from boundkit.notation import G2, L_S, alpha, dist, grad_norm, mu, w, w_S
+from boundkit.notation import G2, L_S, alpha, dist, grad_norm, mu, sqrt, w, w_S
+from boundkit.proving.effort import Effort
+from boundkit.proving.sized.deciding import witness_within
+from boundkit.witnesses.pointwise.tables import Tables
 
 STORED = Path(__file__).parents[1] / "stored" / "witness-3.json"
 CONVEX, SMOOTH = bk.Convex(), bk.Smooth(alpha)
@@ -67,6 +71,15 @@ def test_a_table_refutes_only_if_a_function_of_the_class_has_it(replay, assumes,
     result = replay(assumes, claim, rows, **at)
     assert result.verdict == verdict
     assert reason in result.reason
+
+
+def test_a_witness_with_an_irrational_side_travels_from_a_worker():
+    """On a nearly flat loss a step hardly moves, so the claim is false."""
+    claim = dist(w(2), w_S) <= dist(w(1), w_S) / sqrt(2)
+    theorem = bk.Theorem("root", algorithm=bk.GD(1 / alpha), assumes=[bk.Convex(), bk.Smooth(alpha)], claim=claim)
+    witness = witness_within(theorem, {}, Effort(600))
+    assert isinstance(witness.problem, Tables)
+    assert pickle.loads(pickle.dumps(witness)).latex() == witness.latex()
 
 
 def test_a_stored_witness_replays_and_is_saved_as_it_was(tmp_path):

@@ -37,6 +37,10 @@ class PointwiseWitness(Witness):
         given = None if self.sample is None else Scene(self.sample, self.ghost or self.sample)
         return replayed(self.theorem, read_at(self.theorem, self.at), self.problem, given)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Balls cannot be pickled, so a copy replays anew."""
+        return {name: each for name, each in vars(self).items() if name != "exactly"}
+
     def replay(self, workers: int | None = None, executor: Executor | None = None) -> Result:
         at = {name: plain(value) for name, value in read_at(self.theorem, self.at).items()}
         result = Result(self.theorem.id, str(self.problem), "holds", at=at, sample=self.sample, ghost=self.ghost)
