@@ -52,9 +52,7 @@ def falsify(
     problem, a witness or a witness file to begin from. Compiling does not count towards `seconds`. Ctrl-C or a lost
     cluster ends the search early, "inconclusive", with the best so far.
     """
-    statement = catalogue.theorem(theorem)
-    if statement.claim is None:
-        raise InputError(f"{statement.id} is for display only: it has no explicit constants to refute.")
+    statement = catalogue.with_claim(theorem, "refute")
     Effort(seconds)  # refuses what is no time
     if loss is not None and not isinstance(loss, Loss):
         raise InputError(f"{loss!r} is not a loss. Write one such as loss=bk.losses.Logistic().")
