@@ -79,9 +79,7 @@ def instances(
 
     `loss` is one loss or a strategy for losses. `problems` is a strategy that takes the place of the built-in problems.
     """
-    space = Space(statement := catalogue.theorem(theorem), ceiling=_LONGEST_RUN // 2)
-    if statement.claim is None:
-        raise InputError(f"{statement.id} is for display only: it has no explicit constants to check.")
+    space = Space(statement := catalogue.with_claim(theorem, "check"), ceiling=_LONGEST_RUN // 2)
     if problems is None:  # with one example, a neighbour is the same run
         problems = _problems(space.families, loss, fewest=2 if statement.claim.has(op.neighbour) else 1)
     elif loss is not None or not isinstance(problems, st.SearchStrategy):
