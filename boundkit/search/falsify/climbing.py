@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 
 from boundkit.search.falsify.moves import Direction, Moves
-from boundkit.search.falsify.scoring import TIGHT, Lead, Scorer
+from boundkit.search.falsify.scoring import NEAR, TIGHT, Lead, Scorer
 from boundkit.search.space.candidates import Candidate
 
 Admits = Callable[[Lead, Lead], bool]  # whether a climb may go from the one to the other
 
+_EXTRAPOLATING = 40  # cheap scores, after which it begins no further line
 _ZIGZAG = 3  # moves that help, after which their sum is tried
-NEAR = 0.015  # a score that is near equality
 _REACH, _MOMENTS_REACH = 64, 200  # steps that can be enumerated if the runs merge, and followed by their moments
 
 
@@ -37,8 +37,10 @@ class Climber:
 
     def extrapolate(self, lead: Lead, admits: Admits) -> Lead:
         """A ratio that grows with a size passes 1 in the end, however small it is now."""
+        end = self._scorer.spent + _EXTRAPOLATING
         for direction in self._moves.extrapolations(lead.candidate):
-            lead = self._follow(lead, direction, admits, TIGHT, [1])
+            if self._scorer.spent < end:
+                lead = self._follow(lead, direction, admits, TIGHT, [1])
         return lead
 
     def climb(self, lead: Lead, patience: float, admits: Admits, enough: float) -> Lead:

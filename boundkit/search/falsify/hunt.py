@@ -91,7 +91,7 @@ class _Hunt:
         self._scored, self._largest_size = Counter[Family](), 1
         self._compiled: dict[Hashable, float] = defaultdict(float)  # seconds, by worker
         self._moves, self._may_tabulate = Moves(space, (seed,)), space.loss is None
-        self._leads = Leads(self._moves.random, space.families.by_coordinate)
+        self._leads = Leads(self._moves.random, space.families)
         if space.origin:
             self._require_assumptions()
 

@@ -8,9 +8,12 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, NamedTuple
 
-from boundkit.search.falsify.climbing import NEAR, headway, kind
-from boundkit.search.falsify.scoring import HOPELESS, TIGHT, Lead, Niche
+from boundkit.search.falsify.climbing import headway, kind
+from boundkit.search.falsify.scoring import HOPELESS, NEAR, TIGHT, Lead, Niche
 from boundkit.search.space.candidates import Candidate
+from boundkit.search.space.families import Families
+
+_FLAT = -1 + 1e-7  # a score
 
 
 class Errand(NamedTuple):
@@ -30,6 +33,11 @@ class _Entry:
         return self.lead.candidate.family.shapes[0]
 
     @property
+    def delay(self) -> float:
+        """A climb gets only a few scores of a dear lead, and finds no slope where the left side is 0."""
+        return (1 + self.lead.cost / 5) * (10 if self.lead.score < _FLAT else 1)
+
+    @property
     def tight(self) -> bool:
         return self.lead.score > -NEAR
 
@@ -46,8 +54,8 @@ class Leads:
     so do their niches, the better ones more often. Within a niche high scores go first, until climbing stops helping.
     """
 
-    def __init__(self, random: Random, wide: bool) -> None:
-        self._random, self._wide = random, wide  # whether the statement is about coordinates
+    def __init__(self, random: Random, families: Families) -> None:
+        self._random, self._families = random, families
         self._niches: dict[Niche, dict[Hashable, _Entry]] = defaultdict(dict)
         self._turns: Counter[Hashable] = Counter()  # of niches, regimes and kinds of loss
         self._out_of_reach: list[Lead] = []  # they seem to break the claim, and could not be confirmed
@@ -60,7 +68,7 @@ class Leads:
         if not self._niches or number % 3 == 0 or number < 6:
             return Errand("explore")
         ranked = sorted(self._niches[self._next_niche()].values(), key=lambda each: -each.worth)
-        waits = [(2 + at) * 3**each.visits * (2 + self._turns[each.loss]) for at, each in enumerate(ranked)]
+        waits = [(2 + at) * 3**each.visits * each.delay * (2 + self._turns[each.loss]) for at, each in enumerate(ranked)]
         entry = ranked[waits.index(min(waits))]
         entry.visits += 1
         self._turns[entry.loss] += 1
@@ -84,7 +92,10 @@ class Leads:
                 entry.lead = lead
 
     def _next_niche(self) -> Niche:
-        regime = min({each.regime for each in self._niches}, key=lambda each: (self._turns[each], each))
+        best: dict[int, float] = defaultdict(lambda: HOPELESS)
+        for niche, entries in self._niches.items():
+            best[niche.regime] = max(best[niche.regime], *(each.worth for each in entries.values()))
+        regime = min(best, key=lambda each: ((self._turns[each] + 0.5) * (3 if best[each] < -0.95 else 1), each))
         rivals = [each for each in self._niches if each.regime == regime]
         rivals.sort(key=lambda niche: -max(each.worth for each in self._niches[niche].values()))
         waits = {each: (self._turns[each] + 0.5) * (4 + at) * self._dullness(each) for at, each in enumerate(rivals)}
@@ -95,4 +106,6 @@ class Leads:
         """Proofs mostly slip in long runs or at long steps. And the user knows where to look."""
         by_length = [(12, 8, 8, 6), (6, 2, 1.5, 0.4), (4, 1.5, 1, 0.3), (1, 1, 1, 1)][niche.length][niche.stride]
         tight = any(each.tight for each in self._niches[niche].values())
-        return by_length * (1 + tight) * (1 if niche.wide == self._wide else 3) * (0.1 if niche.own else 1)
+        by_width = 1 if niche.wide == self._families.by_coordinate else 1.5 if self._families.paired else 3
+        delay = min(each.delay for each in self._niches[niche].values())
+        return by_length * (1 + tight) * delay * by_width * (0.1 if niche.own else 1)

@@ -15,6 +15,7 @@ import sympy as sp
 
 from boundkit.arithmetic.allowances import Allowances, Rounded
 from boundkit.arithmetic.arrays import BoolArray, FloatArray
+from boundkit.arithmetic.floats import Floats
 from boundkit.binding.instance import Instance
 from boundkit.binding.plan import Plan, Quantity, Scope
 from boundkit.engines.sampled.observing import Observations
@@ -23,6 +24,7 @@ from boundkit.notation.evaluator import free_names
 from boundkit.notation.parameters import t
 
 BLANK = -1.9  # the margin of 0 ≤ 0, which is less of a lead than any noisy ratio
+_DIAL = np.array(sorted((float(f"{a}e{b}") for a in (1, 1.5, 2, 3, 5, 7) for b in range(-8, 8)), key=lambda x: x + 1 / x))
 _GROUPS = 8  # of runs, for the jackknife
 _CLOSE = 0.2  # a score that an idle bound may have for that reason alone
 _RULING = 0.97  # the share of the bound that one term has in its own regime
@@ -32,6 +34,8 @@ class Margin(NamedTuple):
     score: float  # (lhs − rhs)/(|lhs| + |rhs|), less its rounding and some standard errors; NaN if there is none
     regime: int  # which term makes up nearly all of the bound, from 1; or 0 if none does
     idle: bool = False  # that term has barely moved since the start, as (1 − ημ)^t at a short step
+    dialled: Mapping[str, float] = {}  # the values that it took for the dials
+    noise: float = 0  # one standard error of the score, where that is known
 
 
 class _Event(NamedTuple):
@@ -57,8 +61,8 @@ def watched(plan: Plan) -> list[Scope]:
     ]
 
 
-def margin(instance: Instance, observed: Sequence[Observations], caution: float) -> Margin:
-    """From the observations of the `watched` scopes, with `caution` standard errors taken off."""
+def margin(instance: Instance, observed: Sequence[Observations], caution: float, dials: Sequence[str]) -> Margin:
+    """From the observations of the `watched` scopes, with `caution` standard errors taken off, at the best `dials`."""
     estimates, events = {}, []
     for scope, found in zip(instance.plan.scopes, observed, strict=True):
         rows = map(Rounded, found.values, found.errors)
@@ -75,13 +79,26 @@ def margin(instance: Instance, observed: Sequence[Observations], caution: float)
             estimates[quantity.symbol.name] = _estimates(quantity, runs, found.weights)
     if len(events) == 1:
         return Margin(_smoothed(instance, estimates, events[0], caution), events[0].regime)
-    evaluate = Allowances({**instance.values, **estimates})
+    dialled = _dialled(instance, estimates, dials)
+    evaluate = Allowances({**instance.values, **dialled, **estimates})
     lhs, terms = evaluate(instance.plan.lhs), [*map(evaluate, _terms(instance.plan.rhs))]
     gap = lhs - (rhs := _total(terms))
     values, size = np.ravel(gap.value), abs(lhs.value.flat[0]) + abs(rhs.value.flat[0])
     noise = values[1:].std() * math.sqrt(len(values) - 2) if len(values) > 2 else 0
     score = np.maximum((values[0] - gap.error.flat[0] - caution * noise) / size, BLANK) if size else BLANK
-    return Margin(float(score), _regime(terms), score > -_CLOSE and _is_idle(instance, evaluate, terms))
+    idle = score > -_CLOSE and _is_idle(instance, evaluate, terms)
+    return Margin(float(score), _regime(terms), idle, dialled, float(noise / size) if size else 0)
+
+
+def _dialled(instance: Instance, estimates: Mapping[str, Rounded], dials: Sequence[str]) -> dict[str, float]:
+    """Each in turn where the claim is nearest to failing, or the nearest to 1 that does almost as well."""
+    means, found = {name: each.value.flat[0] for name, each in estimates.items()}, dict[str, float]()
+    for name in dials:
+        evaluate = Floats({**instance.values, **means, **found, name: _DIAL})
+        lhs, rhs = evaluate(instance.plan.lhs), evaluate(instance.plan.rhs)
+        scores = np.nan_to_num(1 + (lhs - rhs) / (abs(lhs) + abs(rhs)), nan=0.0)
+        found[name] = float(_DIAL[np.argmax(scores >= 0.995 * scores.max())])
+    return found
 
 
 def _is_idle(instance: Instance, evaluate: Allowances, terms: Sequence[Rounded]) -> bool:

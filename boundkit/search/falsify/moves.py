@@ -12,12 +12,13 @@ from boundkit.notation.parameters import d, j
 from boundkit.notation.parsing import read_value
 from boundkit.search.space.candidates import Candidate, Space, genome, is_size
 from boundkit.search.space.families import AS_GIVEN, Family
-from boundkit.search.space.scales import Key, Number, Numbers
+from boundkit.search.space.scales import Key, Number, Numbers, Scale
 
 T = TypeVar("T")
 Direction = Mapping[Key, float]  # the logarithm of a factor for some numbers
 
-_N = ("at", "n")
+_N, _LENGTH = ("at", "n"), ("length",)
+_IN_STEP = 0.35  # how often n and the run grow together, as for a fixed number of passes
 _PACES = (0, 0, 0.5, 0.5, 0.8, 1)  # as a size grows by a factor, the steps shrink by such a power of it
 
 
@@ -76,7 +77,7 @@ class Moves:
 
     def _dialled(self, candidate: Candidate) -> Candidate:
         """A proof mostly sets a free constant to about 1/t or 1/n."""
-        for key in (("at", name) for name in self._space.dials):
+        for key in (("at", name) for name in self._space.dials if name not in self._space.idle_dials):
             if (sizes := self._sizes(candidate)) and candidate.numbers[key] > 0 and self.random.random() < 0.6:
                 number = max(candidate.numbers[self.pick(sizes)], 1) * self.random.uniform(0.7, 3)
                 candidate = self.along(candidate, {key: -math.log(number * candidate.numbers[key])})
@@ -113,6 +114,11 @@ class Moves:
         ratios = {key: each / old for key, each in last.numbers.items() if (old := first.numbers.get(key))}
         return {key: math.log(each) for key, each in ratios.items() if each > 0}
 
+    def _movable(self, candidate: Candidate) -> dict[Key, Scale]:
+        """A score sets the idle dials itself."""
+        idle = {("at", name) for name in self._space.idle_dials}
+        return {key: each for key, each in genome(self._space, candidate.family).items() if key not in idle}
+
     def _sizes(self, candidate: Candidate) -> dict[Key, float]:
         """Each with how often it should grow. Copies of one example change little."""
         family = candidate.family
@@ -131,12 +137,16 @@ class Moves:
         size, pace = size or self.pick(sizes), self.random.choice(_PACES) if pace is None else pace
         reals = [key for key in candidate.numbers if key[0] == "at" and not is_size(key, candidate.numbers[key])]
         steps = [key for key in reals if key[1] in self._space.steps]
-        direction = {key: -by * pace for key in steps if size[-1] not in ("n", "rarity") or self.random.random() < 0.3}
+        direction: dict[Key, float] = {key: -by * pace for key in steps if size[-1] not in ("n", "rarity") or self.random.random() < 0.3}
         direction |= {
             key: -by
             for key in reals
             if key not in steps and self.random.random() < (0.5 if key[1] in self._space.dials else 0.15)
         }
+        if _N in sizes and self._space.mentions_n and self.random.random() < _IN_STEP:
+            direction[_N if size != _N else self._longest(candidate, besides=_N)] = by
+        if _N in (size, *direction) and self._space.constants.anchored and _LENGTH in candidate.numbers:
+            direction[_LENGTH] = -by * self.random.choice([0, 0.5, 0.5])
         return direction | {size: by}
 
     def extrapolations(self, candidate: Candidate) -> list[Direction]:
@@ -145,7 +155,9 @@ class Moves:
             return []
         largest = self._longest(candidate)
         paces = (0, 0.5, 0.95) if self._space.steps and largest[-1] != "n" else (0,)
-        examples: list[Direction] = [{_N: 2}] * (_N in sizes and largest != _N and self._space.mentions_n)
+        examples: list[Direction] = []
+        if _N in sizes and self._space.mentions_n:
+            examples = [*[{_N: 2}] * (largest != _N), {_N: 1.4, self._longest(candidate, besides=_N): 1.4}]
         return [*examples, *(self.growth(candidate, 1.4, largest, pace) for pace in paces), self.growth(candidate, 1.4)]
 
     def direction(self, candidate: Candidate) -> Direction:
@@ -153,16 +165,16 @@ class Moves:
         random = self.random
         if random.random() < 0.25:
             return self.growth(candidate, random.choice([0.7, 1.4, 2.8]))
-        scales = genome(self._space, candidate.family)
-        keys = {key: 1 + (key[0] == "at") for key, each in candidate.numbers.items() if each and scales[key].times}
+        scales = self._movable(candidate)
+        keys = {key: 1 + (key[0] == "at") for key, each in scales.items() if candidate.numbers[key] and each.times}
         size = random.choice([0.1, 0.3, 0.7, 1.5, 3]) * random.uniform(0.7, 1.3)
         count = self.pick({1: 6, 2: 3, 3: 1}) if keys else 0
         return {self.pick(keys): size * random.choice([-1, 1]) for _ in range(count)}
 
     def kick(self, candidate: Candidate) -> Candidate:
         """One number that is no size, by a large factor."""
-        scales, numbers = genome(self._space, candidate.family), candidate.numbers
-        keys = [key for key, each in numbers.items() if each and scales[key].times and not is_size(key, each)]
+        scales, numbers = self._movable(candidate), candidate.numbers
+        keys = [key for key, on in scales.items() if numbers[key] and on.times and not is_size(key, numbers[key])]
         by = self.random.uniform(1, 9) * self.random.choice([-1, -1, 1])
         return self.along(candidate, {self.random.choice(keys): by} if keys else {})
 
@@ -170,14 +182,14 @@ class Moves:
         """Its longest run grows by a few per cent."""
         return {self._longest(candidate): 0.03} if self._sizes(candidate) else {}
 
-    def _longest(self, candidate: Candidate) -> Key:
+    def _longest(self, candidate: Candidate, besides: Key = ()) -> Key:
         sizes = self._sizes(candidate)
-        return max(sizes, key=lambda key: (sizes[key], candidate.numbers[key]))
+        return max(sizes, key=lambda key: (key != besides, sizes[key], candidate.numbers[key]))
 
     def jump(self, candidate: Candidate) -> Candidate:
         """To a related family, or to another value of one number: that crosses flat stretches."""
         space, random = self._space, self.random
-        scales = {key: each for key, each in genome(space, candidate.family).items() if len(each.simple) > 1}
+        scales = {key: each for key, each in self._movable(candidate).items() if len(each.simple) > 1}
         if random.random() < 0.35 or not scales:
             return self.recast(candidate, space.families.relative(candidate.family, self.pick))
         key = self.pick({key: 1 + (key[0] == "at") for key in scales})

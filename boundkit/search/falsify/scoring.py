@@ -24,11 +24,13 @@ from boundkit.search.space.families import Family
 from boundkit.search.space.scales import Key, Number, short
 
 HOPELESS = -2.0  # the score of a candidate that the theorem does not apply to, or that costs too much
+NEAR = 0.015  # a score that is near equality
 TIGHT = 1e-3  # scores this near 0 are mostly the same trivial equality
 _WORK, _MOST_WORK = 1_000_000, 50_000_000  # of the runs of one score: as a rule, and at most
 _OVERHEAD = 4_000_000  # work that takes as long as all the rest of a score
 _MINIMISER, _TABLE_ROW = 100_000, 30_000  # the work of finding one, and of reading one in all runs
-_CAUTION = {1: 0.5, 8: 2.5}  # standard errors that are taken off a score, by the care taken
+_RETESTING = 700  # cheap scores that the last test of a likely violation may take
+_CAUTION = {1: 0.5, 8: 2.5, 64: 2.5}  # standard errors that are taken off a score, by the care taken
 
 
 class Niche(NamedTuple):
@@ -52,6 +54,7 @@ class Lead:
     steps: int = 0
     stride: float = 0  # the step size times the smoothness
     boxed: bool = False
+    cost: float = 1  # of its score, in cheap ones
 
 
 @dataclass
@@ -59,6 +62,7 @@ class Scorer:
     space: Space
     seed: tuple[int, ...]
     patience: float = 1  # how many times the usual work a candidate may take
+    ceiling: float = 1  # a further factor on the most work
     spent: float = 0  # in units of one cheap score
     scored: Counter[Family] = field(default_factory=Counter)  # candidates that the theorem applied to
     largest_size: int = 1
@@ -78,19 +82,32 @@ class Scorer:
             with np.errstate(all="ignore"):
                 instance = self.space.instance(self.space.problem(candidate), candidate.numbers)
                 settled = is_settled(instance)
-                score, regime, idle = self._score(instance, candidate, settled, 1)
+                before = self.spent
+                score, regime, idle, dialled, _ = self._score(instance, candidate, settled, 1)
+                cost = self.spent - before
                 if score > 0 and not settled:  # a climb will find any luck that there is in one seed
-                    score = self._score(instance, candidate, settled, 8).score
+                    score = self._retested(instance, candidate, cost)
         except (ConditionError, LimitError, StepError, OverflowError, ZeroDivisionError):
             return Lead(candidate)
         self.scored[candidate.family] += 1
         self.largest_size = max(self.largest_size, instance.n, instance.last_step)
-        values = largest_values(instance)
+        values = {**largest_values(instance), **dialled}
         stride = max((values[name] for name in self.space.steps), default=0) / step_unit(instance.problem)
         length, own = 0 if idle else bisect([2, 8, 200], instance.last_step), bool(candidate.family.own)
         niche = Niche(regime, length, bisect([0.1, 1.05, 3], stride), instance.problem.d > 1, own)
         taken = self._as_taken(candidate, values, instance)
-        return Lead(taken, score, niche, settled, instance.last_step, stride, instance.boxed)
+        return Lead(taken, score, niche, settled, instance.last_step, stride, instance.boxed, cost)
+
+    def _retested(self, instance: Instance, candidate: Candidate, cost: float) -> float:
+        """On more runs. A violation that is likely but unsure must not score below an estimate that was unlucky."""
+        for care in (8, 64):
+            found = self._score(instance, candidate, False, care)
+            lacking = -found.score / found.noise if found.noise else math.inf  # standard errors
+            if found.score > 0 or lacking > _CAUTION[care]:
+                return found.score + found.noise * (_CAUTION[care] - _CAUTION[1]) * (found.score <= 0)
+            if lacking > _CAUTION[care] - 1 or cost * 64 > _RETESTING:
+                break
+        return -NEAR * (1 + lacking)
 
     def _as_taken(self, candidate: Candidate, values: dict[str, float], instance: Instance) -> Candidate:
         """Far outside the conditions, a number could change to no effect. A step keeps pressing on its boundary."""
@@ -115,7 +132,7 @@ class Scorer:
                 lower, upper = corners(observed)
                 if (lower < box[0]).any() or (upper > box[1]).any():
                     raise ConditionError("The runs outgrow the box.")
-        found = margin(instance, observed, _CAUTION[care])
+        found = margin(instance, observed, _CAUTION[care], self.space.idle_dials)
         return found if math.isfinite(found.score) else Margin(HOPELESS, 0)
 
     def _afford(self, instance: Instance, family: Family, settled: bool, care: int) -> int:
@@ -125,13 +142,12 @@ class Scorer:
         if problem.size > 1 and any(scope.minimises_each_run for scope in scopes):
             work += _MINIMISER * min(instance.n, 16) // 16  # small samples repeat, and share their minimisers
         most = 2048 if any(each.kind == "probability" for each in instance.plan.quantities) else 256
-        runs = (
-            1 if settled else care * int(min(max(_WORK * self.patience * most / 256 / work, 4), most * self.patience))
-        )
+        usual = _WORK * self.patience * math.sqrt(most / 256)
+        runs = 1 if settled else care * int(min(max(usual / work, 4), most * self.patience))
         total = work * runs + _TABLE_ROW * instance.n * instance.theorem.claim.has(entry)
         # What the user asked for is tried, though it is dear.
         asked = 4 if family.own or self.space.ranges else 1
-        if total > _MOST_WORK * self.patience * care * asked * max(most / 1024, 1):
+        if total > _MOST_WORK * self.patience * self.ceiling * care * asked:
             raise LimitError("Too much work for one score.")
         self.spent += 0.7 + total / _OVERHEAD + (0 if family.own else problem.rows.nnz / 30)
         return runs

@@ -10,12 +10,12 @@ from functools import partial
 
 from numba.core.event import install_listener
 
-from boundkit.search.falsify.climbing import NEAR, Climber, headway, no_tamer, still_tame
+from boundkit.search.falsify.climbing import Climber, headway, no_tamer, still_tame
 from boundkit.search.falsify.clock import Clock
 from boundkit.search.falsify.confirming import Confirmer, Findings
 from boundkit.search.falsify.leads import Errand
 from boundkit.search.falsify.moves import Moves
-from boundkit.search.falsify.scoring import TIGHT, Lead, Scorer
+from boundkit.search.falsify.scoring import NEAR, TIGHT, Lead, Scorer
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
 
@@ -49,6 +49,7 @@ def perform(space: Space, task: Task) -> Report:
     """The task's leads, with witnesses if the best of them beats the record."""
     clock, moves, number = Clock(task.deadline, task.grace), Moves(space, task.seed), task.seed[1]
     scorer = Scorer(space, task.seed, patience=4 if number % 5 == 4 and task.errand.candidate else 1)
+    scorer.ceiling = 1 if task.errand.candidate else 0.25
     climber, confirmer = Climber(scorer, moves, lambda: clock.left < 0), Confirmer(scorer, moves, clock, task.doubted)
     with install_listener("numba:compile", clock):
         findings = confirmer.at_origin() if space.origin and number == 0 else Findings()
@@ -59,10 +60,11 @@ def perform(space: Space, task: Task) -> Report:
             if not tame:
                 lead = max([lead, *climber.found.values()], key=lambda each: each.score)
             if lead.score > 0:
+                scorer.ceiling = 1
                 patience, enough = (3 * _WIDENING, _AMPLE) if task.doubted and not lead.boxed else (_WIDENING, _PLENTY)
                 widened = climber.climb(lead, patience, still_tame if tame else no_tamer, enough)
                 findings = confirmer.of_violation(widened, tame)
-            elif _is_record(lead.score, task, clock):
+            elif _is_record(lead, task, clock):
                 findings = confirmer.of_record(lead)
     leads = sorted(climber.found.values(), key=lambda each: -each.score)
     worker = os.getpid(), threading.get_ident()
@@ -86,13 +88,11 @@ def _run(errand: Errand, climber: Climber, moves: Moves, patience: float) -> Lea
     return climber.climb(lead if way == "sweep" else climber.extrapolate(lead, admits), patience, admits, TIGHT)
 
 
-def _is_record(score: float, task: Task, clock: Clock) -> bool:
+def _is_record(lead: Lead, task: Task, clock: Clock) -> bool:
     """A check is dear. So a small gain is confirmed only near the end, when no larger one is likely to follow."""
+    score, is_cheap = lead.score, lead.cost < 2 or lead.settled
+    if clock.left < 6 * task.grace:
+        return score >= -1 and score > task.record + TIGHT * (1 + score)
     if task.record < -1:
-        return score >= -1
-    late = clock.left < 6 * task.grace
-    return (
-        score > task.record + TIGHT * (1 + score)
-        if late
-        else bool(task.errand.candidate) and headway(task.record, score)
-    )
+        return score >= -1 and is_cheap
+    return bool(task.errand.candidate) and headway(task.record, score) and (is_cheap or score > -0.1)

@@ -132,6 +132,13 @@ class Space:
         free = region_of(self.theorem).free
         return [name for name in free if name not in used and not self.theorem.parameters[name].is_integer]
 
+    @cached_property
+    def idle_dials(self) -> list[str]:
+        """Those that may be any positive number, and that the runs know nothing of."""
+        measured = {name for each in self.theorem.claim.atoms(op.Statistic, op.Measurement) for name in free_names(each)}
+        free = (name for name in self.dials if not (name in measured or name in self.ranges or self.is_limited(name)))
+        return [name for name in free if [*self.theorem.parameters[name].limits] == [("above", 0)]]
+
     @property
     def _arguments(self) -> list[sp.Expr]:
         return [*self.theorem.algorithm.arguments.values()] if self.theorem.algorithm else []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
@@ -29,7 +29,8 @@ class Constants:
             if symbol.name in ranges:
                 conditions += [symbol >= ranges[symbol.name].low, symbol <= ranges[symbol.name].high]
         self._edges = {each: _edges(each) for each in conditions}
-        self.anchored = any(len(each.free_symbols) == 1 for each in conditions)  # some constant is held to a size
+        # Some constant is held to a size, as by μ ≤ 1 or μn ≥ 2.
+        self.anchored = any(_is_anchor(each, symbols) for each in (*conditions, *theorem.where))
 
     def of(self, problem: Problem, numbers: Numbers, sample: IntArray | None, n: int) -> dict[str, sp.Expr]:
         theorem, found = self._theorem, {}
@@ -45,6 +46,11 @@ class Constants:
                 if condition.xreplace(found) is sp.false and (value := edge.xreplace(found)).is_positive:
                     found[symbol] = (max if theorem.constants[symbol].larger_is_valid else min)(found[symbol], value)
         return {symbol.name: value for symbol, value in found.items()}
+
+
+def _is_anchor(condition: sp.Rel, constants: Collection[Parameter]) -> bool:
+    reals = [each for each in condition.free_symbols if not each.is_integer]
+    return len(reals) == 1 and reals[0] in constants and not condition.has(op.Measurement)
 
 
 def _edges(condition: sp.Rel) -> list[tuple[Parameter, sp.Expr]]:

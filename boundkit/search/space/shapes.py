@@ -101,6 +101,7 @@ SHAPES = {  # the simplest first
     "huber": Shape(5, _BOWL | Is.LIPSCHITZ, kinds.Huber, [_WIDTH]),
     "absolute": Shape(4, _BOWL & ~Is.SMOOTH | Is.LIPSCHITZ, kinds.Absolute),
     "lopsided": Shape(2, _BOWL, _spline, 2 * [_WIDTH, _SOME]),
+    "one-sided": Shape(2, _BOWL, lambda: Spline([0], [0, 1])),
     "banded": Shape(3, _BOWL | Is.STRONGLY_CONVEX, _banded, [_KNOT, _KNOT, _KNOT, _SOFT, one_of([0, 1])]),
     "sunken": Shape(0.5, _BOWL & ~Is.NONNEGATIVE | Is.LIPSCHITZ, _sunken, [_WIDTH, _WIDTH]),
     "stiff": Shape(0.2, _BOWL | Is.STRONGLY_CONVEX, _spline, 4 * [_WIDTH, _CURVATURE]),
