@@ -8,6 +8,7 @@ import time
 from numba.core.event import Event, Listener
 
 _WORK_PER_SECOND = 12_000  # units of exact work, in balls on a slow machine
+_SAMPLING_PER_SECOND = 5e8  # multiplications
 
 
 class Clock(Listener):
@@ -31,6 +32,10 @@ class Clock(Listener):
     def affordable(self, work: float) -> float:
         """As much of this exact work as there is time for."""
         return max(min(work, self.left_to_confirm * _WORK_PER_SECOND), 1_000)
+
+    def sampling(self, share: float = 1) -> float:
+        """The multiplications that this share of the time left has room for."""
+        return max(share * self.left_to_confirm * _SAMPLING_PER_SECOND, 2e7)
 
     def on_start(self, event: Event) -> None:
         if threading.get_ident() == self._thread:

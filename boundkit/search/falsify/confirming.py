@@ -11,11 +11,12 @@ from boundkit.search.falsify.clock import Clock
 from boundkit.search.falsify.moves import Moves
 from boundkit.search.falsify.scoring import Lead, Scorer
 from boundkit.search.falsify.simplifying import least_sizes, simplify
-from boundkit.search.falsify.witnessing import PROBING_RUNS, as_given, confirm, probe
+from boundkit.search.falsify.witnessing import as_given, confirm, probe
 from boundkit.search.space.candidates import Candidate, is_size
 from boundkit.witnesses.witness import Witness
 
 _GLANCE, _QUICK, _THOROUGH = 3_000, 30_000, 200_000  # exact work for a ratio, a first look at a violation, and a last
+_INSISTING = 1.5e9, 6e9  # multiplications for further looks by sampling
 _SHORTENING, _SIMPLIFYING = 50, 150  # cheap scores that each may take
 _LONG = 1_000  # steps, past which an exact run is tried only if one in floats does not tell
 _SHORT = 12  # steps. Floats do not refute on so short a run: whatever stops exact arithmetic there is not its length.
@@ -73,13 +74,18 @@ class Confirmer:
             return Findings(violations)
         if exact := [each for each in found if each.result.exact]:
             return Findings(others=exact)
-        if (
-            not self.doubted
-            and self.clock.left > 0
-            and not any((each.result.runs or 0) >= PROBING_RUNS for each in found)
-        ):
-            found += filter(None, [probe(self.scorer.space, simple.candidate, self._seed())])
-        return Findings(others=found, out_of_reach=simple)
+        return self._insisted(simple if simple.score >= lead.score / 3 or lead.boxed else lead, found)
+
+    def _insisted(self, lead: Lead, found: list[Witness]) -> Findings:
+        """A mean that a few runs carry takes thousands of runs. They are spent while the estimates break the claim."""
+        for work in _INSISTING[: 0 if self.doubted and lead.boxed else 1 if self.doubted or lead.boxed else None]:
+            more = probe(self.scorer.space, lead.candidate, min(work, self.clock.sampling(0.5)), self._seed())
+            if more and refutes(more) and more.result.runs != 1:
+                return Findings([more])
+            found += [more] if more else []
+            if not (more and more.result.more_runs and more.result.lhs.value > more.result.rhs.value):
+                break
+        return Findings(others=found, out_of_reach=lead)
 
     def _seed(self) -> int:
         return self.moves.random.getrandbits(31)

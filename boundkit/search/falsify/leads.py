@@ -68,7 +68,9 @@ class Leads:
         if not self._niches or number % 3 == 0 or number < 6:
             return Errand("explore")
         ranked = sorted(self._niches[self._next_niche()].values(), key=lambda each: -each.worth)
-        waits = [(2 + at) * 3**each.visits * each.delay * (2 + self._turns[each.loss]) for at, each in enumerate(ranked)]
+        waits = [
+            (2 + at) * 3**each.visits * each.delay * (2 + self._turns[each.loss]) for at, each in enumerate(ranked)
+        ]
         entry = ranked[waits.index(min(waits))]
         entry.visits += 1
         self._turns[entry.loss] += 1

@@ -24,7 +24,9 @@ from boundkit.notation.evaluator import free_names
 from boundkit.notation.parameters import t
 
 BLANK = -1.9  # the margin of 0 ≤ 0, which is less of a lead than any noisy ratio
-_DIAL = np.array(sorted((float(f"{a}e{b}") for a in (1, 1.5, 2, 3, 5, 7) for b in range(-8, 8)), key=lambda x: x + 1 / x))
+_DIAL = np.array(
+    sorted((float(f"{a}e{b}") for a in (1, 1.5, 2, 3, 5, 7) for b in range(-8, 8)), key=lambda x: x + 1 / x)
+)
 _GROUPS = 8  # of runs, for the jackknife
 _CLOSE = 0.2  # a score that an idle bound may have for that reason alone
 _RULING = 0.97  # the share of the bound that one term has in its own regime

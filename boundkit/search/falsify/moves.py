@@ -130,35 +130,39 @@ class Moves:
         }
         return {key: weights.get(str(key[-1]), 2) for key, each in candidate.numbers.items() if is_size(key, each)}
 
-    def growth(self, candidate: Candidate, by: float, size: Key | None = None, pace: float | None = None) -> Direction:
+    def growth(
+        self, candidate: Candidate, by: float, size: Key | None = None, pace: float | None = None, together: bool = True
+    ) -> Direction:
         """One size grows. A bias shows only if the steps shrink meanwhile, and a rare event if its chance does."""
         if not (sizes := self._sizes(candidate)):
             return {}
         size, pace = size or self.pick(sizes), self.random.choice(_PACES) if pace is None else pace
         reals = [key for key in candidate.numbers if key[0] == "at" and not is_size(key, candidate.numbers[key])]
         steps = [key for key in reals if key[1] in self._space.steps]
-        direction: dict[Key, float] = {key: -by * pace for key in steps if size[-1] not in ("n", "rarity") or self.random.random() < 0.3}
+        direction: dict[Key, float] = {
+            key: -by * pace for key in steps if size[-1] not in ("n", "rarity") or self.random.random() < 0.3
+        }
         direction |= {
             key: -by
             for key in reals
             if key not in steps and self.random.random() < (0.5 if key[1] in self._space.dials else 0.15)
         }
-        if _N in sizes and self._space.mentions_n and self.random.random() < _IN_STEP:
+        if together and _N in sizes and self._space.mentions_n and self.random.random() < _IN_STEP:
             direction[_N if size != _N else self._longest(candidate, besides=_N)] = by
         if _N in (size, *direction) and self._space.constants.anchored and _LENGTH in candidate.numbers:
             direction[_LENGTH] = -by * self.random.choice([0, 0.5, 0.5])
         return direction | {size: by}
 
     def extrapolations(self, candidate: Candidate) -> list[Direction]:
-        """The way in which n grows, those in which its longest run may, and one way for any size."""
+        """The ways in which n and the longest run may grow, alone and together, and one way for any size."""
         if not (sizes := self._sizes(candidate)):
             return []
-        largest = self._longest(candidate)
-        paces = (0, 0.5, 0.95) if self._space.steps and largest[-1] != "n" else (0,)
-        examples: list[Direction] = []
-        if _N in sizes and self._space.mentions_n:
-            examples = [*[{_N: 2}] * (largest != _N), {_N: 1.4, self._longest(candidate, besides=_N): 1.4}]
-        return [*examples, *(self.growth(candidate, 1.4, largest, pace) for pace in paces), self.growth(candidate, 1.4)]
+        longest = self._longest(candidate)
+        paces = (0, 0.5, 0.95) if self._space.steps and longest != _N else (0,)
+        ways = [self.growth(candidate, 1.4, longest, pace, together=False) for pace in paces]
+        if _N in sizes and self._space.mentions_n and longest != _N:
+            ways = [{_N: 2}, *ways, *({**each, _N: 1.4} for each in ways[::2])]
+        return [*ways, self.growth(candidate, 1.4)]
 
     def direction(self, candidate: Candidate) -> Direction:
         """Mostly one number or two. Two that change by the same factor, or by its inverse, follow a ridge."""

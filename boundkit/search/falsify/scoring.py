@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from bisect import bisect
 from collections import Counter
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -29,7 +29,8 @@ TIGHT = 1e-3  # scores this near 0 are mostly the same trivial equality
 _WORK, _MOST_WORK = 1_000_000, 50_000_000  # of the runs of one score: as a rule, and at most
 _OVERHEAD = 4_000_000  # work that takes as long as all the rest of a score
 _MINIMISER, _TABLE_ROW = 100_000, 30_000  # the work of finding one, and of reading one in all runs
-_RETESTING = 700  # cheap scores that the last test of a likely violation may take
+_NOTABLE, _STEADY = -0.8, 0.04  # a score that is worth a second test, unless its noise is within this share
+_RETESTING = 300  # cheap scores that the last test of a likely violation may take
 _CAUTION = {1: 0.5, 8: 2.5, 64: 2.5}  # standard errors that are taken off a score, by the care taken
 
 
@@ -54,7 +55,8 @@ class Lead:
     steps: int = 0
     stride: float = 0  # the step size times the smoothness
     boxed: bool = False
-    cost: float = 1  # of its score, in cheap ones
+    cost: float = 1  # of its first score, in cheap ones
+    noise: float = 0  # the standard error of that score
 
 
 @dataclass
@@ -63,9 +65,11 @@ class Scorer:
     seed: tuple[int, ...]
     patience: float = 1  # how many times the usual work a candidate may take
     ceiling: float = 1  # a further factor on the most work
+    room: Callable[[], float] = lambda: math.inf  # the work that there is still time for
     spent: float = 0  # in units of one cheap score
     scored: Counter[Family] = field(default_factory=Counter)  # candidates that the theorem applied to
     largest_size: int = 1
+    _best: dict[Niche, float] = field(default_factory=dict)
     _known: dict[Hashable, Lead] = field(default_factory=dict)
 
     def __call__(self, candidate: Candidate) -> Lead:
@@ -81,31 +85,41 @@ class Scorer:
         try:
             with np.errstate(all="ignore"):
                 instance = self.space.instance(self.space.problem(candidate), candidate.numbers)
-                settled = is_settled(instance)
-                before = self.spent
-                score, regime, idle, dialled, _ = self._score(instance, candidate, settled, 1)
-                cost = self.spent - before
-                if score > 0 and not settled:  # a climb will find any luck that there is in one seed
-                    score = self._retested(instance, candidate, cost)
+                lead = self._first(instance, candidate)
+                if not lead.settled and self._may_be_luck(lead):
+                    lead = replace(lead, score=self._retested(instance, lead))
         except (ConditionError, LimitError, StepError, OverflowError, ZeroDivisionError):
             return Lead(candidate)
         self.scored[candidate.family] += 1
         self.largest_size = max(self.largest_size, instance.n, instance.last_step)
+        self._best[lead.niche] = max(self._best.get(lead.niche, HOPELESS), lead.score)
+        return lead
+
+    def _first(self, instance: Instance, candidate: Candidate) -> Lead:
+        settled, before = is_settled(instance), self.spent
+        score, regime, idle, dialled, noise = self._score(instance, candidate, settled, 1)
         values = {**largest_values(instance), **dialled}
         stride = max((values[name] for name in self.space.steps), default=0) / step_unit(instance.problem)
         length, own = 0 if idle else bisect([2, 8, 200], instance.last_step), bool(candidate.family.own)
         niche = Niche(regime, length, bisect([0.1, 1.05, 3], stride), instance.problem.d > 1, own)
-        taken = self._as_taken(candidate, values, instance)
-        return Lead(taken, score, niche, settled, instance.last_step, stride, instance.boxed, cost)
+        taken, cost = self._as_taken(candidate, values, instance), self.spent - before
+        return Lead(taken, score, niche, settled, instance.last_step, stride, instance.boxed, cost, noise)
 
-    def _retested(self, instance: Instance, candidate: Candidate, cost: float) -> float:
-        """On more runs. A violation that is likely but unsure must not score below an estimate that was unlucky."""
+    def _may_be_luck(self, lead: Lead) -> bool:
+        """A climb will find any luck that there is in one seed, and mistake it for a slope."""
+        leads = lead.score > max(self._best.get(lead.niche, HOPELESS), _NOTABLE)
+        return lead.score > 0 or (leads and lead.noise > _STEADY * (1 - lead.score**2))
+
+    def _retested(self, instance: Instance, lead: Lead) -> float:
+        """On more runs. A violation that is likely but unsure scores just below 0, the nearer the likelier."""
         for care in (8, 64):
-            found = self._score(instance, candidate, False, care)
+            found = self._score(instance, lead.candidate, False, care)
             lacking = -found.score / found.noise if found.noise else math.inf  # standard errors
-            if found.score > 0 or lacking > _CAUTION[care]:
-                return found.score + found.noise * (_CAUTION[care] - _CAUTION[1]) * (found.score <= 0)
-            if lacking > _CAUTION[care] - 1 or cost * 64 > _RETESTING:
+            if found.score > 0:
+                return found.score
+            if lacking > _CAUTION[care] - 1:
+                return found.score + found.noise * (_CAUTION[care] - 1)
+            if lead.cost * 64 > _RETESTING:
                 break
         return -NEAR * (1 + lacking)
 
@@ -147,7 +161,7 @@ class Scorer:
         total = work * runs + _TABLE_ROW * instance.n * instance.theorem.claim.has(entry)
         # What the user asked for is tried, though it is dear.
         asked = 4 if family.own or self.space.ranges else 1
-        if total > _MOST_WORK * self.patience * self.ceiling * care * asked:
+        if total > min(_MOST_WORK * self.patience * self.ceiling * care * asked, self.room()):
             raise LimitError("Too much work for one score.")
         self.spent += 0.7 + total / _OVERHEAD + (0 if family.own else problem.rows.nnz / 30)
         return runs

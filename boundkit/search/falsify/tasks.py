@@ -48,8 +48,8 @@ class Report:
 def perform(space: Space, task: Task) -> Report:
     """The task's leads, with witnesses if the best of them beats the record."""
     clock, moves, number = Clock(task.deadline, task.grace), Moves(space, task.seed), task.seed[1]
-    scorer = Scorer(space, task.seed, patience=4 if number % 5 == 4 and task.errand.candidate else 1)
-    scorer.ceiling = 1 if task.errand.candidate else 0.25
+    patience, ceiling = (4 if number % 5 == 4 else 1, 1) if task.errand.candidate else (1, 0.25)
+    scorer = Scorer(space, task.seed, patience, ceiling, clock.sampling)
     climber, confirmer = Climber(scorer, moves, lambda: clock.left < 0), Confirmer(scorer, moves, clock, task.doubted)
     with install_listener("numba:compile", clock):
         findings = confirmer.at_origin() if space.origin and number == 0 else Findings()
@@ -61,8 +61,8 @@ def perform(space: Space, task: Task) -> Report:
                 lead = max([lead, *climber.found.values()], key=lambda each: each.score)
             if lead.score > 0:
                 scorer.ceiling = 1
-                patience, enough = (3 * _WIDENING, _AMPLE) if task.doubted and not lead.boxed else (_WIDENING, _PLENTY)
-                widened = climber.climb(lead, patience, still_tame if tame else no_tamer, enough)
+                widening, enough = (3 * _WIDENING, _AMPLE) if task.doubted and not lead.boxed else (_WIDENING, _PLENTY)
+                widened = climber.climb(lead, widening, still_tame if tame else no_tamer, enough)
                 findings = confirmer.of_violation(widened, tame)
             elif _is_record(lead, task, clock):
                 findings = confirmer.of_record(lead)

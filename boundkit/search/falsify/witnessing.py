@@ -20,7 +20,7 @@ from boundkit.search.space.settings import Hull, exact_hull, exact_setting
 from boundkit.witnesses.witness import Witness
 
 _SAMPLING_PER_UNIT = 3_000  # multiplications for each unit of exact work that is allowed
-_RUNS_TO_REFUTE, PROBING_RUNS, _MOST_RUNS = 128, 256, 1 << 16
+_RUNS_TO_REFUTE, _BOXED_RUNS, _MOST_RUNS = 128, 256, 1 << 16
 
 
 def confirm(space: Space, candidate: Candidate, work: float, seed: int | None) -> Witness | None:
@@ -31,14 +31,23 @@ def confirm(space: Space, candidate: Candidate, work: float, seed: int | None) -
 
     def hull(setting: Setting, instance: Instance) -> list[list[Fraction]]:
         long = is_settled(instance) and instance.last_step > 100  # one exact run is dear enough
-        return _sampled_hull(setting, instance, 1, 1e-6) if long else exact_hull(setting, instance, work)
+        return _sampled_hull(instance, 1, 1e-6) if long else exact_hull(setting, instance, work)
 
     return _witness(space, candidate, hull, partial(_policy, work=work, seed=seed))
 
 
-def probe(space: Space, candidate: Candidate, seed: int) -> Witness | None:
-    """The same for what is too large to confirm: on some fresh runs, and on a wide box around such runs."""
-    return _witness(space, candidate, _sampled_hull, lambda _: Policy(runs=PROBING_RUNS, seed=seed))
+def probe(space: Space, candidate: Candidate, work: float, seed: int) -> Witness | None:
+    """The same by sampling alone, with at most so many multiplications. A box is a wide one around some runs."""
+
+    def runs(instance: Instance) -> int:
+        if (most := min(work / _one_run(instance), _BOXED_RUNS if instance.boxed else _MOST_RUNS)) < 1:
+            raise LimitError("No time is left for one run.")
+        return 1 << int(math.log2(most))
+
+    def hull(setting: Setting, instance: Instance) -> list[list[Fraction]]:
+        return _sampled_hull(instance, runs(instance), 1 / 8)
+
+    return _witness(space, candidate, hull, lambda instance: Policy(runs=runs(instance), seed=seed))
 
 
 def as_given(space: Space, work: float, seed: int) -> Witness | None:
@@ -59,10 +68,13 @@ def as_given(space: Space, work: float, seed: int) -> Witness | None:
 def _policy(instance: Instance, work: float, seed: int | None) -> Policy:
     if seed is None:
         return Policy(work, 0)
-    one_run = max(sum(effort(instance, scope).work for scope in instance.plan.scopes), 1)
-    runs = work * _SAMPLING_PER_UNIT / one_run
+    runs = work * _SAMPLING_PER_UNIT / _one_run(instance)
     runs = max(runs, min(20 * runs, _RUNS_TO_REFUTE), 1)
     return Policy(work, 2 ** int(math.log2(min(runs, _MOST_RUNS))), seed=seed)
+
+
+def _one_run(instance: Instance) -> int:
+    return max(sum(effort(instance, scope).work for scope in instance.plan.scopes), 1)
 
 
 def _witness(space: Space, candidate: Candidate, hull: Hull, policy: Callable[[Instance], Policy]) -> Witness | None:
@@ -80,9 +92,7 @@ def _decided(setting: Setting, instance: Instance, policy: Policy) -> Witness:
     )
 
 
-def _sampled_hull(
-    setting: Setting, instance: Instance, runs: int = PROBING_RUNS, room: float = 1 / 8
-) -> list[list[Fraction]]:
+def _sampled_hull(instance: Instance, runs: int, room: float) -> list[list[Fraction]]:
     lower, upper = corners([observe(instance, each, runs, (0,), True) for each in instance.plan.scopes])
     spare = room * (upper - lower)
     return [[*map(_near, corner, corner + side * spare)] for corner, side in ((lower, -1), (upper, 1))]
