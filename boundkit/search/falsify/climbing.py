@@ -11,6 +11,7 @@ from boundkit.search.space.candidates import Candidate
 Admits = Callable[[Lead, Lead], bool]  # whether a climb may go from the one to the other
 
 _EXTRAPOLATING = 40  # cheap scores, after which it begins no further line
+_DEAR = 2.5  # the cost of a lead past which strides grow no more: too large a violation is hard to confirm
 _ZIGZAG = 3  # moves that help, after which their sum is tried
 _REACH, _MOMENTS_REACH = 64, 200  # steps that can be enumerated if the runs merge, and followed by their moments
 
@@ -83,7 +84,8 @@ class Climber:
                 slight = 0.01 * min(abs(lead.score), abs(1 + lead.score))
                 if other.score <= lead.score + slight or not admits(lead, other):
                     break
-                lead, gain, length = other, headway(lead.score, other.score), length * (2 if abs(length) < 2 else 1.1)
+                lead, gain = other, headway(lead.score, other.score)
+                length *= 1 if lead.cost > _DEAR else 2 if abs(length) < 2 else 1.1
                 if not gain and abs(length) > 2:  # it has levelled off, and larger sizes are dear
                     break
             if lead is not first:
@@ -101,7 +103,8 @@ def no_tamer(old: Lead, new: Lead) -> bool:
     here, there = old.niche, new.niche
     slower = there.stride < here.stride and (new.steps <= old.steps or there.length < 3)
     elsewhere = here.regime not in (0, there.regime)
-    return new.score > TIGHT or not (there.length < here.length or there.wide < here.wide or slower or elsewhere)
+    smaller = there.length < here.length or there.wide < here.wide or there.crowded < here.crowded
+    return new.score > TIGHT or not (smaller or slower or elsewhere)
 
 
 def still_tame(old: Lead, new: Lead) -> bool:

@@ -18,6 +18,7 @@ from boundkit.witnesses.witness import Witness
 _GLANCE, _QUICK, _THOROUGH = 3_000, 30_000, 200_000  # exact work for a ratio, a first look at a violation, and a last
 _INSISTING = 1.5e9, 6e9  # multiplications for further looks by sampling
 _SHORTENING, _SIMPLIFYING = 50, 150  # cheap scores that each may take
+_DEAR_SHORTENING = 15  # and scores like that of the violation itself
 _LONG = 1_000  # steps, past which an exact run is tried only if one in floats does not tell
 _SHORT = 12  # steps. Floats do not refute on so short a run: whatever stops exact arithmetic there is not its length.
 
@@ -99,7 +100,7 @@ class Confirmer:
 
     def _shortened(self, lead: Lead, floor: float, patience: float) -> Lead:
         """Cut the largest size, and let the other numbers make up for that, for as long as they can."""
-        must_stop = partial(self._must_stop, self.scorer.spent + _SHORTENING * patience)
+        must_stop = partial(self._must_stop, self.scorer.spent + _SHORTENING * patience + _DEAR_SHORTENING * lead.cost)
         climber = Climber(self.scorer, self.moves, must_stop)
 
         def sizes(of: Lead) -> dict[tuple[str | int, ...], float]:
@@ -113,6 +114,7 @@ class Confirmer:
         while not must_stop() and cut > 1.5 and max(sizes(lead).values(), default=0) > 4:
             size = max(sizes(lead), key=sizes(lead).__getitem__)
             ways = [{size: -math.log(cut)}, *(self.moves.growth(lead.candidate, -math.log(cut), size) for _ in "ab")]
+            ways.insert(1, {key: -math.log(cut) for key, each in sizes(lead).items() if each > cut**2})
             tried = (self.scorer(self.moves.along(lead.candidate, each)) for each in ways)
             shorter = climber.climb(max(tried, key=lambda each: each.score), 10, no_larger, enough=floor)
             if shorter.score >= floor and sum(sizes(shorter).values()) < sum(sizes(lead).values()):

@@ -17,9 +17,10 @@ _FLAT = -1 + 1e-7  # a score
 
 
 class Errand(NamedTuple):
-    """Draw at random; or climb from the candidate, from its problem at other parameters, or from a tame relative."""
+    """Draw at random, or climb: from the candidate, from its problem at other parameters ("sweep"), from its
+    parameters on other problems ("survey"), or from a tame relative."""
 
-    way: Literal["explore", "climb", "sweep", "tame"]
+    way: Literal["explore", "climb", "sweep", "survey", "tame"]
     candidate: Candidate | None = None
 
 
@@ -35,7 +36,7 @@ class _Entry:
     @property
     def delay(self) -> float:
         """A climb gets only a few scores of a dear lead, and finds no slope where the left side is 0."""
-        return (1 + self.lead.cost / 5) * (10 if self.lead.score < _FLAT else 1)
+        return (1 + self.lead.cost / 5) * (5 if self.lead.score < _FLAT else 1)
 
     @property
     def tight(self) -> bool:
@@ -50,14 +51,14 @@ class _Entry:
 class Leads:
     """The best lead of each kind, by niche.
 
-    Ranking all by score would spend the whole search where the bound is merely tight. So the regimes take turns, and
+    Ranking all by score would spend the whole search where the bound is merely tight. So the groups take turns, and
     so do their niches, the better ones more often. Within a niche high scores go first, until climbing stops helping.
     """
 
     def __init__(self, random: Random, families: Families) -> None:
         self._random, self._families = random, families
         self._niches: dict[Niche, dict[Hashable, _Entry]] = defaultdict(dict)
-        self._turns: Counter[Hashable] = Counter()  # of niches, regimes and kinds of loss
+        self._turns: Counter[Hashable] = Counter()  # of niches, groups and kinds of loss
         self._out_of_reach: list[Lead] = []  # they seem to break the claim, and could not be confirmed
 
     def next(self, number: int) -> Errand:
@@ -67,7 +68,10 @@ class Leads:
             return Errand("climb" if number % 8 == 1 and not lead.boxed else "tame", lead.candidate)
         if not self._niches or number % 3 == 0 or number < 6:
             return Errand("explore")
-        ranked = sorted(self._niches[self._next_niche()].values(), key=lambda each: -each.worth)
+        niche = self._next_niche()
+        ranked = sorted(self._niches[niche].values(), key=lambda each: -each.worth)
+        if not niche.own and (ranked[0].lead.score < _FLAT or (niche.length > 1 and self._turns[niche] % 3 == 2)):
+            return Errand("survey", ranked[0].lead.candidate)
         waits = [
             (2 + at) * 3**each.visits * each.delay * (2 + self._turns[each.loss]) for at, each in enumerate(ranked)
         ]
@@ -94,14 +98,14 @@ class Leads:
                 entry.lead = lead
 
     def _next_niche(self) -> Niche:
-        best: dict[int, float] = defaultdict(lambda: HOPELESS)
+        best: dict[tuple[int, bool], float] = defaultdict(lambda: HOPELESS)
         for niche, entries in self._niches.items():
-            best[niche.regime] = max(best[niche.regime], *(each.worth for each in entries.values()))
-        regime = min(best, key=lambda each: ((self._turns[each] + 0.5) * (3 if best[each] < -0.95 else 1), each))
-        rivals = [each for each in self._niches if each.regime == regime]
+            best[niche.group] = max(best[niche.group], *(each.worth for each in entries.values()))
+        group = min(best, key=lambda each: ((self._turns[each] + 0.5) * (2 if best[each] < -0.95 else 1), each))
+        rivals = [each for each in self._niches if each.group == group]
         rivals.sort(key=lambda niche: -max(each.worth for each in self._niches[niche].values()))
         waits = {each: (self._turns[each] + 0.5) * (4 + at) * self._dullness(each) for at, each in enumerate(rivals)}
-        self._turns.update([regime, niche := min(waits, key=waits.__getitem__)])
+        self._turns.update([group, niche := min(waits, key=waits.__getitem__)])
         return niche
 
     def _dullness(self, niche: Niche) -> float:

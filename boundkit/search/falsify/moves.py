@@ -54,6 +54,11 @@ class Moves:
         kept = {key: each for key, each in candidate.numbers.items() if key[0] != "at" or self.random.random() < 0.2}
         return self._grown(self.drawn(candidate.family, kept))
 
+    def surveyed(self, candidate: Candidate) -> Candidate:
+        """Another problem, with the same parameters."""
+        kept = {key: each for key, each in candidate.numbers.items() if key[0] == "at"}
+        return self.drawn(self._space.families.draw(self.pick), kept)
+
     def tamed(self, candidate: Candidate) -> Candidate:
         """One like it that exact arithmetic may reach. Runs mostly merge at the longest step."""
         space, random = self._space, self.random

@@ -42,6 +42,12 @@ class Niche(NamedTuple):
     stride: int = 0  # short, usual, long or very long steps
     wide: bool = False  # more than one dimension
     own: bool = False  # the user's problem
+    crowded: bool = False  # a long run on so many examples that it takes few passes
+
+    @property
+    def group(self) -> tuple[int, bool]:
+        """Short steps have plateaus of their own, which would crowd out the longer ones."""
+        return self.regime, self.stride > 0
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,8 @@ class Scorer:
         values = {**largest_values(instance), **dialled}
         stride = max((values[name] for name in self.space.steps), default=0) / step_unit(instance.problem)
         length, own = 0 if idle else bisect([2, 8, 200], instance.last_step), bool(candidate.family.own)
-        niche = Niche(regime, length, bisect([0.1, 1.05, 3], stride), instance.problem.d > 1, own)
+        crowded = self.space.mentions_n and length > 1 and instance.n > max(instance.last_step / 10, 30)
+        niche = Niche(regime, length, bisect([0.1, 1.05, 3], stride), instance.problem.d > 1, own, crowded)
         taken, cost = self._as_taken(candidate, values, instance), self.spent - before
         return Lead(taken, score, niche, settled, instance.last_step, stride, instance.boxed, cost, noise)
 

@@ -83,6 +83,8 @@ def _run(errand: Errand, climber: Climber, moves: Moves, patience: float) -> Lea
     admits = still_tame if way == "tame" else no_tamer
     if way == "climb":
         lead = climber.score(candidate)
+    elif way == "survey":
+        lead = climber.explore(partial(moves.surveyed, candidate), _EXPLORING)
     else:
         lead = climber.explore(partial(moves.tamed if way == "tame" else moves.swept, candidate), _SWEEPING)
     return climber.climb(lead if way == "sweep" else climber.extrapolate(lead, admits), patience, admits, TIGHT)
