@@ -100,6 +100,8 @@ class Confirmer:
 
     def _shortened(self, lead: Lead, floor: float, patience: float) -> Lead:
         """Cut the largest size, and let the other numbers make up for that, for as long as they can."""
+        needs_exact = lead.settled and lead.boxed and lead.steps > _LONG  # floats cannot stand in
+        patience = 4 if needs_exact else patience
         must_stop = partial(self._must_stop, self.scorer.spent + _SHORTENING * patience + _DEAR_SHORTENING * lead.cost)
         climber = Climber(self.scorer, self.moves, must_stop)
 
@@ -116,7 +118,9 @@ class Confirmer:
             ways = [{size: -math.log(cut)}, *(self.moves.growth(lead.candidate, -math.log(cut), size) for _ in "ab")]
             ways.insert(1, {key: -math.log(cut) for key, each in sizes(lead).items() if each > cut**2})
             tried = (self.scorer(self.moves.along(lead.candidate, each)) for each in ways)
-            shorter = climber.climb(max(tried, key=lambda each: each.score), 10, no_larger, enough=floor)
+            shorter = climber.climb(
+                max(tried, key=lambda each: each.score), 10 * max(patience / 2, 1), no_larger, enough=floor
+            )
             if shorter.score >= floor and sum(sizes(shorter).values()) < sum(sizes(lead).values()):
                 lead = shorter
             else:
@@ -155,7 +159,7 @@ class Confirmer:
         lead = self.scorer(simplify(space, lead.candidate, failing))
         if lead.settled:  # floats then tell nearly as well as the exact checks that follow, and sooner
             limit += _SIMPLIFYING
-            lead = self.scorer(least_sizes(space, lead.candidate, partial(failing, floor=1e-6)))
+            lead = self.scorer(least_sizes(space, lead.candidate, partial(failing, floor=2e-3 if lead.boxed else 1e-6)))
         return lead
 
     def _with_least(self, candidate: Candidate, witness: Witness) -> list[Witness]:

@@ -51,14 +51,14 @@ class _Entry:
 class Leads:
     """The best lead of each kind, by niche.
 
-    Ranking all by score would spend the whole search where the bound is merely tight. So the groups take turns, and
+    Ranking all by score would spend the whole search where the bound is merely tight. So the regimes take turns, and
     so do their niches, the better ones more often. Within a niche high scores go first, until climbing stops helping.
     """
 
     def __init__(self, random: Random, families: Families) -> None:
         self._random, self._families = random, families
         self._niches: dict[Niche, dict[Hashable, _Entry]] = defaultdict(dict)
-        self._turns: Counter[Hashable] = Counter()  # of niches, groups and kinds of loss
+        self._turns: Counter[Hashable] = Counter()  # of niches, regimes and kinds of loss
         self._out_of_reach: list[Lead] = []  # they seem to break the claim, and could not be confirmed
 
     def next(self, number: int) -> Errand:
@@ -70,7 +70,10 @@ class Leads:
             return Errand("explore")
         niche = self._next_niche()
         ranked = sorted(self._niches[niche].values(), key=lambda each: -each.worth)
-        if not niche.own and (ranked[0].lead.score < _FLAT or (niche.length > 1 and self._turns[niche] % 3 == 2)):
+        if not niche.own and (
+            ranked[0].lead.score < _FLAT
+            or (niche.length > 1 and self._turns[niche] % (3 if niche.crowded else 5) == 2 + (not niche.crowded))
+        ):
             return Errand("survey", ranked[0].lead.candidate)
         waits = [
             (2 + at) * 3**each.visits * each.delay * (2 + self._turns[each.loss]) for at, each in enumerate(ranked)
@@ -98,14 +101,16 @@ class Leads:
                 entry.lead = lead
 
     def _next_niche(self) -> Niche:
-        best: dict[tuple[int, bool], float] = defaultdict(lambda: HOPELESS)
-        for niche, entries in self._niches.items():
-            best[niche.group] = max(best[niche.group], *(each.worth for each in entries.values()))
-        group = min(best, key=lambda each: ((self._turns[each] + 0.5) * (2 if best[each] < -0.95 else 1), each))
-        rivals = [each for each in self._niches if each.group == group]
-        rivals.sort(key=lambda niche: -max(each.worth for each in self._niches[niche].values()))
-        waits = {each: (self._turns[each] + 0.5) * (4 + at) * self._dullness(each) for at, each in enumerate(rivals)}
-        self._turns.update([group, niche := min(waits, key=waits.__getitem__)])
+        best = {niche: max(each.worth for each in entries.values()) for niche, entries in self._niches.items()}
+        regime = min({each.regime for each in best}, key=lambda each: (self._turns[each], each))
+        rivals = [each for each in best if each.regime == regime]
+
+        def rank(niche: Niche) -> int:
+            """Short steps have plateaus of their own, which would outrank all longer ones."""
+            return sum(best[each] > best[niche] for each in rivals if bool(each.stride) == bool(niche.stride))
+
+        waits = {each: (self._turns[each] + 0.5) * (2.5 + rank(each)) * self._dullness(each) for each in rivals}
+        self._turns.update([regime, niche := min(waits, key=waits.__getitem__)])
         return niche
 
     def _dullness(self, niche: Niche) -> float:

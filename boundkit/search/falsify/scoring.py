@@ -44,11 +44,6 @@ class Niche(NamedTuple):
     own: bool = False  # the user's problem
     crowded: bool = False  # a long run on so many examples that it takes few passes
 
-    @property
-    def group(self) -> tuple[int, bool]:
-        """Short steps have plateaus of their own, which would crowd out the longer ones."""
-        return self.regime, self.stride > 0
-
 
 @dataclass(frozen=True)
 class Lead:

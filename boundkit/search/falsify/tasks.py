@@ -48,7 +48,7 @@ class Report:
 def perform(space: Space, task: Task) -> Report:
     """The task's leads, with witnesses if the best of them beats the record."""
     clock, moves, number = Clock(task.deadline, task.grace), Moves(space, task.seed), task.seed[1]
-    patience, ceiling = (4 if number % 5 == 4 else 1, 1) if task.errand.candidate else (1, 0.25)
+    patience, ceiling = (4 if number % 5 == 4 else 1, 1) if task.errand.candidate else (1, 0.5)
     scorer = Scorer(space, task.seed, patience, ceiling, clock.sampling)
     climber, confirmer = Climber(scorer, moves, lambda: clock.left < 0), Confirmer(scorer, moves, clock, task.doubted)
     with install_listener("numba:compile", clock):

@@ -135,9 +135,8 @@ class Space:
     @cached_property
     def idle_dials(self) -> list[str]:
         """Those that may be any positive number, and that the runs know nothing of."""
-        measured = {
-            name for each in self.theorem.claim.atoms(op.Statistic, op.Measurement) for name in free_names(each)
-        }
+        parts = self.theorem.claim.atoms(op.Statistic, op.Measurement, *op.RANGED)
+        measured = {name for each in parts for name in free_names(each)}
         free = (name for name in self.dials if not (name in measured or name in self.ranges or self.is_limited(name)))
         return [name for name in free if [*self.theorem.parameters[name].limits] == [("above", 0)]]
 
