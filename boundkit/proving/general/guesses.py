@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import combinations
 
@@ -104,3 +104,9 @@ def midpoints(block: Block) -> Guesses:
         alone = [row * (ONE / row.terms[unknown]) for row in rows if row.terms.keys() - {CONSTANT} == {unknown}]
         for a, b in combinations(list({repr(each): each for each in alone}.values())[:8], 2):
             yield repr(a + b), a + b
+
+
+def round_values(values: Iterable[Ratio]) -> list[Ratio]:
+    """Small multiples of their monomials, as 4η² is for 2η²/(1 + n)."""
+    monomials = (Ratio(each.top.term_content(), each.bottom.term_content()) for each in values if each)
+    return [*dict.fromkeys(each * times for each in monomials for times in (4, 2, 1))]

@@ -17,6 +17,7 @@ from boundkit.proving.general.drafts import Draft, Plan, Sides, Task
 from boundkit.proving.general.inductions import Induction
 from boundkit.proving.general.offers import state_point
 from boundkit.proving.general.system import steady
+from boundkit.statements.assumptions import Smooth
 from boundkit.trusted.general.argument import Use
 from boundkit.trusted.general.terms import CONSTANT, Atom
 
@@ -35,8 +36,15 @@ class Potentials:
             for weighted, clocks in product((False, True)[: 1 + (self.coupled and rate == 1)], self._clocks(rate)):
                 is_dense = self.s**2 in clocks
                 for first in (0, 1) if is_dense or self.given else self.shape.starts:  # momentum may start a step late
-                    drafts = self._drafts(rate, weighted, clocks, first)
-                    yield Plan("a potential", drafts, is_dense=is_dense, views=2 * len(clocks))
+                    for extra in self._extras(clocks):
+                        drafts = self._drafts(rate, weighted, clocks, first, extra)
+                        yield Plan("a potential", drafts, is_dense=is_dense, views=2 * len(clocks))
+
+    def _extras(self, clocks: Sequence[sp.Expr]) -> Iterator[list[sp.Expr]]:
+        """The best constant of a sublinear rate also takes the gradient's square, with a weight that grows as s²."""
+        yield []
+        if self.thorough and self.s**2 in clocks and self.setting.assumed.constants(Smooth):
+            yield [op.grad_norm(op.w(self.s + 1)) ** 2]
 
     def _clocks(self, rate: sp.Expr) -> Iterator[list[sp.Expr]]:
         """Lists of functions of s, with which the potential's terms may be multiplied."""
@@ -62,12 +70,14 @@ class Potentials:
         adds_drifts = any(each.core.has(op.neighbour) for each in self.shape.running)
         return 2 * span / (span + done) * (total - done if adds_drifts else 1)
 
-    def _drafts(self, rate: sp.Expr, weighted: bool, clocks: list[sp.Expr], first: int) -> list[Draft]:
+    def _drafts(
+        self, rate: sp.Expr, weighted: bool, clocks: list[sp.Expr], first: int, extra: list[sp.Expr]
+    ) -> list[Draft]:
         induction, s, anchor, unknowns = self.induction, self.s, self.anatomy.anchor, map(steady, count())
         small, large = induction.sides([*self.shape.running, *self.shape.fixed])
         # The distance to the anchor seldom needs a weight that changes, and leaves the search more room to go astray.
         lead = None if self.thorough or anchor is None else op.norm(op.w(s + 1) - anchor) ** 2
-        weight, own = self._weight(weighted, s * self.length), list(self._terms())
+        weight, own = self._weight(weighted, s * self.length), [*self._terms(), *extra]
         terms = [clock * weight * each for clock in clocks for each in own if clock == 1 or each != lead]
         terms += [each.core for each in self.shape.fixed if _is_level(each.core)]
         carried = {next(unknowns): each for each in dict.fromkeys(terms)}

@@ -18,6 +18,7 @@ from boundkit.proving.general import guesses
 from boundkit.proving.general.feasibility import is_feasible
 from boundkit.proving.general.scenes import SCENES
 from boundkit.proving.general.system import Block, System, has_unknown
+from boundkit.trusted.general.ratios import Ratio
 from boundkit.trusted.general.squares import as_squares
 from boundkit.trusted.general.terms import CONSTANT, Atom, Linear
 from boundkit.trusted.refusals import Unproved
@@ -46,16 +47,30 @@ class Solver:
             raise Infeasible(next(alone, None), scene)
         self.root, self.failed = root, set[Hashable]()
         self.path: list[tuple[System, frozenset[Hashable]]] = []  # each system so far, and what had failed by then
+        self._met: list[list[Ratio]] = [[] for _ in root.coefficients]  # the values that each had at dead ends
 
     def solutions(self) -> Iterator[System | None]:
         """One outcome for each attempt; None for a dead end. Later attempts take the equations in other orders."""
         for attempt in count():
             self.path = [(self.root, frozenset())]
             self.is_dense ^= attempt > 0
+            if attempt > 3 and attempt % 2 == 0:
+                self._fix_potential()
             system = self._descend(shuffled=attempt > 1)
             while not system.is_solved and self._backed_up():
                 system = self._descend(shuffled=attempt > 1)
+            for values, row in zip(self._met, system.coefficients, strict=True):
+                values += [row.terms[CONSTANT]] if row.terms.keys() == {CONSTANT} else []
             yield system if system.is_solved else None
+
+    def _fix_potential(self) -> None:
+        """Dropping facts first pushes its coefficients to their limits. Round values inside leave the others room."""
+        for at, met in enumerate(self._met):
+            options = [*(guesses.round_values(met) if at else ()), *dict.fromkeys(met)]
+            for value in options if self.random.random() < 0.5 else options[::-1]:
+                block, row = self._row(system := self.path[-1][0], (-1, at))
+                if not has_unknown(row) or self._tried(system, [(block, row - Linear([(CONSTANT, value)]))]):
+                    break
 
     def _backed_up(self) -> bool:
         """Look for a scene in which the path went wrong, watch it, and go back to where it still was feasible."""

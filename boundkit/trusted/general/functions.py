@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import sympy as sp
 
@@ -13,7 +13,8 @@ from boundkit.trusted.general.region import Region
 PEELED = 6  # terms that are split off a sum or a product, and factors off a power
 
 
-def root(region: Region, radicand: Ratio) -> Ratio:
+def root(region: Region, radicand: Ratio, others: Iterable[Ratio]) -> Ratio:
+    """It is compared with the `others`, as √(t − 1) must be with √t."""
     lead, factors = factored(radicand.top * radicand.bottom)
     outside, inside = ONE / Ratio(radicand.bottom), Ratio(lead)
     for factor, times in factors:
@@ -27,6 +28,10 @@ def root(region: Region, radicand: Ratio) -> Ratio:
         region.assume(symbol, region.holds(radicand, strict=True))
         region.assume((radicand + 1) / 2 - symbol)
         region.assume(symbol * (radicand + 1) - radicand * 2)
+        for other in filter(region.holds, others):
+            if side := region.domain.sign(radicand - other**2):
+                region.assume((symbol - other) * side)
+                region.assume((radicand - symbol * other) * side)
     return symbol
 
 

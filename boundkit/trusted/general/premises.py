@@ -9,9 +9,9 @@ import sympy as sp
 
 from boundkit.notation.parameters import Parameter
 from boundkit.trusted.general.argument import Arrangement
-from boundkit.trusted.general.domain import GROUND
+from boundkit.trusted.general.domain import GROUND, Bound
 from boundkit.trusted.general.language import write
-from boundkit.trusted.general.ratios import ONE, Symbols
+from boundkit.trusted.general.ratios import ONE, ZERO, Symbols, constant
 from boundkit.trusted.general.region import Region
 from boundkit.trusted.general.scope import Premises, Scope
 from boundkit.trusted.general.setting import Setting
@@ -34,9 +34,17 @@ def scope_of(setting: Setting, arrangement: Arrangement, cases: Sequence[Case] =
         for radicand, parameter in arrangement.roots:
             full.require(full.number(radicand), "the radicand {}")
             full.region.quotient(ONE, full.number(_slope(radicand, parameter)))
-            roots.append((radicand, parameter, full.holds(full.number(radicand), strict=True)))
+            roots.append((radicand, parameter, _floor_of_root(full, radicand)))
     kept = [each for text, each in conditions.items() if text not in arrangement.ignored]
     return _scope(setting, kept, arrangement.order, [*cases, *arrangement.derived], roots)
+
+
+def _floor_of_root(scope: Scope, radicand: sp.Expr) -> Bound:
+    """A condition such as t ≥ 2 is no linear bound on √t, and would be lost."""
+    number = scope.number(radicand)
+    if scope.holds(number - 2):
+        return Bound(constant(7, 5), True)
+    return Bound(ZERO, scope.holds(number, strict=True))
 
 
 def _slope(radicand: sp.Expr, parameter: Parameter) -> sp.Expr:
@@ -51,7 +59,7 @@ def _scope(
     conditions: list[sp.Rel],
     order: Sequence[str],
     cases: Sequence[Case],
-    roots: Sequence[tuple[sp.Expr, Parameter, bool]],
+    roots: Sequence[tuple[sp.Expr, Parameter, Bound]],
 ) -> Scope:
     per_step = tuple(each for each in conditions if setting.is_per_step(each))
     definitions: dict[sp.Symbol, sp.Expr] = {}
@@ -67,8 +75,8 @@ def _scope(
     if any(name.startswith("_") for name in setting.parameters):
         raise OutOfReach("A general proof takes no parameter whose name starts with an underscore.")
     scope = Scope(setting, Premises(definitions, per_step, named), Region(Symbols(), GROUND))
-    for root, (_, _, is_positive) in zip(named, roots, strict=True):
-        scope.region.assume(scope.number(root), is_positive)
+    for root, (_, _, floor) in zip(named, roots, strict=True):
+        scope.region.assume(scope.number(root) - floor.value, floor.strict)
     for name in dict.fromkeys([*order, *setting.parameters]):
         free = setting.parameters.get(name)
         if free is not None and free not in definitions and free not in setting.sequences:

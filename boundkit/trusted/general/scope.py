@@ -198,7 +198,7 @@ class Scope:
                 self.require(base, "the radicand {}")
                 radicand, exponent = radicand * base, exponent - _HALF
             found *= power(self.region, base, self.number(exponent), bool(exponent.is_integer))
-        return found if radicand == ONE else found * root(self.region, radicand)
+        return found if radicand == ONE else found * root(self.region, radicand, map(self.number, self.premises.roots))
 
     def _chosen(self, node: sp.Expr) -> Ratio:
         options = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
