@@ -13,12 +13,14 @@ from boundkit.search.falsify.scoring import Lead, Scorer
 from boundkit.search.falsify.simplifying import least_sizes, simplify
 from boundkit.search.falsify.witnessing import as_given, confirm, probe
 from boundkit.search.space.candidates import Candidate, is_size
+from boundkit.search.space.scales import Key
 from boundkit.witnesses.witness import Witness
 
 _GLANCE, _QUICK, _THOROUGH = 3_000, 30_000, 200_000  # exact work for a ratio, a first look at a violation, and a last
 _INSISTING = 1.5e9, 6e9  # multiplications for further looks by sampling
 _SHORTENING, _SIMPLIFYING = 50, 150  # cheap scores that each may take
 _DEAR_SHORTENING = 15  # and scores like that of the violation itself
+_RUNGS = (6, 0.1), (12, 0.25), (24, 0.55), (48, 1)  # sizes for exact checks, and the ratio that earns the next
 _LONG = 1_000  # steps, past which an exact run is tried only if one in floats does not tell
 _SHORT = 12  # steps. Floats do not refute on so short a run: whatever stops exact arithmetic there is not its length.
 
@@ -28,6 +30,7 @@ class Findings:
     violations: list[Witness] = field(default_factory=list)  # the simplest first
     others: list[Witness] = field(default_factory=list)
     out_of_reach: Lead | None = None
+    unsure: Lead | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,19 @@ class Confirmer:
         if found and refutes(found) and found.result.runs != 1:
             return Findings(self._with_least(lead.candidate, found))
         return Findings(others=[found] if found else [])
+
+    def of_unsure(self, lead: Lead, tame: bool) -> Findings:
+        """Only exact arithmetic can tell, on a tame relative. Its sizes grow for as long as the ratio is on course."""
+        if not tame:
+            return Findings(unsure=lead)
+        for size, needed in _RUNGS:
+            candidate = lead.candidate.having({key: size for key, each in _sizes(lead.candidate).items() if each > 4})
+            found = confirm(self.scorer.space, candidate, self.clock.affordable(2 * _THOROUGH), None)
+            if found and refutes(found):
+                return Findings(self._with_least(candidate, found))
+            if not (found and found.result.exact and (found.result.ratio or 0) > needed):
+                break
+        return Findings()
 
     def at_origin(self) -> Findings:
         """The user's own witness, and a simpler one if it refutes the claim."""
@@ -105,23 +121,26 @@ class Confirmer:
         must_stop = partial(self._must_stop, self.scorer.spent + _SHORTENING * patience + _DEAR_SHORTENING * lead.cost)
         climber = Climber(self.scorer, self.moves, must_stop)
 
-        def sizes(of: Lead) -> dict[tuple[str | int, ...], float]:
-            return {key: float(each) for key, each in of.candidate.numbers.items() if is_size(key, each)}
-
         def no_larger(old: Lead, new: Lead) -> bool:
             same = new.candidate.family == old.candidate.family
-            return same and new.steps <= old.steps and sum(sizes(new).values()) <= sum(sizes(old).values())
+            return (
+                same
+                and new.steps <= old.steps
+                and sum(_sizes(new.candidate).values()) <= sum(_sizes(old.candidate).values())
+            )
 
         cut = 8.0
-        while not must_stop() and cut > 1.5 and max(sizes(lead).values(), default=0) > 4:
-            size = max(sizes(lead), key=sizes(lead).__getitem__)
+        while not must_stop() and cut > 1.5 and max(_sizes(lead.candidate).values(), default=0) > 4:
+            size = max(_sizes(lead.candidate), key=_sizes(lead.candidate).__getitem__)
             ways = [{size: -math.log(cut)}, *(self.moves.growth(lead.candidate, -math.log(cut), size) for _ in "ab")]
-            ways.insert(1, {key: -math.log(cut) for key, each in sizes(lead).items() if each > cut**2})
+            ways.insert(1, {key: -math.log(cut) for key, each in _sizes(lead.candidate).items() if each > cut**2})
             tried = (self.scorer(self.moves.along(lead.candidate, each)) for each in ways)
             shorter = climber.climb(
                 max(tried, key=lambda each: each.score), 10 * max(patience / 2, 1), no_larger, enough=floor
             )
-            if shorter.score >= floor and sum(sizes(shorter).values()) < sum(sizes(lead).values()):
+            if shorter.score >= floor and sum(_sizes(shorter.candidate).values()) < sum(
+                _sizes(lead.candidate).values()
+            ):
                 lead = shorter
             else:
                 cut /= 2
@@ -182,6 +201,10 @@ class Confirmer:
         while witness.result.exact and (least := least_sizes(space, candidate, failing)) != candidate:
             candidate = least
         return [*dict.fromkeys([next(each for at, each in found if at == candidate), witness])]
+
+
+def _sizes(candidate: Candidate) -> dict[Key, float]:
+    return {key: float(each) for key, each in candidate.numbers.items() if is_size(key, each)}
 
 
 def _is_answered(witness: Witness | None) -> bool:

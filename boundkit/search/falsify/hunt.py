@@ -126,7 +126,7 @@ class _Hunt:
         self._scored += report.scored
         self._largest_size = max(self._largest_size, report.largest_size)
         self._compiled[report.worker] += report.compiling
-        self._leads.learn(report.leads, report.revisited, report.findings.out_of_reach)
+        self._leads.learn(report.leads, report.revisited, report.findings)
         self.violations, others = (
             [Witness.of(self.space.theorem, each.problem, each.result) for each in found]  # not a worker's copy of it
             for found in (report.findings.violations, report.findings.others)

@@ -9,6 +9,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from boundkit.search.falsify.climbing import headway, kind
+from boundkit.search.falsify.confirming import Findings
 from boundkit.search.falsify.scoring import HOPELESS, NEAR, TIGHT, Lead, Niche
 from boundkit.search.space.candidates import Candidate
 from boundkit.search.space.families import Families
@@ -60,12 +61,15 @@ class Leads:
         self._niches: dict[Niche, dict[Hashable, _Entry]] = defaultdict(dict)
         self._turns: Counter[Hashable] = Counter()  # of niches, regimes and kinds of loss
         self._out_of_reach: list[Lead] = []  # they seem to break the claim, and could not be confirmed
+        self._unsure: list[Lead] = []  # each gets one try
 
     def next(self, number: int) -> Errand:
         """What the task of this number does."""
         if self._out_of_reach and number % 2:
             lead = self._random.choice(self._out_of_reach)
             return Errand("climb" if number % 8 == 1 and not lead.boxed else "tame", lead.candidate)
+        if self._unsure and number % 2:
+            return Errand("tame", self._unsure.pop().candidate)
         if not self._niches or number % 3 == 0 or number < 6:
             return Errand("explore")
         niche = self._next_niche()
@@ -84,10 +88,10 @@ class Leads:
         trivial = entry.tight and (entry.lead.niche.stride < 2 or entry.lead.steps < 2)
         return Errand("sweep" if (entry.visits + trivial) % 2 == 0 else "climb", entry.lead.candidate)
 
-    def learn(self, leads: Iterable[Lead], revisited: Lead | None, out_of_reach: Lead | None) -> None:
+    def learn(self, leads: Iterable[Lead], revisited: Lead | None, findings: Findings) -> None:
         """Take in what a task found that refuted nothing."""
-        if out_of_reach and not out_of_reach.niche.own:
-            self._out_of_reach.append(out_of_reach)
+        for lead, waiting in ((findings.out_of_reach, self._out_of_reach), (findings.unsure, self._unsure)):
+            waiting += [lead] if lead and not lead.niche.own else []
         if revisited and revisited.score > HOPELESS:  # the best of many scores was partly luck
             known = self._niches.get(revisited.niche, {}).get(kind(revisited))
             if known and known.lead.candidate == revisited.candidate:

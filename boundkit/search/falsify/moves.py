@@ -17,7 +17,7 @@ from boundkit.search.space.scales import Key, Number, Numbers, Scale
 T = TypeVar("T")
 Direction = Mapping[Key, float]  # the logarithm of a factor for some numbers
 
-_N, _LENGTH = ("at", "n"), ("length",)
+_N, _LENGTH, _RIDGE = ("at", "n"), ("length",), ("ridge",)
 _IN_STEP = 0.35  # how often n and the run grow together, as for a fixed number of passes
 _PACES = (0, 0, 0.5, 0.5, 0.8, 1)  # as a size grows by a factor, the steps shrink by such a power of it
 
@@ -63,7 +63,12 @@ class Moves:
         """One like it that exact arithmetic may reach. Runs mostly merge at the longest step."""
         space, random = self._space, self.random
         alone = not (space.samples.given or space.families.paired) and random.random() < 0.6  # then n costs nothing
-        tame = self.recast(candidate, candidate.family.tamed(alone), keeping=random.uniform(0.5, 1))
+        family = candidate.family.tamed(alone)
+        if not (space.samples.given or space.families.by_coordinate):  # every sample is enumerated
+            family = family.having(
+                d=1 if random.random() < 0.7 else family.d, examples=min(family.examples, 2), probing=0
+            )
+        tame = self.recast(candidate, family, keeping=random.uniform(0.5, 1))
         longest: dict[Key, Number] = {("at", name): 1000 for name in space.steps if space.is_limited(name)}
         sizes = (key for key in self._sizes(tame) if key[-1] != "n" or not (alone or space.samples.given))
         return self._dialled(tame.having({key: min(tame.numbers[key], 24) for key in sizes} | longest))
@@ -156,6 +161,8 @@ class Moves:
             direction[_N if size != _N else self._longest(candidate, besides=_N)] = by
         if _N in (size, *direction) and self._space.constants.anchored and _LENGTH in candidate.numbers:
             direction[_LENGTH] = -by * self.random.choice([0, 0.5, 0.5])
+        if size != _N and _RIDGE in candidate.numbers and not pace and self.random.random() < 0.6:
+            direction[_RIDGE] = -by  # so that the run takes no more time constants than before
         return direction | {size: by}
 
     def extrapolations(self, candidate: Candidate) -> list[Direction]:

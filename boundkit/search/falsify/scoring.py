@@ -18,7 +18,7 @@ from boundkit.engines.sampled.observing import Observations, effort, observe
 from boundkit.errors import ConditionError, LimitError, StepError
 from boundkit.notation.evaluator import free_names
 from boundkit.notation.operators import entry
-from boundkit.search.falsify.margins import Margin, margin, watched
+from boundkit.search.falsify.margins import BLANK, Margin, margin, watched
 from boundkit.search.space.candidates import Candidate, Space, step_unit
 from boundkit.search.space.families import Family
 from boundkit.search.space.scales import Key, Number, short
@@ -30,6 +30,7 @@ _WORK, _MOST_WORK = 1_000_000, 50_000_000  # of the runs of one score: as a rule
 _OVERHEAD = 4_000_000  # work that takes as long as all the rest of a score
 _MINIMISER, _TABLE_ROW = 100_000, 30_000  # the work of finding one, and of reading one in all runs
 _NOTABLE, _STEADY = -0.8, 0.04  # a score that is worth a second test, unless its noise is within this share
+_WILD = 0.25  # noise that is left after the last test
 _RETESTING = 300  # cheap scores that the last test of a likely violation may take
 _CAUTION = {1: 0.5, 8: 2.5, 64: 2.5}  # standard errors that are taken off a score, by the care taken
 
@@ -58,6 +59,7 @@ class Lead:
     boxed: bool = False
     cost: float = 1  # of its first score, in cheap ones
     noise: float = 0  # the standard error of that score
+    unsure: bool = False  # the claim seems to fail, but so few runs carry the mean that no sample would tell
 
 
 @dataclass
@@ -88,7 +90,7 @@ class Scorer:
                 instance = self.space.instance(self.space.problem(candidate), candidate.numbers)
                 lead = self._first(instance, candidate)
                 if not lead.settled and self._may_be_luck(lead):
-                    lead = replace(lead, score=self._retested(instance, lead))
+                    lead = self._retested(instance, lead)
         except (ConditionError, LimitError, StepError, OverflowError, ZeroDivisionError):
             return Lead(candidate)
         self.scored[candidate.family] += 1
@@ -112,18 +114,17 @@ class Scorer:
         leads = lead.score > max(self._best.get(lead.niche, HOPELESS), _NOTABLE)
         return lead.score > 0 or (leads and lead.noise > _STEADY * (1 - lead.score**2))
 
-    def _retested(self, instance: Instance, lead: Lead) -> float:
-        """On more runs. A violation that is likely but unsure scores just below 0, the nearer the likelier."""
+    def _retested(self, instance: Instance, lead: Lead) -> Lead:
+        """On more runs. A violation that is likely but not yet clear scores just below 0, the nearer the likelier."""
         for care in (8, 64):
             found = self._score(instance, lead.candidate, False, care)
-            lacking = -found.score / found.noise if found.noise else math.inf  # standard errors
-            if found.score > 0:
-                return found.score
-            if lacking > _CAUTION[care] - 1:
-                return found.score + found.noise * (_CAUTION[care] - 1)
-            if lead.cost * 64 > _RETESTING:
+            if found.score > 0 or not found.noise:
+                return replace(lead, score=found.score)
+            above = _CAUTION[care] + found.score / found.noise  # standard errors
+            if above < 1.2 or lead.cost * 64 > _RETESTING:
                 break
-        return -NEAR * (1 + lacking)
+        score = min((above - 1) * found.noise, -NEAR * (1 + _CAUTION[care] - above) if above > 0 else 0)
+        return replace(lead, score=max(score, BLANK), unsure=above > 0 and found.noise > _WILD)
 
     def _as_taken(self, candidate: Candidate, values: dict[str, float], instance: Instance) -> Candidate:
         """Far outside the conditions, a number could change to no effect. A step keeps pressing on its boundary."""

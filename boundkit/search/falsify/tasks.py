@@ -64,6 +64,8 @@ def perform(space: Space, task: Task) -> Report:
                 widening, enough = (3 * _WIDENING, _AMPLE) if task.doubted and not lead.boxed else (_WIDENING, _PLENTY)
                 widened = climber.climb(lead, widening, still_tame if tame else no_tamer, enough)
                 findings = confirmer.of_violation(widened, tame)
+            elif lead.unsure:
+                findings = confirmer.of_unsure(lead, tame)
             elif _is_record(lead, task, clock):
                 findings = confirmer.of_record(lead)
     leads = sorted(climber.found.values(), key=lambda each: -each.score)
