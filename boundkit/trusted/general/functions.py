@@ -13,7 +13,7 @@ from boundkit.trusted.general.region import Region
 PEELED = 6  # terms that are split off a sum or a product, and factors off a power
 
 
-def root(region: Region, radicand: Ratio, others: Iterable[Ratio]) -> Ratio:
+def root(region: Region, radicand: Ratio, others: Iterable[Ratio] = ()) -> Ratio:
     """It is compared with the `others`, as √(t − 1) must be with √t."""
     lead, factors = factored(radicand.top * radicand.bottom)
     outside, inside = ONE / Ratio(radicand.bottom), Ratio(lead)
