@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, NamedTuple
@@ -40,6 +41,11 @@ class _Entry:
         return (1 + self.lead.cost / 5) * (5 if self.lead.score < _FLAT else 1)
 
     @property
+    def level(self) -> int | None:
+        """Its ratio, to within 4%, unless that is near 1."""
+        return round(50 * math.atanh(self.lead.score)) if _FLAT < self.lead.score < -0.05 else None
+
+    @property
     def tight(self) -> bool:
         return self.lead.score > -NEAR
 
@@ -62,6 +68,7 @@ class Leads:
         self._turns: Counter[Hashable] = Counter()  # of niches, regimes and kinds of loss
         self._out_of_reach: list[Lead] = []  # they seem to break the claim, and could not be confirmed
         self._unsure: list[Lead] = []  # each gets one try
+        self._ends: Counter[int | None] = Counter()  # how many tasks ended at each level
 
     def next(self, number: int) -> Errand:
         """What the task of this number does."""
@@ -80,7 +87,8 @@ class Leads:
         ):
             return Errand("survey", ranked[0].lead.candidate)
         waits = [
-            (2 + at) * 3**each.visits * each.delay * (2 + self._turns[each.loss]) for at, each in enumerate(ranked)
+            (2 + at) * 3**each.visits * self._delay(each) * (2 + self._turns[each.loss])
+            for at, each in enumerate(ranked)
         ]
         entry = ranked[waits.index(min(waits))]
         entry.visits += 1
@@ -88,7 +96,7 @@ class Leads:
         trivial = entry.tight and (entry.lead.niche.stride < 2 or entry.lead.steps < 2)
         return Errand("sweep" if (entry.visits + trivial) % 2 == 0 else "climb", entry.lead.candidate)
 
-    def learn(self, leads: Iterable[Lead], revisited: Lead | None, findings: Findings) -> None:
+    def learn(self, leads: Sequence[Lead], revisited: Lead | None, findings: Findings) -> None:
         """Take in what a task found that refuted nothing."""
         for lead, waiting in ((findings.out_of_reach, self._out_of_reach), (findings.unsure, self._unsure)):
             waiting += [lead] if lead and not lead.niche.own else []
@@ -96,6 +104,7 @@ class Leads:
             known = self._niches.get(revisited.niche, {}).get(kind(revisited))
             if known and known.lead.candidate == revisited.candidate:
                 known.lead = replace(known.lead, score=min(known.lead.score, revisited.score))
+        self._ends.update(level for each in leads[:1] if (level := _Entry(each).level) is not None)
         for lead in leads:
             if lead.score > 0:  # the search goes on, so this was luck or is out of reach
                 lead = replace(lead, score=-TIGHT)
@@ -103,6 +112,10 @@ class Leads:
             if lead.score > entry.lead.score:
                 entry.visits = 0 if headway(entry.lead.score, lead.score) else entry.visits
                 entry.lead = lead
+
+    def _delay(self, entry: _Entry) -> float:
+        """Where unlike climbs end at one ratio, that is a plateau: the slack of a trivial case."""
+        return entry.delay * max(self._ends[entry.level] - 1, 1)
 
     def _next_niche(self) -> Niche:
         best = {niche: max(each.worth for each in entries.values()) for niche, entries in self._niches.items()}
@@ -122,5 +135,5 @@ class Leads:
         by_length = [(12, 8, 8, 6), (6, 2, 1.5, 0.4), (4, 1.5, 1, 0.3), (1, 1, 1, 1)][niche.length][niche.stride]
         tight = any(each.tight for each in self._niches[niche].values())
         by_width = 1 if niche.wide == self._families.by_coordinate else 1.5 if self._families.paired else 3
-        delay = min(each.delay for each in self._niches[niche].values())
+        delay = min(self._delay(each) for each in self._niches[niche].values())
         return by_length * (1 + tight) * delay * by_width * (0.1 if niche.own else 1)

@@ -28,7 +28,7 @@ _DIAL = np.array(
     sorted((float(f"{a}e{b}") for a in (1, 1.5, 2, 3, 5, 7) for b in range(-8, 8)), key=lambda x: x + 1 / x)
 )
 _GROUPS = 8  # of runs, for the jackknife
-_CLOSE = 0.2  # a score that an idle bound may have for that reason alone
+_CLOSE, _FAR = 0.2, 0.95  # scores that an idle bound may have for that reason alone: if it is sharp, and if not
 _RULING = 0.97  # the share of the bound that one term has in its own regime
 
 
@@ -88,7 +88,7 @@ def margin(instance: Instance, observed: Sequence[Observations], caution: float,
     values, size = np.ravel(gap.value), abs(lhs.value.flat[0]) + abs(rhs.value.flat[0])
     noise = values[1:].std() * math.sqrt(len(values) - 2) if len(values) > 2 else 0
     score = np.maximum((values[0] - gap.error.flat[0] - caution * noise) / size, BLANK) if size else BLANK
-    idle = score > -_CLOSE and _is_idle(instance, evaluate, terms)
+    idle = score > -_FAR and _is_idle(instance, evaluate, terms, 0.7 if score > -_CLOSE else 1)
     return Margin(float(score), _regime(terms), idle, dialled, float(noise / size) if size else 0)
 
 
@@ -103,13 +103,14 @@ def _dialled(instance: Instance, estimates: Mapping[str, Rounded], dials: Sequen
     return found
 
 
-def _is_idle(instance: Instance, evaluate: Allowances, terms: Sequence[Rounded]) -> bool:
+def _is_idle(instance: Instance, evaluate: Allowances, terms: Sequence[Rounded], least: float) -> bool:
+    """Whether the largest term started at most a little above where it is, and at `least` this share of that."""
     sizes = [each.value.flat[0] for each in terms]
     now, formula = max(sizes), _terms(instance.plan.rhs)[np.argmax(sizes)]
     names = free_names(formula)
     if t.name in names and not any(instance.steps(q) for q in instance.plan.quantities if q.symbol.name in names):
         with suppress(ConditionError):
-            return bool(0.7 < evaluate.at({t.name: 0.0}, formula).value.flat[0] / now < 1.4)
+            return bool(least <= evaluate.at({t.name: 0.0}, formula).value.flat[0] / now < 1.4)
     return False
 
 

@@ -17,7 +17,7 @@ from boundkit.search.space.scales import Key, Number, Numbers, Scale
 T = TypeVar("T")
 Direction = Mapping[Key, float]  # the logarithm of a factor for some numbers
 
-_N, _LENGTH, _RIDGE = ("at", "n"), ("length",), ("ridge",)
+_N, _LENGTH, _RIDGE, _RARITY = ("at", "n"), ("length",), ("ridge",), ("rarity",)
 _IN_STEP = 0.35  # how often n and the run grow together, as for a fixed number of passes
 _PACES = (0, 0, 0.5, 0.5, 0.8, 1)  # as a size grows by a factor, the steps shrink by such a power of it
 
@@ -174,6 +174,8 @@ class Moves:
         ways = [self.growth(candidate, 1.4, longest, pace, together=False) for pace in paces]
         if _N in sizes and self._space.mentions_n and longest != _N:
             ways = [{_N: 2}, *ways, *({**each, _N: 1.4} for each in ways[::2])]
+            if _RARITY in sizes:  # an example that a sample just about misses, and a run that grows as n²
+                ways.insert(0, {_N: 0.7, _RARITY: 0.7, longest: 1.4})
         return [*ways, self.growth(candidate, 1.4)]
 
     def direction(self, candidate: Candidate) -> Direction:
