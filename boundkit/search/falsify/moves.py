@@ -12,7 +12,7 @@ from boundkit.notation.parameters import d, j
 from boundkit.notation.parsing import read_value
 from boundkit.search.space.candidates import Candidate, Space, genome, is_size
 from boundkit.search.space.families import AS_GIVEN, Family
-from boundkit.search.space.scales import Key, Number, Numbers, Scale
+from boundkit.search.space.scales import Key, Number, Numbers, Scale, short
 
 T = TypeVar("T")
 Direction = Mapping[Key, float]  # the logarithm of a factor for some numbers
@@ -57,7 +57,9 @@ class Moves:
     def surveyed(self, candidate: Candidate) -> Candidate:
         """Another problem, with the same parameters."""
         kept = {key: each for key, each in candidate.numbers.items() if key[0] == "at"}
-        return self.drawn(self._space.families.draw(self.pick), kept)
+        other = self.drawn(self._space.families.draw(self.pick), kept)
+        is_slow = all(kept["at", name] < 0.1 for name in self._space.steps)
+        return self._slowed(other) if is_slow and self.random.random() < 0.5 else other
 
     def tamed(self, candidate: Candidate) -> Candidate:
         """One like it that exact arithmetic may reach. Runs mostly merge at the longest step."""
@@ -83,7 +85,13 @@ class Moves:
                 size, large = self.pick(sizes), random.triangular(3, 9, 8.5)
                 by = large - math.log(max(candidate.numbers[size], 1))
                 candidate = self.along(candidate, self.growth(candidate, max(by, 0), size))
-        return self._dialled(candidate)
+        return self._dialled(self._slowed(candidate) if random.random() < 0.25 else candidate)
+
+    def _slowed(self, candidate: Candidate) -> Candidate:
+        """With the shortest steps at which a long run still converges. There a bias stands out from the noise."""
+        steps = math.prod(candidate.numbers[key] for key, weight in self._sizes(candidate).items() if weight > 1)
+        size = short(math.exp(self.random.uniform(2, 4.5)) / max(steps, 1), 2)
+        return candidate.having({("at", name): size for name in self._space.steps if steps > 200})
 
     def _dialled(self, candidate: Candidate) -> Candidate:
         """A proof mostly sets a free constant to about 1/t or 1/n."""
