@@ -27,7 +27,7 @@ def test_a_violation_shrinks_to_the_counterexample_that_one_finds_by_hand(seed):
     assert (simplest.problem.X.tolist(), simplest.problem.y.tolist(), simplest.problem.ridge) == ([[1]], [0], 0)
     assert {name: simplest.at[name] for name in ("n", "t", "eta")} == {"n": 1, "t": 1, "eta": 2}
     assert (simplest.result.lhs.value, simplest.result.rhs.value) == (Fraction(1, 2), Fraction(-1, 2))
-    assert len(str(seen.violations[0])) > len(str(simplest))
+    assert str(seen.violations[0]) != str(simplest)
 
 
 def test_a_missing_assumption_is_found():

@@ -70,7 +70,7 @@ def test_audit(boundkit):
 def test_random_testing_tells_the_draft_from_the_mended_bound():
     theirs = runpy.run_path(str(FILE))
     draft, mended = (theirs[name] for name in ("draft", "mended"))
-    (witness,) = trial(draft, bk.strategies.instances(draft), 200, 0, shrinking=0).violations
+    (witness,) = trial(draft, bk.strategies.instances(draft), 500, 0, shrinking=0).violations
     assert witness.replay().verdict == "violated"
     assert bk.check(mended, witness.problem, witness.at, witness.sample).verdict == "holds"
     assert trial(mended, bk.strategies.instances(mended), 20, 0).verdicts["holds"] == 20

@@ -5,8 +5,8 @@ import pytest
 import boundkit as bk
 from boundkit.notation import E_A, P_A, delta, dist, eta, t, w
 from boundkit.search.falsify.margins import BLANK
-from boundkit.search.falsify.moves import Moves
 from boundkit.search.falsify.scoring import Scorer
+from boundkit.search.falsify.starts import Starts
 from boundkit.search.falsify.witnessing import confirm
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.origin import Origin
@@ -19,13 +19,13 @@ MOVE = dist(w(t + 1), w(1))
 def lead_of(claim, **at):
     origin = Origin(TARGETS, {"eta": 1, "t": 1, "n": 4, **at}, [0, 0, 0, 1])
     space = Space(bk.Theorem("mine", algorithm=bk.SGD(step=eta), claim=claim), origin=origin)
-    return Scorer(space, (0,), patience=16)(Moves(space, (0,)).at_origin())
+    return Scorer(space, (0,), patience=16)(Starts(space, (0,)).at_origin())
 
 
 @pytest.mark.parametrize("name", ["vr-5.1", "rcd-2b-repaired", "rcd-3-repaired", "rcd-A.1b-repaired"])
 def test_a_score_is_the_ratio_that_a_check_confirms(name):
     space = Space(bk.theorem(name))
-    scorer, moves, errors = Scorer(space, (0,), patience=64), Moves(space, (0,)), []  # so about 1% of noise
+    scorer, moves, errors = Scorer(space, (0,), patience=64), Starts(space, (0,)), []  # so about 1% of noise
     while len(errors) < 3:
         candidate = moves.drawn(space.families.draw(moves.pick).having(symmetric=False))
         candidate = candidate.having({key: 2 for key in candidate.numbers if key in (("at", "t"), ("at", "n"))})

@@ -8,7 +8,7 @@ import time
 from numba.core.event import Event, Listener
 
 _WORK_PER_SECOND = 12_000  # units of exact work, in balls on a slow machine
-_SAMPLING_PER_SECOND = 5e8  # multiplications
+_SAMPLING_PER_SECOND = 7e8  # multiplications
 
 
 class Clock(Listener):

@@ -22,8 +22,8 @@ from boundkit.proving.sized.deciding import witness_within
 from boundkit.search.falsify.confirming import casts_doubt, refutes
 from boundkit.search.falsify.leads import Errand, Leads
 from boundkit.search.falsify.margins import BLANK
-from boundkit.search.falsify.moves import Moves
 from boundkit.search.falsify.outcome import Search
+from boundkit.search.falsify.starts import Starts
 from boundkit.search.falsify.tasks import Report, Task, perform
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
@@ -90,7 +90,7 @@ class _Hunt:
         self._doubts: list[Witness] = []
         self._scored, self._largest_size = Counter[Family](), 1
         self._compiled: dict[Hashable, float] = defaultdict(float)  # seconds, by worker
-        self._moves, self._may_tabulate = Moves(space, (seed,)), space.loss is None
+        self._moves, self._may_tabulate = Starts(space, (seed,)), space.loss is None
         self._leads = Leads(self._moves.random, space.families)
         if space.origin:
             self._require_assumptions()

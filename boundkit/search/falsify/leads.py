@@ -36,11 +36,6 @@ class _Entry:
         return self.lead.candidate.family.shapes[0]
 
     @property
-    def delay(self) -> float:
-        """A climb gets only a few scores of a dear lead, and finds no slope where the left side is 0."""
-        return (1 + self.lead.cost / 5) * (5 if self.lead.score < _FLAT else 1)
-
-    @property
     def level(self) -> int | None:
         """Its ratio, to within 4%, unless that is near 1."""
         return round(50 * math.atanh(self.lead.score)) if _FLAT < self.lead.score < -0.05 else None
@@ -74,22 +69,17 @@ class Leads:
         """What the task of this number does."""
         if self._out_of_reach and number % 2:
             lead = self._random.choice(self._out_of_reach)
-            return Errand("climb" if number % 8 == 1 and not lead.boxed else "tame", lead.candidate)
+            return Errand("climb" if number % 4 == 1 and not lead.boxed else "tame", lead.candidate)
         if self._unsure and number % 2:
             return Errand("tame", self._unsure.pop().candidate)
         if not self._niches or number % 3 == 0 or number < 6:
             return Errand("explore")
         niche = self._next_niche()
         ranked = sorted(self._niches[niche].values(), key=lambda each: -each.worth)
-        if not niche.own and (
-            ranked[0].lead.score < _FLAT
-            or (niche.length > 1 and self._turns[niche] % (3 if niche.crowded else 5) == 2 + (not niche.crowded))
-        ):
+        if not niche.own and (ranked[0].lead.score < _FLAT or self._is_due_a_survey(niche)):
             return Errand("survey", ranked[0].lead.candidate)
-        waits = [
-            (2 + at) * 3**each.visits * self._delay(each) * (2 + self._turns[each.loss])
-            for at, each in enumerate(ranked)
-        ]
+        delays = (3**each.visits * self._delay(each) * (2 + self._turns[each.loss]) for each in ranked)
+        waits = [(2 + at) * each for at, each in enumerate(delays)]
         entry = ranked[waits.index(min(waits))]
         entry.visits += 1
         self._turns[entry.loss] += 1
@@ -113,9 +103,18 @@ class Leads:
                 entry.visits = 0 if headway(entry.lead.score, lead.score) else entry.visits
                 entry.lead = lead
 
+    def _is_due_a_survey(self, niche: Niche) -> bool:
+        """Draws at random seldom have long runs, and more seldom still many examples too."""
+        turn = self._turns[niche]
+        return niche.length > 1 and (turn % 3 == 2 if niche.crowded else turn % 5 == 3)
+
     def _delay(self, entry: _Entry) -> float:
-        """Where unlike climbs end at one ratio, that is a plateau: the slack of a trivial case."""
-        return entry.delay * max(self._ends[entry.level] - 1, 1)
+        """A climb gets only a few scores of a dear lead, and finds no slope where the left side is 0.
+
+        Where unlike climbs end at one ratio, that is a plateau: the slack of a trivial case.
+        """
+        flat = 1 if entry.lead.score >= _FLAT else 2 if entry.lead.niche.crowded else 5
+        return (1 + entry.lead.cost / 5) * flat * max(self._ends[entry.level] - 1, 1)
 
     def _next_niche(self) -> Niche:
         best = {niche: max(each.worth for each in entries.values()) for niche, entries in self._niches.items()}

@@ -14,8 +14,8 @@ from boundkit.search.falsify.climbing import Climber, headway, no_tamer, still_t
 from boundkit.search.falsify.clock import Clock
 from boundkit.search.falsify.confirming import Confirmer, Findings
 from boundkit.search.falsify.leads import Errand
-from boundkit.search.falsify.moves import Moves
 from boundkit.search.falsify.scoring import NEAR, TIGHT, Lead, Scorer
+from boundkit.search.falsify.starts import Starts
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
 
@@ -47,7 +47,7 @@ class Report:
 
 def perform(space: Space, task: Task) -> Report:
     """The task's leads, with witnesses if the best of them beats the record."""
-    clock, moves, number = Clock(task.deadline, task.grace), Moves(space, task.seed), task.seed[1]
+    clock, moves, number = Clock(task.deadline, task.grace), Starts(space, task.seed), task.seed[1]
     patience, ceiling = (4 if number % 5 == 4 else 1, 1) if task.errand.candidate else (1, 0.5)
     scorer = Scorer(space, task.seed, patience, ceiling, clock.sampling)
     climber, confirmer = Climber(scorer, moves, lambda: clock.left < 0), Confirmer(scorer, moves, clock, task.doubted)
@@ -61,9 +61,7 @@ def perform(space: Space, task: Task) -> Report:
                 lead = max([lead, *climber.found.values()], key=lambda each: each.score)
             if lead.score > 0:
                 scorer.ceiling = 1
-                widening, enough = (3 * _WIDENING, _AMPLE) if task.doubted and not lead.boxed else (_WIDENING, _PLENTY)
-                widened = climber.climb(lead, widening, still_tame if tame else no_tamer, enough)
-                findings = confirmer.of_violation(widened, tame)
+                findings = confirmer.of_violation(_widened(lead, climber, task), tame)
             elif lead.unsure:
                 findings = confirmer.of_unsure(lead, tame)
             elif _is_record(lead, task, clock):
@@ -73,7 +71,7 @@ def perform(space: Space, task: Task) -> Report:
     return Report(leads, revisited, findings, scorer.scored, scorer.largest_size, clock.compiling, worker)
 
 
-def _run(errand: Errand, climber: Climber, moves: Moves, patience: float) -> Lead:
+def _run(errand: Errand, climber: Climber, moves: Starts, patience: float) -> Lead:
     """Where it ends. Later tasks have more `patience`: what is easy has been found by then."""
     way, candidate = errand
     if candidate is None:
@@ -90,6 +88,15 @@ def _run(errand: Errand, climber: Climber, moves: Moves, patience: float) -> Lea
     else:
         lead = climber.explore(partial(moves.tamed if way == "tame" else moves.swept, candidate), _SWEEPING)
     return climber.climb(lead if way == "sweep" else climber.extrapolate(lead, admits), patience, admits, TIGHT)
+
+
+def _widened(lead: Lead, climber: Climber, task: Task) -> Lead:
+    """A violation with more to spare."""
+    patience: float
+    patience, enough = (3 * _WIDENING, _AMPLE) if task.doubted and not lead.boxed else (_WIDENING, _PLENTY)
+    if not (lead.settled or lead.boxed) and lead.cost > 2:  # it will be confirmed on few runs
+        patience, enough = 2 * _WIDENING * lead.cost, max(enough, (_PLENTY + _AMPLE) / 2)
+    return climber.climb(lead, patience, still_tame if task.errand.way == "tame" else no_tamer, enough)
 
 
 def _is_record(lead: Lead, task: Task, clock: Clock) -> bool:

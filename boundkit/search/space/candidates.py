@@ -62,6 +62,10 @@ class Candidate(NamedTuple):
     def having(self, numbers: Numbers) -> Candidate:
         return Candidate(self.family, {**self.numbers, **numbers})
 
+    @property
+    def sizes(self) -> dict[Key, int]:
+        return {key: int(each) for key, each in self.numbers.items() if is_size(key, each)}
+
 
 class Resolved(NamedTuple):
     """What the numbers of a candidate come to on its problem."""

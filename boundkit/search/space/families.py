@@ -216,12 +216,9 @@ class Families:
     def traits(self) -> dict[str, dict[int, float]]:
         """The values of each trait, with their weights."""
         dimensions = [*self.dimensions[:4], *self.dimensions[7:]]
+        on_a_line = 2 if self.by_coordinate else 10 if self.paired else 20
         return {
-            "d": dict(
-                zip(
-                    dimensions, (2 if self.by_coordinate else 10 if self.paired else 20, 7, 1.2, 0.5, 0.2), strict=False
-                )
-            ),
+            "d": dict(zip(dimensions, (on_a_line, 7, 1.2, 0.5, 0.2), strict=False)),
             "examples": {1: 1 if self.by_example else 12, 2: 6, 3: 1.5, 4: 0.5},
             "terms": {1: 4, 2: 1},
             **{name: {False: one_in - 1, True: 1} for name, one_in in _RARITY.items()},
