@@ -34,12 +34,12 @@ def open_range(name):
 def groups():
     sys.path += [str(HERE), str(HERE.parent)]
     from known import FALSE
-    from pitfalls import held_out, tuned
+    from pitfalls import held_out, tuned, watched
     from variants import WRONG
 
     checkable = [each for each in bk.theorems() if each.claim is not None]
     return {
-        "tuned": [each.theorem for each in tuned.PITFALLS],
+        "tuned": [each.theorem for each in (*tuned.PITFALLS, *watched.PITFALLS)],
         "held-out": [each.theorem for each in held_out.PITFALLS],
         # One family of the search is modelled on the witness of rcd-2a, which therefore says nothing of its reach.
         "printed": [each for each in bk.theorems("papers") if each.witness and each.id != "rcd-2a"],
@@ -65,9 +65,9 @@ def outcome(search):
 
 def require_counterexamples(names):
     """That the pitfalls among these are false is not left to the search."""
-    from pitfalls import held_out, tuned
+    from pitfalls import held_out, tuned, watched
 
-    for each in (*tuned.PITFALLS, *held_out.PITFALLS):
+    for each in (*tuned.PITFALLS, *watched.PITFALLS, *held_out.PITFALLS):
         if each.theorem.id in names and (verdict := each.check().verdict) != "violated":
             sys.exit(f"The counterexample to {each.theorem.id} is {verdict}.")
 

@@ -177,3 +177,19 @@ def test_compiling_is_reported_apart_and_takes_none_of_the_seconds(monkeypatch):
     found = bk.falsify(SELF_BOUNDING, 100, workers=1, loss=bk.losses.LeastSquares())
     assert (found.compiling, found.seconds) == (500, pytest.approx(100, rel=0.1))
     assert "500 s of compiling" in str(found)
+
+
+@pytest.mark.slow
+def test_a_violation_that_only_rare_runs_carry_is_confirmed_exactly():
+    """With so long a step the runs diverge, each at its own rate. A sample then misses those that carry the mean."""
+    stable = bk.theorem("sgd-on-average-stability")
+    found = bk.falsify(stable.replace(id="long-steps", where=[eta <= 16 / alpha]), AMPLE, workers=1)
+    assert (found.verdict, found.witness.result.exact) == ("refuted", True)
+
+
+@pytest.mark.slow
+def test_the_loss_is_scaled_where_a_condition_ties_its_curvature_to_n():
+    """It fails for μ = α = 4/n, n = 400 and t = 2, and t ≥ log₂(μn) forbids so short a run at μ near 1."""
+    corollary = bk.theorem("vr-B.4")
+    found = bk.falsify(corollary.replace(id="a-tenth", claim=corollary.lhs <= corollary.rhs / 10), AMPLE, workers=1)
+    assert found.verdict == "refuted"

@@ -1,11 +1,13 @@
 """A score is (lhs − rhs)/(|lhs| + |rhs|), so a ratio r scores (r − 1)/(r + 1)."""
 
+import math
+
 import pytest
 
 import boundkit as bk
-from boundkit.notation import E_A, P_A, delta, dist, eta, t, w
+from boundkit.notation import E_A, L_S, P_A, Sum, delta, dist, eta, gamma, k, t, w, w_S
 from boundkit.search.falsify.margins import BLANK
-from boundkit.search.falsify.scoring import Scorer
+from boundkit.search.falsify.scoring import HOPELESS, Scorer
 from boundkit.search.falsify.starts import Starts
 from boundkit.search.falsify.witnessing import confirm
 from boundkit.search.space.candidates import Space
@@ -16,10 +18,10 @@ TARGETS = bk.Problem([[1], [1]], [1, 3], bk.losses.LeastSquares())
 MOVE = dist(w(t + 1), w(1))
 
 
-def lead_of(claim, **at):
+def lead_of(claim, room=lambda: math.inf, **at):
     origin = Origin(TARGETS, {"eta": 1, "t": 1, "n": 4, **at}, [0, 0, 0, 1])
     space = Space(bk.Theorem("mine", algorithm=bk.SGD(step=eta), claim=claim), origin=origin)
-    return Scorer(space, (0,), patience=16)(Starts(space, (0,)).at_origin())
+    return Scorer(space, (0,), patience=16, room=room)(Starts(space, (0,)).at_origin())
 
 
 @pytest.mark.parametrize("name", ["vr-5.1", "rcd-2b-repaired", "rcd-3-repaired", "rcd-A.1b-repaired"])
@@ -55,3 +57,24 @@ def test_each_term_of_a_bound_has_a_regime_of_its_own():
     places = [{"t": 100, "delta": 0.5}, {"t": 1, "delta": 0.001}, {"t": 2, "delta": 0.5}]
     first, second, neither = (lead_of(claim, **at).niche.regime for at in places)
     assert ({first, second}, neither) == ({1, 2}, 0)
+
+
+def test_a_score_sets_a_free_constant_where_the_bound_is_least():
+    """40γ + 10/γ is least at γ = 1/2, where it is 40. The mean move is 3/2."""
+    lead = lead_of(E_A(MOVE) <= 40 * gamma + 10 / gamma, gamma=100)
+    assert lead.candidate.numbers["at", "gamma"] == 0.5
+    assert (1 + lead.score) / (1 - lead.score) == pytest.approx(1.5 / 40, rel=0.05)
+
+
+def test_a_free_constant_that_the_runs_depend_on_is_left_as_it_is():
+    claim = E_A(MOVE) <= Sum((1 + gamma) ** k * E_A(L_S(w(k))), (k, 1, t)) / gamma
+    assert lead_of(claim, gamma=3).candidate.numbers["at", "gamma"] == 3
+
+
+def test_a_bound_with_slack_is_idle_while_its_rate_has_not_acted():
+    claim = E_A(dist(w(t + 1), w_S)) <= 4 * (1 - eta / 2) ** t * dist(w(1), w_S)
+    assert [lead_of(claim, eta=each, t=30).niche.length for each in (0.001, 0.1)] == [0, 2]
+
+
+def test_no_score_is_begun_that_there_is_no_time_for():
+    assert lead_of(E_A(MOVE) <= 7, room=lambda: 10).score == HOPELESS

@@ -1,4 +1,4 @@
-"""What the two halves share."""
+"""What the statements share."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from boundkit.notation import L_S, alpha, dist, mu, w, w_S
 
 STRONG = [bk.StronglyConvex(mu), bk.Smooth(alpha)]
 DISTANCE = dist(w(1), w_S)
+PARABOLA = bk.Problem([[1]], [1], bk.losses.LeastSquares())
+COIN = bk.Problem([[1], [1]], [1, -1], bk.losses.LeastSquares())
 
 
 def gap(point):

@@ -1,4 +1,4 @@
-"""The methods of the held-out statements."""
+"""The methods of the statements in `watched.py` and `held_out.py`."""
 
 import boundkit as bk
 
@@ -125,3 +125,38 @@ class SharpnessAware(bk.Method):
 
     def advance(self, f, s):
         return bk.State(w=s.w - self.step * f.grad(s.w + self.radius * f.grad(s.w)))
+
+
+class Optimistic(bk.Method):
+    step: bk.Scalar
+
+    def start(self, f, w):
+        return bk.State(w=w, old=f.grad(w))
+
+    def advance(self, f, s):
+        g = f.grad(s.w)
+        return bk.State(w=s.w - self.step * (2 * g - s.old), old=g)
+
+
+class Extragradient(bk.Method):
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * f.grad(s.w - self.step * f.grad(s.w)))
+
+
+class CyclicCoordinates(bk.Method):
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * f.partial(s.w, (f.j - 1) % f.d))
+
+
+class TwoSteps(bk.Method):
+    """Gradient descent with two step sizes in turn."""
+
+    step: bk.Scalar
+    other: bk.Scalar
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - bk.where(f.j % 2 == 1, self.step, self.other) * f.grad(s.w))

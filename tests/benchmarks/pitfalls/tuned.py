@@ -1,4 +1,4 @@
-"""The half on which the search was tuned."""
+"""Those on which the search was tuned."""
 
 import boundkit as bk
 from boundkit.losses import Absolute, LeastSquares, Spline

@@ -66,6 +66,7 @@ SHAPES = {
         Sum(E_A(grad_norm(w(k)) ** 2), (k, 1, t)) <= 2 * (L_S(w(1)) - L_inf) / eta + 2 * alpha * eta * t * sigma**2,
     ),
     "convex": (GD, [CONVEX, SMOOTH], SHORT, gap(LAST) <= D**2 / (2 * eta * t)),
+    "convex, with the best constant": (GD, [CONVEX, SMOOTH], SHORT, gap(LAST) <= D**2 / (4 * eta * t)),
     "strongly convex": (GD, [STRONG, SMOOTH], SHORT, dist(LAST, w_S) <= (1 - eta * mu) ** t * D),
     "exponential": (bk.GD(1 / alpha), [STRONG, SMOOTH], [], gap(LAST) <= alpha / 2 * exp(-mu * t / alpha) * D**2),
     "nonconvex": (GD, [SMOOTH], SHORT, least(grad_norm(w(k)) ** 2, (k, 1, t)) <= 2 * (L_S(w(1)) - L_inf) / (eta * t)),
@@ -79,6 +80,7 @@ SHAPES = {
         bk.methods.ProximalGradient(eta), [bk.Composite(), CONVEX, SMOOTH], SHORT, gap(LAST) <= D**2 / (2 * eta * t),
     ),
     "subgradient": (bk.GD(D / (G2 * sqrt(t))), [CONVEX, LIPSCHITZ], [], gap(MEAN) <= D * G2 / sqrt(t)),
+    "two roots": (bk.GD(D / (G2 * sqrt(t))), [CONVEX, LIPSCHITZ], [t >= 2], gap(MEAN) <= D * G2 / sqrt(t - 1)),
     "SGD, convex": (
         SGD, [CONVEX, SMOOTH], [eta <= 1 / (4 * alpha)], E_A(gap(MEAN)) <= D**2 / (eta * t) + 2 * eta * noise(w_S),
     ),
@@ -133,7 +135,7 @@ def test_a_usual_shape_is_proved_in_full_with_no_sketch(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["vr-6.1", "vr-B.5", "rcd-2b-repaired"])
+@pytest.mark.parametrize("name", ["vr-6.1", "vr-B.5", "vr-B.6-sharpened", "rcd-2b-repaired"])
 def test_a_theorem_of_the_papers_is_proved_from_its_bare_statement(name):
     assert searched(bk.theorem(name).replace(id="bare")).verdict == "proved"
 
