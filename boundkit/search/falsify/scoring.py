@@ -29,8 +29,8 @@ TIGHT = 1e-3  # scores this near 0 are mostly the same trivial equality
 _WORK, _MOST_WORK = 1_000_000, 50_000_000  # of the runs of one score: as a rule, and at most
 _OVERHEAD = 4_000_000  # work that takes as long as all the rest of a score
 _MINIMISER, _TABLE_ROW = 100_000, 30_000  # the work of finding one, and of reading one in all runs
-_NOTABLE, _STEADY = -0.8, 0.04  # a score that is worth a second test, unless its noise is within this share
-_WILD = 0.25  # noise that is left after the last test
+_NOTABLE = -0.8  # the least score that is worth a second test
+_STEADY, _WILD = 0.04, 0.25  # noise that needs none, and noise that more runs are unlikely to tame
 _RETESTING = 300  # cheap scores that the last test of a likely violation may take
 _CAUTION = {1: 0.5, 8: 2.5, 64: 2.5}  # standard errors that are taken off a score, by the care taken
 
@@ -111,8 +111,8 @@ class Scorer:
 
     def _may_be_luck(self, lead: Lead) -> bool:
         """A climb will find any luck that there is in one seed, and mistake it for a slope."""
-        leads = lead.score > max(self._best.get(lead.niche, HOPELESS), _NOTABLE)
-        return lead.score > 0 or (leads and lead.noise > _STEADY * (1 - lead.score**2))
+        is_ahead = lead.score > max(self._best.get(lead.niche, HOPELESS), _NOTABLE)
+        return lead.score > 0 or (is_ahead and lead.noise > _STEADY * (1 - lead.score**2))
 
     def _retested(self, instance: Instance, lead: Lead) -> Lead:
         """On more runs. A violation that is likely but not yet clear scores just below 0, the nearer the likelier."""

@@ -19,7 +19,7 @@ from boundkit.search.falsify.starts import Starts
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
 
-_EXPLORING, _SWEEPING, _WIDENING = 50, 12, 5  # cheap scores that each may take
+_EXPLORING, _SWEEPING, _WIDENING = 50, 12, 5.0  # cheap scores that each may take
 # Scores that end the widening. A larger violation mostly costs more, but where runs could not tell, they need one.
 _PLENTY, _AMPLE = 0.2, 0.7
 
@@ -92,7 +92,6 @@ def _run(errand: Errand, climber: Climber, moves: Starts, patience: float) -> Le
 
 def _widened(lead: Lead, climber: Climber, task: Task) -> Lead:
     """A violation with more to spare."""
-    patience: float
     patience, enough = (3 * _WIDENING, _AMPLE) if task.doubted and not lead.boxed else (_WIDENING, _PLENTY)
     if not (lead.settled or lead.boxed) and lead.cost > 2:  # it will be confirmed on few runs
         patience, enough = 2 * _WIDENING * lead.cost, max(enough, (_PLENTY + _AMPLE) / 2)
