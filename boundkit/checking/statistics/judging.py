@@ -50,13 +50,29 @@ def judge(instance: Instance, observed: Sequence[Observations], scouts: Sequence
     if not math.isfinite(unsure.gap):
         return replace(unsure, reason="The bound overflows, or has no value.")
     if low > 0:
-        if runs >= _RUNS_TO_REFUTE or all(each.kind == "worst" for each in sides.random):
-            return replace(unsure, verdict="violated")
-        reason = f"The runs break the claim, but it takes {_RUNS_TO_REFUTE} to refute one."
-        return replace(unsure, reason=reason, more_runs=_RUNS_TO_REFUTE - runs)
+        return _broken(unsure, sides)
     if high < 0 or (high == 0 and "=" in instance.theorem.claim.rel_op):
         return replace(unsure, verdict="holds")
     return _explained(unsure, sides, unsure.gap - low if unsure.gap > 0 else high - unsure.gap)
+
+
+def _broken(unsure: Judgement, sides: Sides) -> Judgement:
+    """The gap's interval lies above 0. That refutes the claim, unless what the runs have not met could close it."""
+    lhs, rhs, runs = unsure.lhs, unsure.rhs, unsure.runs
+    if all(each.kind == "worst" for each in sides.random):
+        return replace(unsure, verdict="violated")
+    if runs < _RUNS_TO_REFUTE:
+        reason = f"The runs break the claim, but it takes {_RUNS_TO_REFUTE} to refute one."
+        return replace(unsure, reason=reason, more_runs=_RUNS_TO_REFUTE - runs)
+    # Sides that cancel run by run, as in a claim about one step, leave a gap that is steady until a rare event comes.
+    needed = -math.log(_VIOLATED) * max(abs(lhs.value), abs(rhs.value)) / unsure.gap
+    if lhs.low <= rhs.high and runs < needed:
+        more = max(math.ceil(min(needed, 2 * _OUT_OF_REACH)) - runs, runs)
+        reason = (
+            f"The sides nearly cancel, and an event that no run met could close the gap. {more:.2g} more might tell."
+        )
+        return replace(unsure, reason=reason, more_runs=more, tie=more > _OUT_OF_REACH)
+    return replace(unsure, verdict="violated")
 
 
 def _explained(unsure: Judgement, sides: Sides, reach: float) -> Judgement:
