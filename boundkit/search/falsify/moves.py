@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from random import Random
 from typing import TypeVar
 
-from boundkit.search.space.candidates import Candidate, Space, genome, is_size
+from boundkit.search.space.candidates import Candidate, Space, genome
 from boundkit.search.space.families import Family
 from boundkit.search.space.scales import Key, Numbers, Scale
 
@@ -118,8 +118,8 @@ class Moves:
 
     def kick(self, candidate: Candidate) -> Candidate:
         """One number that is no size, by a large factor."""
-        scales, numbers = self._movable(candidate), candidate.numbers
-        keys = [key for key, on in scales.items() if numbers[key] and on.times and not is_size(key, numbers[key])]
+        scales, numbers, sizes = self._movable(candidate), candidate.numbers, candidate.sizes
+        keys = [key for key, on in scales.items() if numbers[key] and on.times and key not in sizes]
         by = self.random.uniform(1, 9) * self.random.choice([-1, -1, 1])
         return self.along(candidate, {self.random.choice(keys): by} if keys else {})
 

@@ -48,7 +48,7 @@ def simplify(space: Space, candidate: Candidate, failing: Failing) -> Candidate:
 
 def least_sizes(space: Space, candidate: Candidate, failing: Failing, within: float = 0) -> Candidate:
     """Lower each whole number in turn, until it is `within` this share of the least that fails."""
-    for key in [key for key, value in candidate.numbers.items() if is_size(key, value)]:
+    for key in candidate.sizes:
         least, first = int(min(genome(space, candidate.family)[key].simple)), int(candidate.numbers[key])
         holds, fails, scanned = least - 1, first, range(least, least + (2 if within else _SCANNED))
         while fails - holds > max(within * fails, 1):
