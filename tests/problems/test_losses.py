@@ -3,12 +3,15 @@ import pickle
 import re
 from fractions import Fraction
 
+import numpy as np
 import pytest
 import sympy as sp
 
 import boundkit as bk
+from boundkit.arithmetic.floats import EPSILON
 from boundkit.losses import Formula, GemanMcClure, Huber, LeastSquares, Logistic, SmoothedHinge, Spline, r
 from boundkit.problems.losses.kinds import by_name
+from boundkit.problems.losses.table import log1p
 
 INF = math.inf
 
@@ -118,3 +121,8 @@ def test_digits_that_cancel_are_allowed_for():
     problem = bk.Problem([[1]], [0], Formula("sqrt(1 + r**2) - 1"))
     assert abs(problem.risk([1e-9]) - 5e-19) <= problem.cancellation < 1e-13
     assert bk.Problem([[1]], [0], Huber(1)).cancellation == bk.Problem([[1]], [1], Logistic()).cancellation == 0
+
+
+def test_the_series_for_the_logarithm_is_right_to_the_last_digits():
+    points = [0.0, 5e-324, *np.geomspace(1e-300, 1, 200), *np.linspace(0, 1, 1001)]
+    np.testing.assert_allclose([*map(log1p, points)], np.log1p(points), rtol=EPSILON, atol=0)

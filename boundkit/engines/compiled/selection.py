@@ -9,7 +9,7 @@ from boundkit.binding.procedure import Traced
 from boundkit.engines.compiled.kernels import KernelPlan
 from boundkit.engines.compiled.opaque import opaque_kernel
 from boundkit.engines.compiled.sparse import by_column
-from boundkit.engines.compiled.sparse.by_row import TABLE, saga_kernel, svrg_kernel
+from boundkit.engines.compiled.sparse.by_row import TABLE, WAITING, saga_kernel, svrg_kernel
 from boundkit.engines.compiled.sparse.cells import packed
 from boundkit.engines.compiled.traced import traced_plan
 from boundkit.methods.draws import Example
@@ -48,7 +48,7 @@ def _by_row(instance: Instance) -> KernelPlan:
     problem, sizes, kind = instance.problem, instance.sizes, type(instance.algorithm)
     terms, cost = len(problem.y), _one_row(instance) + problem.d * bool(problem.ridge)
     width = 1 if terms == problem.size else int(np.diff(problem.data.first).max())
-    shared, extra = (width, len(problem.data.entries) // terms), width + terms
+    shared, extra = (width, len(problem.data.entries) // terms), width + terms + WAITING // 2
     # A kernel for plain examples is worth the time to compile only on large data.
     plain = len(problem.data.entries) >= _LARGE and problem.plain
     data = packed(problem) if plain else None

@@ -71,9 +71,10 @@ class Rounding:
 
         A risk's error is concave in its size, so that of the mean size bounds the mean error.
         """
-        size, share = abs(values).mean(axis=1, keepdims=True), count / values.shape[1]
+        total, share = values.sum(axis=1, keepdims=True), count / values.shape[1]
+        size = (abs(total) if self._self_bounding else abs(values).sum(axis=1, keepdims=True)) / values.shape[1]
         error = self.risk(size, point).error + 16 * EPSILON * size
-        return Rounded(share * values.sum(axis=1, keepdims=True), count * error)
+        return Rounded(share * total, count * error)
 
     def gradient(self, at: Callable[[FloatArray], FloatArray], point: Rounded) -> Rounded:
         """The gradient that `at` gives at a point, with its error. Beside a kink, that is the jump."""

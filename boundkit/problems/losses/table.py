@@ -17,6 +17,7 @@ from boundkit.problems.losses.programs import PRECISION, run
 SPLINE, LOGISTIC, KINKED_SPLINE, GEMAN_MCCLURE, PROGRAM = range(5)
 LOGISTIC_ROW, GEMAN_MCCLURE_ROW = [float(LOGISTIC), 1.0], [float(GEMAN_MCCLURE), 0.0]
 HEIGHT, SLOPE, CURVATURE, FROM_THE_LEFT = 1, 2, 4, 8  # flags; with the last, a kink has the slope on its left
+IN_PARTS = 16  # one more, for `in_parts`
 
 _ON_KINK = 2.0**-50  # a prediction that is this close in relative terms is on it, as 0.1 + 0.2 is on 0.3
 
@@ -56,11 +57,11 @@ def derivatives(table: FloatArray, shape: int, z: float, y: float, wanted: int) 
     kind, binary = table[shape, 0], table[shape, 1] != 0
     r = z * y if binary else z - y
     if kind == LOGISTIC:
-        small = math.exp(-abs(r))
+        straight, tilt, small = _logistic(r)
         total = 1 + small
         # This is log1p(small), in a third of the time.
-        value = math.log(total) + (small - (total - 1)) / total + (0.0 if r > 0 else -r) if wanted & HEIGHT else 0.0
-        tilt, bend = -(small if r > 0 else 1.0) / total, small / (total * total)
+        value = math.log(total) + (small - (total - 1)) / total + straight if wanted & HEIGHT else 0.0
+        bend = small / (total * total)
     elif kind == SPLINE:
         value, tilt, bend = of_spline(table, shape, r)
     elif kind == GEMAN_MCCLURE:
@@ -81,6 +82,30 @@ def derivatives(table: FloatArray, shape: int, z: float, y: float, wanted: int) 
             if on_it == on_it and abs(r - place) <= _ON_KINK * (abs(z) + abs(place)) < math.inf:
                 tilt = on_it
     return value, tilt * y if binary else tilt, bend
+
+
+def in_parts(table: FloatArray, shape: int, z: float, y: float, wanted: int) -> tuple[float, float, float]:
+    """A part of the loss, the slope, and the x of the loss's other part, `log1p(x)`, which is left to the caller."""
+    if table[shape, 0] != LOGISTIC or not wanted & IN_PARTS:
+        value, tilt, _ = derivatives(table, shape, z, y, wanted)
+        return value, tilt, 0.0
+    straight, tilt, small = _logistic(z * y)
+    return straight, tilt * y, small
+
+
+def _logistic(r: float) -> tuple[float, float, float]:
+    """max(−r, 0), the slope, and e^−|r|."""
+    small = math.exp(-abs(r))
+    return 0.0 if r > 0 else -r, -(small if r > 0 else 1.0) / (1 + small), small
+
+
+def log1p(x: float) -> float:
+    """For 0 ≤ x ≤ 1, as the series of 2·artanh(x/(2 + x)). Unlike the C library's, it compiles to vector code."""
+    s = x / (2 + x)
+    square, rest = s * s, 0.0
+    for odd in range(33, 1, -2):
+        rest = (rest + 2 / odd) * square
+    return x - s * (x - rest)
 
 
 def _piece_at(table: FloatArray, shape: int, r: float) -> int:

@@ -1,7 +1,8 @@
 """SAGA, SVRG and SGD on `cells`. A term's gradient is a multiple of its row, so a slope stands for it.
 
 A run's `extras` hold pairs: the change in each term of the current example, then the slope of every term at the
-reference point, then SAGA's table. The kernels share `width`, the most terms in one example, and a row's usual length.
+reference point, then SAGA's table. They end in the numbers whose logarithms the last losses still lack. The kernels
+share `width`, the most terms in one example, and a row's usual length.
 """
 
 from __future__ import annotations
@@ -22,12 +23,13 @@ from boundkit.engines.compiled.sparse.cells import (
     term_of,
     write_out,
 )
-from boundkit.problems.losses.table import HEIGHT, SLOPE
+from boundkit.problems.losses.table import HEIGHT, IN_PARTS, SLOPE, log1p
 from boundkit.problems.objective import Data
 
 Sizes = tuple[int, ...]
 
 ITERATE, NEXT_REFERENCE, TABLE = range(3)  # rows of the state: the second is SVRG's, and from the third on SAGA's
+WAITING = 64  # losses whose logarithms are taken together
 _PATIENCE = 16  # steps, beside one for each column, after which the iterate is written out lest it lose precision
 
 
@@ -56,18 +58,32 @@ def _find_changes(
     data: Data, run: Run, block: Block, at: int, z: Pair, width: int, scale: float, lag: float, slot: int, plain: bool
 ) -> None:
     """Compares the slopes with SAGA's table at `slot`, and renews it; or, with no slot, with the reference point's."""
-    extras, loss, wanted = run.extras, 0.0, SLOPE | HEIGHT * (len(block.losses) > 0)
+    extras, loss, wanted = run.extras, 0.0, SLOPE | IN_PARTS * plain | HEIGHT * (len(block.losses) > 0)
     for place in range(width):
         (a, weight_a), (b, weight_b) = term_of(data, z[0], place, plain), term_of(data, z[1], place, plain)
         old_a, old_b = (slot + place, slot + place) if slot else (width + a, width + b)
         before_a, before_b = extras[2 * old_a], extras[2 * old_b + 1]
-        now_a, now_b, height = slopes(data, run, (a, b), scale, lag, wanted, plain)
+        now_a, now_b, height, rest = slopes(data, run, (a, b), scale, lag, wanted, plain)
         if slot:
             extras[2 * old_a], extras[2 * old_b + 1] = now_a, now_b
         extras[2 * place], extras[2 * place + 1] = weight_a * (now_a - before_a), weight_b * (now_b - before_b)
         loss += weight_a * height
     if wanted & HEIGHT:
         block.losses[at] = loss + ridge_part(data, run.cells, scale, lag)
+        if plain:
+            extras[len(extras) - WAITING + at % WAITING] = rest
+
+
+def _add_logarithms(run: Run, block: Block, first: int, at: int, last: int) -> None:
+    """Completes the losses of plain examples, when enough of them wait or the stretch ends.
+
+    A logarithm within each step would hold up the next, and cost a sixth of its time.
+    """
+    if len(block.losses) and ((at + 1) % WAITING == 0 or at + 1 == last):
+        start = at - at % WAITING
+        losses, waiting = block.losses[start : at + 1], run.extras[len(run.extras) - WAITING :]
+        for place in range(max(first - start, 0), len(losses)):
+            losses[place] += log1p(waiting[place])
 
 
 def _add_changes(data: Data, run: Run, z: Pair, width: int, to_u: float, to_g: float, plain: bool) -> None:
@@ -106,6 +122,8 @@ def _saga_proceed(data: Data, run: Run, shared: Sizes, block: Block, first: int,
                     cells[column, lane] -= eta * (change + cells[column, G + lane])
                     cells[column, G + lane] += change * share
         _add_changes(data, run, z, width, lag * share - eta, share, plain)
+        if plain:
+            _add_logarithms(run, block, first, at, last)
         waited += 1
         if waited > _PATIENCE + len(cells) or at == last - 1:
             write_out(run, 1.0, lag, ITERATE)
@@ -139,6 +157,8 @@ def _svrg_proceed(data: Data, run: Run, shared: Sizes, block: Block, first: int,
             scale, lag, waited = 1.0, 0.0, 0
         if tick == 0:
             _start_epoch(data, run, width, option, plain)
+        if plain:
+            _add_logarithms(run, block, first, at, last)
         tick = 0 if tick + 1 == ticks else tick + 1
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.engines.compiled.kernels import Run
 from boundkit.jit.intrinsics import add_row_times, prefetch, row_times
-from boundkit.problems.losses.table import SLOPE, derivatives
+from boundkit.problems.losses.table import SLOPE, in_parts, slope
 from boundkit.problems.objective import Data
 from boundkit.problems.problem import Problem
 
@@ -87,19 +87,17 @@ def term_of(data: Data, z: int, place: int, plain: bool) -> tuple[int, float]:
     return (term, data.scales[term]) if term < data.first[z + 1] else (data.first[z], 0.0)
 
 
-def slopes(
-    data: Data, run: Run, terms: Pair, scale: float, lag: float, wanted: int, plain: bool
-) -> tuple[float, float, float]:
-    """Each lane's slope on its term at the iterate, and the loss of lane 0 if that is `wanted`."""
+def slopes(data: Data, run: Run, terms: Pair, scale: float, lag: float, wanted: int, plain: bool) -> Four:
+    """Each lane's slope on its term at the iterate, and the two parts of lane 0's loss if that is `wanted`."""
     a, b = terms
     u0, u1, g0, g1 = _row_times(data, a, run.cells, plain)
     if a != b:
         _, u1, _, g1 = _row_times(data, b, run.cells, plain)
     shapes = (0, 0) if plain else (data.shape[a], data.shape[b])
-    height, first, _ = derivatives(data.losses, shapes[0], scale * u0 - lag * g0, data.targets[a], wanted)
+    height, first, rest = in_parts(data.losses, shapes[0], scale * u0 - lag * g0, data.targets[a], wanted)
     if len(run.states) == 1:
-        return first, first, height
-    return first, derivatives(data.losses, shapes[1], scale * u1 - lag * g1, data.targets[b], SLOPE)[1], height
+        return first, first, height, rest
+    return first, slope(data.losses, shapes[1], scale * u1 - lag * g1, data.targets[b]), height, rest
 
 
 def add(data: Data, run: Run, terms: Pair, amounts: tuple[float, float], to_u: float, to_g: float, plain: bool) -> None:
@@ -160,6 +158,6 @@ def anchor(data: Data, run: Run, kept: FloatArray, plain: bool) -> None:
     first, second = run.weights[0], run.weights[len(run.weights) - 1]
     for z in range(len(first)):
         for term in range(data.first[z], data.first[z + 1] if first[z] + second[z] != 0 else 0):
-            a, b, _ = slopes(data, run, (term, term), 1.0, 0.0, SLOPE, plain)
+            a, b, _, _ = slopes(data, run, (term, term), 1.0, 0.0, SLOPE, plain)
             kept[2 * term], kept[2 * term + 1] = a, b
             add(data, run, (term, term), (first[z] * a, second[z] * b), 0.0, data.scales[term], plain)
