@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import sympy as sp
 from flint import fmpq
@@ -48,6 +49,8 @@ from boundkit.witnesses.pointwise.replaying import scenes
 from boundkit.witnesses.pointwise.tables import Coordinates, Knot, Table, Tables
 from boundkit.witnesses.pointwise.witness import PointwiseWitness
 
+Design = tuple[int, Scene | None]
+
 _SHORTFALLS = (2e-5, 8e-5, 1e-3, 0.03, 0.2, 0.5, 0.9)  # of a witness's ratio from the worst case, tried in turn
 _THIRD_EXAMPLE = 50  # vectors, up to which a population of three is tried under E
 
@@ -69,14 +72,15 @@ class Stage:
     """A population of so many examples, with a given sample of it if the claim needs one."""
 
     def __init__(
-        self, theorem: Theorem, at: Mapping[str, Value], members: int, given: Scene | None, hints: Sequence[Key]
+        self, theorem: Theorem, at: Mapping[str, Value], design: Design, effort: Effort, hints: Sequence[Key]
     ) -> None:
+        (members, given), tick = design, partial(effort.tick, "writing out the draws")
         self._theorem, self._at, self._given = theorem, at, given
         # What the method measures at the start must be a number. For a counterexample, any will do.
         fields = theorem.algorithm.arguments.values() if theorem.algorithm else ()
         free = [part for part in theorem.measurements if any(each.has(part) for each in fields)]
         fixed = [sp.Eq(part, 1) for part in free if not any(each.has(part) for each in theorem.where)]
-        self._setting, program = Setting(theorem.replace(where=[*theorem.where, *fixed]), at), program_of(theorem)
+        self._setting, program = Setting(theorem.replace(where=[*theorem.where, *fixed]), at, tick), program_of(theorem)
         kind, examples = sufficient_class(self._setting), tuple(range(members))
         scene, drawn = scenes(self._setting, program, members, given)
         hypotheses = hypotheses_of(self._setting, kind, kind, (examples, *(each.sample for each in drawn or [scene])))
@@ -143,11 +147,11 @@ class Stage:
         return PointwiseWitness(self._theorem, tables, plainly(self._at), self._given and self._given.sample, ghost)
 
 
-def stages(theorem: Theorem, at: Mapping[str, Value], hints: Sequence[Key] = ()) -> Iterator[Stage]:
+def stages(theorem: Theorem, at: Mapping[str, Value], effort: Effort, hints: Sequence[Key] = ()) -> Iterator[Stage]:
     """From one example upwards. `at` gives every parameter. Raises `OutOfReach` if no table could be confirmed."""
     setting, claim = Setting(theorem, at), theorem.claim
     sufficient_class(setting)
-    designs: list[tuple[int, Scene | None]] = [] if claim.has(op.neighbour) else [(1, None)]
+    designs: list[Design] = [] if claim.has(op.neighbour) else [(1, None)]
     if claim.has(op.E) and (claim.has(op.L, op.w_star) or not sees_only_the_risk(theorem, program_of(theorem))):
         designs += [(2, None), (3, None)]
     elif not sees_only_the_risk(theorem, program_of(theorem)):
@@ -156,12 +160,12 @@ def stages(theorem: Theorem, at: Mapping[str, Value], hints: Sequence[Key] = ())
         if members > 1 and Assumed.by(theorem).of_type(BoundedVariance):
             return
         with suppress(LimitError):
-            stage = Stage(theorem, at, members, given, hints)
+            stage = Stage(theorem, at, (members, given), effort, hints)
             if given is not None or members < 3 or stage.question.model.size <= _THIRD_EXAMPLE:
                 yield stage
 
 
-def _distinct(setting: Setting) -> tuple[int, Scene]:
+def _distinct(setting: Setting) -> Design:
     """Another example at each position of S, and at each of S′ that matters."""
     size, claim = sample_size(setting), setting.theorem.claim
     indices = [each.args[1:] for each in claim.atoms(op.neighbour)]
@@ -174,7 +178,7 @@ def _distinct(setting: Setting) -> tuple[int, Scene]:
 
 def counterexample(theorem: Theorem, at: Mapping[str, Value], effort: Effort) -> PointwiseWitness | None:
     """Raises `OutOfTime` or `OutOfReach`."""
-    found = (witness for stage in stages(theorem, at) for witness in stage.witnesses(effort, to_refute=True))
+    found = (witness for stage in stages(theorem, at, effort) for witness in stage.witnesses(effort, to_refute=True))
     return next((witness for witness in found if witness.exactly.violated), None)
 
 

@@ -165,7 +165,9 @@ def _from_below(
     try:
         with working():
             for stage in (
-                each for values in islice(completions(theorem, at), 1) for each in stages(theorem, values, hints)
+                each
+                for values in islice(completions(theorem, at), 1)
+                for each in stages(theorem, values, effort, hints)
             ):
                 for witness in stage.witnesses(effort, to_refute=False):
                     ratio = ratio_of(witness)

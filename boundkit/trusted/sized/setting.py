@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
@@ -33,8 +33,9 @@ class Unspecified(OutOfReach):
 class Setting:
     """Values that `at` leaves out stay unknown: whatever needs one raises `Unspecified`."""
 
-    def __init__(self, theorem: Theorem, at: Mapping[str, Value]) -> None:
-        self.theorem, self._work = theorem, 0.0
+    def __init__(self, theorem: Theorem, at: Mapping[str, Value], tick: Callable[[], None] = lambda: None) -> None:
+        """`tick` is called as work is spent, and may raise to end it."""
+        self.theorem, self._work, self._tick = theorem, 0.0, tick
         defined = {name.name: each for name, each in theorem.definitions.items() if not measures(each)}
         self._pinned: dict[sp.Basic, sp.Symbol] = {}
         self._given = {**defined, **at}
@@ -79,6 +80,7 @@ class Setting:
         return op.unnamed(formula).xreplace(self._pinned) if self._pinned else formula
 
     def spend(self, work: float) -> None:
+        self._tick()
         self._work += work
         limits.require("The work of writing out the draws at this size", self._work, limits.SIZED_WORK)
 
