@@ -30,7 +30,7 @@ from boundkit.notation.evaluator import RELATIONS, Evaluator, Given, free_names
 from boundkit.notation.operators import Scalar, least
 from boundkit.notation.walker import Operations, rule
 
-_TWO = sp.Integer(2)
+_TWO, _NUMPY = sp.Integer(2), (np.ndarray, np.float64)
 
 
 class Rounded:
@@ -39,8 +39,8 @@ class Rounded:
     __slots__ = ("error", "value")
 
     def __init__(self, value: Real | float, error: Real | float = 0.0) -> None:
-        self.value: Real = value if isinstance(value, np.ndarray) else real(value)
-        self.error: Real = error if isinstance(error, np.ndarray) else real(error)
+        self.value: Real = value if isinstance(value, _NUMPY) else real(value)  # type: ignore[assignment]
+        self.error: Real = error if isinstance(error, _NUMPY) else real(error)  # type: ignore[assignment]
 
     def __add__(self, other: Rounded) -> Rounded:
         value = self.value + other.value
@@ -100,7 +100,7 @@ class Allowances(Evaluator[Rounded]):
 
     @rule(sp.Number, sp.NumberSymbol)
     def _literal(self, node: sp.Expr) -> Rounded:
-        return Rounded(number := float_of(node), _of_rounding(number, node.is_Integer))
+        return _of_literal(node)
 
     @rule(sp.Pow)
     def _power(self, node: sp.Pow) -> Rounded:
@@ -216,6 +216,11 @@ class Allowances(Evaluator[Rounded]):
             offsets = np.unravel_index(flat, counts, order="F") if len(counts) > 1 else [flat]
             ranges = reversed([*zip(names, lows, offsets, strict=True)])
             yield {name: low + offset[None, :, None] for name, low, offset in ranges}
+
+
+@lru_cache(maxsize=4096)
+def _of_literal(node: sp.Expr) -> Rounded:
+    return Rounded(number := float_of(node), _of_rounding(number, node.is_Integer))
 
 
 def _require_terms(terms: int) -> None:

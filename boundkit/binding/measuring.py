@@ -42,7 +42,7 @@ def measure(measurements: Collection[sp.Expr], problem: Problem, sample: Rows | 
     """The value of each, which needs no run and no parameter."""
     if not measurements:
         return []
-    small, whole = problem.rows.nnz <= _SMALL, sp.Tuple(*measurements)
+    small, whole = problem.nonzeros <= _SMALL, sp.Tuple(*measurements)
     evaluate = (Measures if small else _FromFloats)(problem, {}, {})
     if whole.has(op.w_star):
         require_minimiser(problem, problem.p, "w_star")

@@ -79,6 +79,8 @@ def fraction(value: Typed) -> Fraction:
     """One rational number, exactly. A float is the decimal that was typed."""
     if isinstance(value, float) and math.isfinite(value):  # most numbers come this way
         return Fraction(*Decimal(str(value)).as_integer_ratio())
+    if type(value) is int and abs(value) < _LARGEST:
+        return Fraction(value)
     if type(value) is Fraction and max(abs(value.numerator), value.denominator) < _LARGEST:
         return value
     if isinstance(value, str | sp.Expr):

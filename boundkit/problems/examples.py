@@ -1,6 +1,5 @@
 """The examples of a problem: each is a weighted sum of terms, and each term a row, a target and a loss."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,7 +13,7 @@ import scipy.sparse
 from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.errors import InputError
 from boundkit.problems.data import arrays
-from boundkit.problems.data.arrays import Real, Reals, Rows
+from boundkit.problems.data.arrays import Compressed, Real, Reals, Rows
 from boundkit.problems.data.unit_rows import unit_entries, unit_rows
 from boundkit.problems.frozen import Frozen, FrozenList
 from boundkit.problems.losses.base import Loss
@@ -38,7 +37,7 @@ class Examples(Frozen):
     entries: arrays.Numbers  # the nonzero ones, as they were given
     losses: list[Loss]
     normalized: bool
-    _rows: scipy.sparse.csr_array
+    _rows: Compressed
     _sparse: bool
     _targets: arrays.Numbers
     _scales: arrays.Numbers  # each term's weight
@@ -57,7 +56,7 @@ class Examples(Frozen):
             labels, note = arrays.signs(self._targets.floats, split_classes)
             self._targets, notes = arrays.Numbers(labels), [note] if note else []
         if normalize:
-            self._rows = unit_rows(self._rows)  # `entries` stay as they were given
+            self._rows = Compressed.of(unit_rows(self._rows.to_scipy()))  # `entries` stay as they were given
         self._scales, self._shape = arrays.Numbers(np.ones(count)), np.zeros(count, dtype=np.int64)
         self._first = np.arange(count + 1)
         return notes
@@ -83,7 +82,7 @@ class Examples(Frozen):
         columns, signs, targets, losses = zip(*penalties, strict=True)
         count, d = len(penalties), self._rows.shape[1]
         added = scipy.sparse.csr_array((np.array(signs, dtype=float), columns, np.arange(count + 1)), (count, d))
-        self._rows = scipy.sparse.vstack([self._rows, added], format="csr")
+        self._rows = Compressed.of(scipy.sparse.vstack([self._rows.to_scipy(), added], format="csr"))
         self.entries = self.entries.extended([*map(Fraction, signs)])
         self._targets, self._scales = self._targets.extended(targets), self._scales.extended([Fraction(1)] * count)
         self.losses = FrozenList(dict.fromkeys([*self.losses, *losses]))
@@ -101,9 +100,13 @@ class Examples(Frozen):
     @cached_property
     def rows(self) -> scipy.sparse.csr_array:
         """Each term's row, in floats."""
-        rows = copy.copy(self._rows)
+        rows = self._rows.to_scipy()
         rows.data = arrays.read_only(rows.data)
         return rows
+
+    @property
+    def nonzeros(self) -> int:
+        return len(self._rows.data)
 
     @property
     def X(self) -> FloatArray | scipy.sparse.csr_matrix:
@@ -112,7 +115,7 @@ class Examples(Frozen):
 
     @cached_property
     def _dense(self) -> FloatArray:
-        return arrays.read_only(self.rows.toarray())
+        return arrays.read_only(self._rows.to_dense())
 
     @cached_property
     def y(self) -> FloatArray:
@@ -177,9 +180,19 @@ class Examples(Frozen):
         columns, entries = self._rows.indices[first:last].tolist(), self.entries.exact(first, last)
         return dict(zip(columns, unit_entries(entries) if self.normalized and not as_given else entries, strict=True))
 
+    @property
+    def small(self) -> bool:
+        """Whether sparse rows cost more than they save."""
+        return len(self._shape) * self.d < 10_000
+
+    @property
+    def matrix(self) -> FloatArray | scipy.sparse.csr_array:
+        """The rows in the form that is quicker to multiply."""
+        return self._dense if self.small else self.rows
+
     def dense_rows(self, terms: IntArray) -> FloatArray:
         """Some rows, in floats."""
-        return self.rows.toarray()[terms] if len(self.y) * self.d < 10_000 else self.rows[terms].toarray()
+        return self._dense[terms] if self.small else self.rows[terms].toarray()
 
     def terms(self, example: int) -> list[tuple[dict[int, Fraction], Fraction, Loss, Fraction]]:
         """The row, the target, the loss and the weight of each term of an example, exactly."""

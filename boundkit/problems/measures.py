@@ -26,7 +26,7 @@ def gradients(data: Data, weights: FloatArray, points: FloatArray) -> FloatArray
 
 def losses(data: Data, examples: IntArray, points: FloatArray) -> FloatArray:
     """The loss at `points[run, index]` on `examples[run, index]`. Either may have length 1 along either axis."""
-    out = np.empty((*np.broadcast_shapes(examples.shape, points.shape[:2]), 1))
+    out = np.empty((*np.broadcast(examples, points[..., 0]).shape, 1))
     compiled(_losses)(data, *_plain(examples, points), out)
     return out
 

@@ -36,7 +36,7 @@ def fastest_plan(instance: Instance, steps: int) -> KernelPlan:
 def plan_as_written(instance: Instance) -> KernelPlan:
     procedure, n, d = instance.procedure, instance.n, instance.problem.d
     gradients = _every_row(instance) if procedure.sees == "counts" else _one_row(instance)
-    cost = (100 + 4 * d + gradients) * max(procedure.first_draws.count(Example()), 1)
+    cost = (100 + 4 * d + gradients) * max([*map(type, procedure.first_draws)].count(Example), 1)
     if not isinstance(procedure, Traced):
         fields = tuple(float(value) for name, value in instance.sizes.items() if name not in ("n", "d"))
         return KernelPlan(opaque_kernel(procedure.algorithm), cost, procedure.rows, shared=fields)
@@ -48,9 +48,9 @@ def _by_row(instance: Instance) -> KernelPlan:
     problem, sizes, kind = instance.problem, instance.sizes, type(instance.algorithm)
     terms, cost = len(problem.y), _one_row(instance) + problem.d * bool(problem.ridge)
     width = 1 if terms == problem.size else int(np.diff(problem.data.first).max())
-    shared, extra = (width, len(problem.data.entries) // terms), width + terms + WAITING // 2
+    shared, extra = (width, problem.nonzeros // terms), width + terms + WAITING // 2
     # A kernel for plain examples is worth the time to compile only on large data.
-    plain = len(problem.data.entries) >= _LARGE and problem.plain
+    plain = problem.nonzeros >= _LARGE and problem.plain
     data = packed(problem) if plain else None
     if kind is SAGA:
         rows = TABLE + instance.n * bool(problem.ridge)
@@ -62,7 +62,7 @@ def _by_row(instance: Instance) -> KernelPlan:
 
 def _by_column(instance: Instance, steps: int) -> KernelPlan:
     problem, d = instance.problem, instance.problem.d
-    on_predictions = 20 + 8 * len(problem.data.entries) // d
+    on_predictions = 20 + 8 * problem.nonzeros // d
     if d <= min(steps // 4, on_predictions // 8, _GRAM_COLUMNS) and problem.plain and problem.losses[0] == _SQUARES:
         return KernelPlan(by_column.ON_GRAM, 10 + d, 1, d * (d + 1))
     return KernelPlan(by_column.ON_PREDICTIONS, on_predictions, 1, 2 * len(problem.y), problem.columns)
@@ -70,7 +70,7 @@ def _by_column(instance: Instance, steps: int) -> KernelPlan:
 
 def _one_row(instance: Instance) -> int:
     problem = instance.problem
-    return (20 * len(problem.y) + 2 * len(problem.data.entries)) // problem.size
+    return (20 * len(problem.y) + 2 * problem.nonzeros) // problem.size
 
 
 def _every_row(instance: Instance) -> int:

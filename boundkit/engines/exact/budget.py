@@ -41,13 +41,13 @@ class Prices:
         self._instance, self._problem = instance, instance.problem
         problem = instance.problem
         in_fractions = all(isinstance(each, Spline) for each in problem.losses)
-        terms, entries = len(problem.y) / problem.size, problem.rows.nnz / problem.size
+        terms, entries = len(problem.y) / problem.size, problem.nonzeros / problem.size
         self._example = (1 + entries / 8) * terms * (1 if in_fractions else 3)
         # Each unit row has a long denominator of its own, and all of them meet in the minimiser.
         longer = max(problem.size * problem.d / 10, 1) if problem.normalized and in_fractions else 1
         self._minimiser = 10 + problem.d**2 * problem.size / 10 * longer
         self._enclosed = not all(loss.spline for loss in problem.losses)
-        self.reading = problem.rows.nnz * (4 if problem.normalized else 1) + problem.d + problem.size
+        self.reading = problem.nonzeros * (4 if problem.normalized else 1) + problem.d + problem.size
 
     def least(self, scope: Scope) -> float:
         """Of a whole scope, if its runs always merge again."""

@@ -8,6 +8,7 @@ mixture as its weight. `planting` does the same for the steps.
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import groupby
 from typing import Protocol
 
 import numpy as np
@@ -48,8 +49,8 @@ class Draws:
             self._replaced = random.integers(n, size=runs)
         counts, old, new = (self._given if scope.given_sample else self._fresh)(scope)
         every = np.arange(runs)
-        counts = np.repeat(counts[:, None], scope.lanes, axis=1)
-        self.samples = np.repeat(self._sample[:, None], scope.lanes, axis=1).astype(np.int32)
+        counts = counts[:, None].repeat(scope.lanes, axis=1)
+        self.samples = self._sample[:, None].astype(np.int32, copy=False).repeat(scope.lanes, axis=1)
         if scope.lanes == 2:
             counts[every, 1, old] -= 1
             counts[every, 1, new] += 1
@@ -77,11 +78,13 @@ class Draws:
         first = block * self.block_length
         # One more step than the horizon, for the loss at the last iterate.
         shape = self.runs, max(min(self.block_length, self._horizon + 1 - first), 0)
-        if not self._instance.procedure.first_draws:
+        if not (width := len(self._instance.procedure.first_draws)):
             return np.empty((*shape, 0), dtype=np.int64)
         random, times = _generator(*self._seed, 1 + block), np.arange(first, first + shape[1])
-        made = [self._made(each, random, shape) for each in self._instance.procedure.draws(times)]
-        choices = (np.stack(made, axis=2) if made[1:] else made[0][..., None]).astype(np.int64, copy=False)
+        alike = ([*same] for _, same in groupby(self._instance.procedure.draws(times), id))  # as a batch's examples are
+        made = [self._made(same[0], random, (len(same), *shape)).transpose(1, 2, 0) for same in alike]
+        choices = np.concatenate(made, axis=2, out=np.empty((*shape, width), np.int64)) if width > 1 else made[0]
+        choices = choices.astype(np.int64, copy=False)
         if self._bias is not None:
             evidence = self._bias.redraw(choices, times, random)
             if block == self._counted:
@@ -89,7 +92,7 @@ class Draws:
         self._last = block, choices
         return choices
 
-    def _made(self, draw: Draw, random: np.random.Generator, shape: tuple[int, int]) -> IntArray | BoolArray:
+    def _made(self, draw: Draw, random: np.random.Generator, shape: tuple[int, ...]) -> IntArray | BoolArray:
         if isinstance(draw, Chance):
             return random.random(shape) < 1 / draw.one_in
         return random.integers(self._instance.n if isinstance(draw, Example) else draw.size, size=shape)
@@ -136,7 +139,8 @@ class Draws:
         old, new, counts = self._examples()
         self._sample = np.zeros((runs, 0), dtype=np.int32)
         if instance.procedure.sees != "counts":
-            rest = np.repeat(np.tile(np.arange(len(p), dtype=np.int32), runs), counts.ravel()).reshape(runs, n - 1)
+            rows = np.arange(len(p), dtype=np.int32)[None].repeat(runs, axis=0)
+            rest = rows.repeat(counts.ravel()).reshape(runs, n - 1)
             if instance.procedure.sees == "order":
                 rest = random.permuted(rest, axis=1)
             else:

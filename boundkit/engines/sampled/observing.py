@@ -79,9 +79,7 @@ def effort(instance: Instance, scope: Scope) -> Cost:
     memory = scope.lanes * lane + 2 * plan.extra + 4 * plan.cells
     limits.require("The count of numbers in one run's state", memory, limits.RUN_NUMBERS)
     in_ranges = sum(_range_work(instance, scope, each, part) for each in scope.quantities for part in each.ranges)
-    return Cost(
-        1_000 + 10 * memory + 4 * len(problem.data.entries) + steps * plan.cost * scope.lanes + in_ranges, memory
-    )
+    return Cost(1_000 + 10 * memory + 4 * problem.nonzeros + steps * plan.cost * scope.lanes + in_ranges, memory)
 
 
 def _range_work(instance: Instance, scope: Scope, quantity: Quantity, node: sp.Expr) -> int:

@@ -126,7 +126,7 @@ def rare_events(
         if n > 1 and (rows := rare_rows(problem, row_chances(instance, scope))):
             tilts = rows.tilt[samples[:1] if scope.given_sample else samples]
             events.append(_Outsized(slots, tilts, random.random(len(samples))))
-    if horizon and any(isinstance(draw, Chance) or problem.d > RARE for draw in draws if draw != Example()):
+    if horizon and any(kind is Chance or problem.d > RARE for kind in {*map(type, draws)} - {Example}):
         draws = [*instance.procedure.draws(np.linspace(0, horizon - 1, min(horizon, 7)).astype(np.int64))]
         if (slots := coordinate_slots(instance, draws)) and (coordinates := rare_coordinates(problem)):
             events.append(_Outsized(slots, coordinates.tilt[None], random.random(len(samples))))

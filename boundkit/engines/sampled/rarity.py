@@ -17,7 +17,6 @@ from boundkit.problems.measures import bends
 from boundkit.problems.problem import Problem
 
 RARE = 10  # an outcome is planted if that makes it this many times as likely
-_DENSE = 10_000  # numbers, below which a sparse matrix costs more than it saves
 
 
 class Sizes(NamedTuple):
@@ -77,7 +76,7 @@ def _if_rare(rarity: Rarity) -> Rarity | None:
 
 def slopes_at_start(problem: Problem) -> FloatArray:
     """The weighted slope of each term's loss."""
-    return bends(problem.data, np.arange(len(problem.y)), problem.rows @ problem.start)[0] * problem.data.scales
+    return bends(problem.data, np.arange(len(problem.y)), problem.matrix @ problem.start)[0] * problem.data.scales
 
 
 _sizes: WeakKeyDictionary[Problem, Sizes] = WeakKeyDictionary()
@@ -94,11 +93,10 @@ def _measured(problem: Problem) -> Sizes:
     data, magnitudes = problem.data, problem.magnitudes
     owner = np.repeat(np.arange(problem.size), np.diff(data.first))  # the example of each term
     with np.errstate(all="ignore"):
-        shape = len(owner), problem.d
-        if shape[0] * shape[1] < _DENSE:
-            matrix = entries = _scaled(problem.rows.toarray())
+        if isinstance(rows := problem.matrix, np.ndarray):
+            matrix = entries = _scaled(rows)
         else:
-            matrix = csr_array((_scaled(data.entries), problem.rows.indices, problem.rows.indptr), shape=shape)
+            matrix = csr_array((_scaled(data.entries), rows.indices, rows.indptr), shape=rows.shape)
             entries = matrix.data
         slopes, p = _scaled(slopes_at_start(problem)), problem.p[owner]
         mean = (p * slopes) @ matrix

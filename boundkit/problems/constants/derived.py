@@ -126,7 +126,7 @@ class Constants:
     def _least_curved(self, measure: Callable[[Bends, int], fmpq]) -> sp.Expr:
         """The ridge plus the least that an example bends up."""
         problem = self._problem
-        has_zeros = problem.plain and problem.rows.nnz < problem.size * problem.d
+        has_zeros = problem.plain and problem.nonzeros < problem.size * problem.d
         if has_zeros or all(profile.curvature[0] == 0 for profile in self._profiles):
             return as_sympy(self._ridge)
         examples, safety = self._extreme(-math.inf)
@@ -138,7 +138,7 @@ class Constants:
         if self._box is None:
             examples, safety = self._extreme(order)
         else:
-            entries = problem.rows.nnz + problem.size * problem.d * bool(self._ridge)
+            entries = problem.nonzeros + problem.size * problem.d * bool(self._ridge)
             limits.require("The number of entries for a gradient bound on a box", entries, limits.BOX_ENTRIES)
             examples, safety = map(self.exact_terms, range(problem.size)), fmpq(1)
         largest = fmpq(0)
@@ -166,7 +166,7 @@ class Constants:
     def _extreme(self, order: float) -> tuple[Iterable[Terms], fmpq]:
         """Examples among which a row's norm is largest (for −∞, least), and a factor of safety."""
         problem = self._problem
-        if problem.normalized and order == 2 and problem.rows.nnz:
+        if problem.normalized and order == 2 and problem.nonzeros:
             return [[({0: fmpq(1)}, fmpq(1), problem.losses[0], fmpq(1))]], fmpq(1)
         if problem.size <= _FEW or not problem.plain:
             return map(self.exact_terms, range(problem.size)), fmpq(1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 import scipy.sparse
@@ -10,7 +10,7 @@ import sympy as sp
 from numpy.typing import NDArray
 
 from boundkit import limits
-from boundkit.arithmetic.arrays import FloatArray
+from boundkit.arithmetic.arrays import FloatArray, IntArray
 from boundkit.arithmetic.exact import to_float
 from boundkit.errors import InputError, LimitError
 from boundkit.notation.parsing import as_float, fraction
@@ -40,6 +40,27 @@ class Numbers:
         """These numbers, and then those."""
         decimal = not self.fractions and all(each == fraction(float(each)) for each in more)
         return Numbers(np.append(self.floats, np.array(more, dtype=float)), None if decimal else [*self.exact(), *more])
+
+
+class Compressed(NamedTuple):
+    """Rows in CSR form. To make scipy's own array takes longer than a run on a small problem."""
+
+    data: FloatArray
+    indices: IntArray
+    indptr: IntArray
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, rows: scipy.sparse.csr_array) -> Self:
+        return cls(rows.data, rows.indices, rows.indptr, rows.shape)
+
+    def to_scipy(self) -> scipy.sparse.csr_array:
+        return scipy.sparse.csr_array(self[:3], shape=self.shape)
+
+    def to_dense(self) -> FloatArray:
+        dense = np.zeros(self.shape)
+        dense[np.arange(len(dense)).repeat(self.indptr[1:] - self.indptr[:-1]), self.indices] = self.data
+        return dense
 
 
 def number(name: str, given: Real) -> Fraction:
@@ -77,8 +98,8 @@ def vector(name: str, given: Reals, length: int, unit: str) -> Numbers:
     return numbers
 
 
-def matrix(given: Rows) -> tuple[scipy.sparse.csr_array, Numbers]:
-    """The rows in CSR form, and their nonzero entries."""
+def matrix(given: Rows) -> tuple[Compressed, Numbers]:
+    """The rows, and their nonzero entries."""
     array = given.copy() if isinstance(given, scipy.sparse.sparray | scipy.sparse.spmatrix) else _array("X", given)
     if array.ndim != 2 or 0 in array.shape:
         raise InputError(f"X needs one row for each example and at least one column, and has the shape {array.shape}.")
@@ -91,13 +112,13 @@ def matrix(given: Rows) -> tuple[scipy.sparse.csr_array, Numbers]:
         entries, columns, ends = _numbers("X", _array("X", given_rows.data)), given_rows.indices, given_rows.indptr
     else:
         dense = _numbers("X", array)
-        places = np.flatnonzero(dense.floats)
+        (places,) = dense.floats.nonzero()
         entries = Numbers(dense.floats[places], dense.fractions and [dense.fractions[at] for at in places])
-        columns, ends = places % array.shape[1], np.searchsorted(places, np.arange(len(array) + 1) * array.shape[1])
+        columns, ends = places % array.shape[1], places.searchsorted(np.arange(len(array) + 1) * array.shape[1])
     if not (finite := np.isfinite(entries.floats)).all():
         at = finite.argmin()
         raise InputError(f"X[{np.searchsorted(ends, at, 'right') - 1}, {columns[at]}] is NaN or infinite.")
-    return scipy.sparse.csr_array((entries.floats, columns, ends), shape=array.shape), entries
+    return Compressed(entries.floats, columns, ends, array.shape), entries
 
 
 def probabilities(given: Reals, size: int) -> list[Fraction]:

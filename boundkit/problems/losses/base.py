@@ -59,7 +59,7 @@ class Profile:
     def quadratic(self) -> bool:
         return self.curvature[0] == self.curvature[1]
 
-    @property
+    @cached_property
     def steepest(self) -> Fraction | float:
         """The largest size of the curvature."""
         return max(-self.curvature[0], self.curvature[1])

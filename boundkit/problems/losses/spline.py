@@ -89,6 +89,8 @@ class Spline(Loss):
         self.binary = arrays.flag("A spline's `binary`", binary)
         if len(self.curvatures) != len(self.knots) + 1 or any(a >= b for a, b in pairwise(self.knots)):
             raise InputError("A spline takes increasing knots, and one more curvature than knots.")
+        if jumps is None and slope is None:
+            return
         rises = [Fraction(0)] * len(self.knots) if jumps is None else _read_list("jumps", jumps)
         if len(rises) != len(self.knots):
             raise InputError("A spline takes as many jumps as knots.")
@@ -112,8 +114,11 @@ class Spline(Loss):
         for at in (*range(home + 1, len(self.curvatures)), *reversed(range(home))):
             side, joint = (1, at - 1) if at > home else (-1, at)
             near, knot = pieces[at - side], self.knots[joint]
-            slope = near.derivative(1, knot) + (side * self.jumps[joint] if self.jumps else 0)
-            pieces[at] = Piece(knot, self.curvatures[at], slope, near.derivative(0, knot))
+            slope = near.slope + (way := knot - near.anchor) * near.curvature
+            value = near.value + way * (near.slope + slope) / 2
+            pieces[at] = Piece(
+                knot, self.curvatures[at], slope + side * self.jumps[joint] if self.jumps else slope, value
+            )
         return [pieces[at] for at in sorted(pieces)]
 
     @cached_property
@@ -128,9 +133,10 @@ class Spline(Loss):
     @cached_property
     def profile(self) -> Profile:
         leftmost, rightmost = self._end_slopes()
-        joints = zip(self.knots, pairwise(self.pieces), strict=True)
+        joints = zip(self.knots, pairwise(self.pieces), strict=True) if self.jumps else ()
         sides = [(knot, left.derivative(1, knot), right.derivative(1, knot)) for knot, (left, right) in joints]
-        slopes = [leftmost, rightmost, *(slope for _, *both in sides for slope in both)]
+        anchored = (piece.slope for piece in self.pieces)  # without jumps, these hold the slope at each knot
+        slopes = [leftmost, rightmost, *anchored, *(slope for _, *both in sides for slope in both)]
         kinks = tuple(Kink(*map(sp.Rational, each)) for each in sides if each[1] != each[2])
         bends, rises = (min(self.curvatures), max(self.curvatures)), (leftmost < 0, rightmost > 0)
         return Profile(bends, (min(slopes), max(slopes)), self.lowest >= 0, attains=True, rises=rises, kinks=kinks)

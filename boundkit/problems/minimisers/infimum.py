@@ -101,9 +101,9 @@ def _lowest_above(problem: Problem, weights: FloatArray, points: Iterable[FloatA
 def _measured(problem: Problem, weights: FloatArray, point: FloatArray) -> tuple[float, float, float]:
     """The risk at a point, its error, and a bound on the norm of some subgradient there."""
     data, risk, examples = problem.data, Weighted(problem, weights), np.flatnonzero(weights)
-    rows = problem.rows[risk.terms]
+    rows = problem.matrix[risk.terms]
     predictions, sizes = rows @ point, abs(rows) @ abs(point) + abs(problem.y[risk.terms])
-    blur = EPSILON * (np.diff(rows.indptr) + 2) * sizes
+    blur = EPSILON * (np.diff(data.indptr)[risk.terms] + 2) * sizes
     below, slopes, above = (risk.bends(predictions + side * blur)[0] for side in (-1, 0, 1))
     doubts = abs(below - slopes) + abs(above - slopes) + risk.slope_errors(slopes)
     gradient = abs(slopes @ rows + data.ridge * point) + (doubts + EPSILON * len(slopes) * abs(slopes)) @ abs(rows)

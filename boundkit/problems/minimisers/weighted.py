@@ -73,7 +73,7 @@ class Weighted:
     @cached_property
     def terms(self) -> IntArray:
         """Those that have weight, and a row that is not 0."""
-        return np.flatnonzero((self.weights[self._owners] != 0) & (np.diff(self.problem.rows.indptr) > 0))
+        return np.flatnonzero((self.weights[self._owners] != 0) & (np.diff(self.problem.data.indptr) > 0))
 
     @cached_property
     def shares(self) -> FloatArray:

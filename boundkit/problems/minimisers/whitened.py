@@ -51,7 +51,7 @@ class Whitened:
         self.whole, self.free, self.data = whole, free, problem.data
         self.start = problem.start if flat is None else flat.anchor
         self.terms, self.shares, rows = whole.terms[free], whole.shares[free], whole.rows[free]
-        self.pinned, offsets = np.setdiff1d(whole.terms, self.terms), abs(problem.y[self.terms])
+        self.pinned, offsets = whole.terms[slice(0) if flat is None else flat.pinned], abs(problem.y[self.terms])
         self.cancellation = whole.slope_errors(np.zeros(len(whole.terms)))[free]
         self.precision = problem.precision
         steepest = whole.of_losses([loss.profile.bends[1] for loss in problem.losses])[free]

@@ -155,7 +155,7 @@ class Scorer:
     def _afford(self, instance: Instance, family: Family, settled: bool, care: int) -> int:
         """How many runs to take. Their cost is booked."""
         scopes, problem = instance.plan.scopes, instance.problem
-        work = sum(effort(instance, scope).work for scope in scopes) + 20 * problem.rows.nnz
+        work = sum(effort(instance, scope).work for scope in scopes) + 20 * problem.nonzeros
         if problem.size > 1 and any(scope.minimises_each_run for scope in scopes):
             work += _MINIMISER * min(instance.n, 16) // 16  # small samples repeat, and share their minimisers
         most = 2048 if any(each.kind == "probability" for each in instance.plan.quantities) else 256
@@ -166,7 +166,7 @@ class Scorer:
         asked = 4 if family.own or self.space.ranges else 1
         if total > min(_MOST_WORK * self.patience * self.ceiling * care * asked, self.room()):
             raise LimitError("Too much work for one score.")
-        self.spent += 0.7 + total / _OVERHEAD + (0 if family.own else problem.rows.nnz / 30)
+        self.spent += 0.7 + total / _OVERHEAD + (0 if family.own else problem.nonzeros / 30)
         return runs
 
     def _observe(self, instance: Instance, runs: int, care: int) -> list[Observations]:

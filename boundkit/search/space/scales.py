@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 
@@ -36,7 +37,7 @@ class Scale:
 
 
 def short(value: float | Fraction, digits: int = 3) -> Fraction:
-    return Fraction(f"{float(value):.{digits}g}")
+    return Fraction(*Decimal(f"{float(value):.{digits}g}").as_integer_ratio())
 
 
 def powers(*exponents: float, digits: int = 3, least: float = math.inf) -> Scale:
