@@ -10,8 +10,10 @@ from hypothesis import given, settings
 
 import boundkit as bk
 from boundkit.notation import G2, L_S, alpha, dist, grad_norm, mu, sqrt, w, w_S
-from boundkit.proving.effort import Effort
+from boundkit.proving.effort import Effort, OutOfTime
 from boundkit.proving.sized.deciding import witness_within
+from boundkit.proving.sized.refuting import counterexample
+from boundkit.trusted.values import read_at
 from boundkit.witnesses.pointwise.tables import Tables
 
 STORED = Path(__file__).parents[1] / "stored" / "witness-3.json"
@@ -80,6 +82,14 @@ def test_a_witness_with_an_irrational_side_travels_from_a_worker():
     witness = witness_within(theorem, {}, Effort(600))
     assert isinstance(witness.problem, Tables)
     assert pickle.loads(pickle.dumps(witness)).latex() == witness.latex()
+
+
+def test_the_time_limit_holds_before_a_table_is_sought():
+    """Writing out every draw can take longer than solving."""
+    theorem = bk.theorem("vr-6.2")
+    at = read_at(theorem, {"n": 2, "t": 2, "eta": "1/4", "alpha": 1})
+    with pytest.raises(OutOfTime, match="writing out the draws"):
+        counterexample(theorem, at, Effort(1, cutoff=0))
 
 
 def test_a_stored_witness_replays_and_is_saved_as_it_was(tmp_path):
