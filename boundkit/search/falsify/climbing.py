@@ -95,7 +95,7 @@ class Climber:
 
 def kind(lead: Lead) -> Hashable:
     family = lead.candidate.family
-    return lead.niche, family.shapes[0], family.examples > 1 or family.probing, family.skewed, family.ridge
+    return lead.niche, family.shapes[0], family.examples > 1 or family.probing, family.skewed, family.ridge, lead.unsure
 
 
 def no_tamer(old: Lead, new: Lead) -> bool:

@@ -46,8 +46,8 @@ class _Entry:
 
     @property
     def worth(self) -> float:
-        """Equality mostly is trivial, but a violation may branch off it."""
-        return -0.5 if self.tight else self.lead.score
+        """Equality mostly is trivial, but a violation may branch off it. What a few runs carry mostly is luck."""
+        return -0.8 if self.lead.unsure else -0.5 if self.tight else self.lead.score
 
 
 class Leads:

@@ -85,11 +85,20 @@ def margin(instance: Instance, observed: Sequence[Observations], caution: float,
     evaluate = Allowances({**instance.values, **dialled, **estimates})
     lhs, terms = evaluate(instance.plan.lhs), [*map(evaluate, _terms(instance.plan.rhs))]
     gap = lhs - (rhs := _total(terms))
-    values, size = np.ravel(gap.value), abs(lhs.value.flat[0]) + abs(rhs.value.flat[0])
-    noise = values[1:].std() * math.sqrt(len(values) - 2) if len(values) > 2 else 0
-    score = np.maximum((values[0] - gap.error.flat[0] - caution * noise) / size, BLANK) if size else BLANK
+    size, noise = abs(lhs.value.flat[0]) + abs(rhs.value.flat[0]), _noise(lhs.value, rhs.value)
+    score = np.maximum((gap.value.flat[0] - gap.error.flat[0] - caution * noise) / size, BLANK) if size else BLANK
     idle = score > -_FAR and _is_idle(instance, evaluate, terms, 0.7 if score > -_CLOSE else 1)
     return Margin(float(score), _regime(terms), idle, dialled, float(noise / size) if size else 0)
+
+
+def _noise(lhs: FloatArray, rhs: FloatArray) -> float:
+    """One standard error of the gap, from the jackknife's estimates.
+
+    The right side's counts in proportion to the ratio. In full it would drown a small left side, and so the slope.
+    """
+    left, right = abs(lhs.flat[0]), abs(rhs.flat[0])
+    gaps = np.ravel(lhs - rhs * (left / right if left < right else 1))
+    return float(gaps[1:].std()) * math.sqrt(len(gaps) - 2) if len(gaps) > 2 else 0
 
 
 def _dialled(instance: Instance, estimates: Mapping[str, Rounded], dials: Sequence[str]) -> dict[str, float]:
