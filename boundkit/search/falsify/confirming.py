@@ -72,6 +72,9 @@ class Confirmer:
         simple = self._simple(lead, patience, tame)
         in_floats = simple.settled and not simple.boxed and simple.steps > _LONG
         simplest = self._confirm(simple.candidate, _GLANCE if in_floats else _QUICK)
+        if not _is_answered(simplest) and simple.steps > _LONG and not (simple.settled or simple.boxed):
+            if simplest and _is_promising(simplest):  # only more runs can tell
+                return self._insisted(simple, [simplest])
         if not _is_answered(simplest):
             simplest = self._confirm(simple.candidate, _THOROUGH * patience) or simplest
         work = _GLANCE if refutes(simplest) else _QUICK
@@ -100,12 +103,16 @@ class Confirmer:
 
     def _insisted(self, lead: Lead, found: list[Witness]) -> Findings:
         """A mean that a few runs carry takes thousands of runs. They are spent while that many look like enough."""
-        for work in _INSISTING[: int(not self.doubted) if lead.boxed else None]:
-            more = probe(self.scorer.space, lead.candidate, min(work, self.clock.sampling(0.7)), self._seed())
+        room = self.clock.sampling(0.7)
+        for wanted in _INSISTING[: int(not self.doubted) if lead.boxed else None]:
+            work, before = min(wanted, room), self.clock.left_to_confirm
+            more = probe(self.scorer.space, lead.candidate, work, self._seed())
             if more and refutes(more) and more.result.runs != 1:
                 return Findings([more])
             found += [more] if more else []
-            if not (more and _is_promising(more)):
+            # At the pace of this look. Before a violation, its runs are repeated to test their rounding.
+            room = work * self.clock.left_to_confirm / (2 * (before - self.clock.left_to_confirm))
+            if not (more and _is_promising(more)) or room < work:
                 break
         return Findings(others=found, out_of_reach=lead)
 

@@ -32,6 +32,7 @@ _MINIMISER, _TABLE_ROW = 100_000, 30_000  # the work of finding one, and of read
 _NOTABLE = -0.8  # the least score that is worth a second test
 _STEADY, _WILD = 0.04, 0.25  # noise that needs none, and noise that more runs are unlikely to tame
 _RETESTING = 300  # cheap scores that the last test of a likely violation may take
+_CHEAP = 2  # the cost of a lead up to which that test is cheaper than a check
 _LIKELY, _LARGE = 1.5, 0.25  # standard errors that are enough for so large a score, since a check has far more runs
 _CAUTION = {1: 0.5, 8: 2.5, 64: 2.5}  # standard errors that are taken off a score, by the care taken
 
@@ -122,10 +123,11 @@ class Scorer:
             if found.score > 0 or not found.noise:
                 return replace(lead, score=found.score)
             above = _CAUTION[care] + found.score / found.noise  # standard errors
+            is_likely = above > _LIKELY and above * found.noise > _LARGE
+            if is_likely and (care == 64 or lead.cost > _CHEAP):
+                return replace(lead, score=(above - _LIKELY) * found.noise)
             if above < 1.2 or lead.cost * 64 > _RETESTING:
                 break
-        if above > _LIKELY and above * found.noise > _LARGE:
-            return replace(lead, score=(above - _LIKELY) * found.noise)
         score = min((above - 1) * found.noise, -NEAR * (1 + _CAUTION[care] - above) if above > 0 else 0)
         return replace(lead, score=max(score, BLANK), unsure=above > 0 and found.noise > _WILD)
 
