@@ -95,14 +95,26 @@ class Climber:
 
 def kind(lead: Lead) -> Hashable:
     family = lead.candidate.family
-    return lead.niche, family.shapes[0], family.examples > 1 or family.probing, family.skewed, family.ridge, lead.unsure
+    return (
+        lead.niche,
+        family.shapes[0],
+        family.examples > 1 or family.probing,
+        family.skewed,
+        family.ridge,
+        lead.unsure,
+        _rests(lead),
+    )
+
+
+def _rests(lead: Lead) -> bool:
+    return bool(lead.candidate.family.at_minimiser) and lead.niche.length == 3
 
 
 def no_tamer(old: Lead, new: Lead) -> bool:
     """Many bounds are met with equality by one step, by short ones, in one dimension, or in one term. Stay away."""
     here, there = old.niche, new.niche
     slower = there.stride < here.stride and (new.steps <= old.steps or there.length < 3)
-    elsewhere = here.regime not in (0, there.regime)
+    elsewhere = here.regime not in (0, there.regime) or _rests(old) > _rests(new)
     smaller = there.length < here.length or there.wide < here.wide or there.crowded < here.crowded
     return new.score > TIGHT or not (smaller or slower or elsewhere)
 

@@ -72,10 +72,9 @@ class Confirmer:
         simple = self._simple(lead, patience, tame)
         in_floats = simple.settled and not simple.boxed and simple.steps > _LONG
         simplest = self._confirm(simple.candidate, _GLANCE if in_floats else _QUICK)
-        if not _is_answered(simplest) and simple.steps > _LONG and not (simple.settled or simple.boxed):
-            if simplest and _is_promising(simplest):  # only more runs can tell
-                return self._insisted(simple, [simplest])
         if not _is_answered(simplest):
+            if simplest and _is_promising(simplest) and simple.steps > _LONG and not simple.boxed:
+                return self._insisted(simple, [simplest])  # only more runs can tell
             simplest = self._confirm(simple.candidate, _THOROUGH * patience) or simplest
         work = _GLANCE if refutes(simplest) else _QUICK
         largest = None if simple.candidate == lead.candidate else self._confirm(lead.candidate, work)
@@ -111,7 +110,8 @@ class Confirmer:
                 return Findings([more])
             found += [more] if more else []
             # At the pace of this look. Before a violation, its runs are repeated to test their rounding.
-            room = work * self.clock.left_to_confirm / (2 * (before - self.clock.left_to_confirm))
+            left = self.clock.left_to_confirm
+            room = work * left / (2 * max(before - left, 1e-3))
             if not (more and _is_promising(more)) or room < work:
                 break
         return Findings(others=found, out_of_reach=lead)

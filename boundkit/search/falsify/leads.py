@@ -20,9 +20,9 @@ _FLAT = -1 + 1e-7  # a score
 
 class Errand(NamedTuple):
     """Draw at random, or climb: from the candidate, from its problem at other parameters ("sweep"), from its
-    parameters on other problems ("survey"), or from a tame relative."""
+    parameters on other problems ("survey"), from a tame relative, or from runs that start at "rest"."""
 
-    way: Literal["explore", "climb", "sweep", "survey", "tame"]
+    way: Literal["explore", "climb", "sweep", "survey", "tame", "rest"]
     candidate: Candidate | None = None
 
 
@@ -72,6 +72,8 @@ class Leads:
             return Errand("climb" if number % 4 == 1 and not lead.boxed else "tame", lead.candidate)
         if self._unsure and number % 2:
             return Errand("tame", self._unsure.pop().candidate)
+        if self._families.may_rest and number % 9 == 3:
+            return Errand("rest")
         if not self._niches or number % 3 == 0 or number < 6:
             return Errand("explore")
         niche = self._next_niche()

@@ -21,6 +21,22 @@ class Starts(Moves):
         drawn = self.drawn(space.families.draw(self.pick))
         return self._in_passes(drawn) if space.mentions_n and random.random() < 0.12 else self._grown(drawn)
 
+    def at_rest(self) -> Candidate:
+        """A long run from the minimiser, with short steps. The left side is then all sampling error, noise or bias.
+
+        Elsewhere the term for the start, which mostly is tight, hides that.
+        """
+        families, random = self._space.families, self.random
+        candidate = self.drawn(families.at_rest(self.pick))
+        if runs := self._lengths(candidate):
+            steps = random.uniform(8, 10)
+            candidate = self.along(self.along(candidate, dict.fromkeys(runs, -20)), {random.choice(runs): steps})
+            size = short(math.exp(random.uniform(0.5, 3) - steps), 2)
+            candidate = candidate.having({("at", name): size for name in self._space.steps})
+        if self._space.mentions_n and N in candidate.sizes:
+            candidate = self.along(candidate, {N: random.uniform(5, 9) - math.log(candidate.sizes[N])})
+        return self._dialled(candidate)
+
     def swept(self, candidate: Candidate) -> Candidate:
         """The same problem, with its parameters drawn afresh."""
         kept = {key: each for key, each in candidate.numbers.items() if key[0] != "at" or self.random.random() < 0.2}

@@ -19,7 +19,7 @@ from boundkit.search.falsify.starts import Starts
 from boundkit.search.space.candidates import Space
 from boundkit.search.space.families import Family
 
-_EXPLORING, _SWEEPING, _WIDENING = 50, 12, 5.0  # cheap scores that each may take
+_EXPLORING, _RESTING, _SWEEPING, _WIDENING = 50, 30, 12, 5.0  # cheap scores that each may take
 # Scores that end the widening. A larger violation mostly costs more, but where runs could not tell, they need one.
 _PLENTY, _AMPLE = 0.2, 0.7
 
@@ -74,14 +74,16 @@ def perform(space: Space, task: Task) -> Report:
 def _run(errand: Errand, climber: Climber, moves: Starts, patience: float) -> Lead:
     """Where it ends. Later tasks have more `patience`: what is easy has been found by then."""
     way, candidate = errand
-    if candidate is None:
+    if way == "explore":
         lead = climber.explore(moves.fresh, _EXPLORING)
         long = [each for each in climber.found.values() if each.niche.length > 1 and each.score < -NEAR]
         best = sorted(long, key=lambda each: (each.niche.length, each.score))[-2:]
         grown = (climber.extrapolate(each, no_tamer) for each in best if lead.score <= 0)
         return max([lead, *grown], key=lambda each: each.score)
     admits = still_tame if way == "tame" else no_tamer
-    if way == "climb":
+    if candidate is None:  # at rest
+        lead = climber.explore(moves.at_rest, _RESTING)
+    elif way == "climb":
         lead = climber.score(candidate)
     elif way == "survey":
         lead = climber.explore(partial(moves.surveyed, candidate), _EXPLORING)

@@ -37,7 +37,8 @@ _ENTRY, _ODDS = (
     powers(-2, 0, 0.3, 0.6, 1, 1.5, 4, digits=2).among("4 1 2 16 64"),
 )
 _LATTICE_POSITION = signed(one_of([1, 1, 2, 10, 100]), zero=0.3)
-_RIDGE, _LENGTH = powers(-4, -2, -1, 0, 1, digits=2).among("1 1/2 2 1/4 4 1/10 10 1/100 1/1000"), powers(-2, 2)
+_RIDGE = powers(-4, -2, -1, 0, 1, digits=2).among("1 1/2 2 1/4 4 1/10 10 1/100 1/1000")
+_LENGTH = powers(-2, 2, least=1e-4)
 _WEIGHT, _PULL = mostly(1, 0.5, powers(-2, 1, digits=2)), powers(-2, -0.3, 0, 0.3, 0.6, 1, digits=2)
 
 # For an assumption, the properties of which a loss needs one.
@@ -240,6 +241,17 @@ class Families:
         first = pick(dict([*self.shapes.items()][: 2 if plain else None]))
         second = pick(self.shapes) if traits["terms"] > 1 and pick({False: 2, True: 1}) else first
         return self._suited(Family((first, second), **traits))
+
+    @property
+    def may_rest(self) -> bool:
+        """Whether a run from the minimiser can move, and the claim can see that."""
+        return self.minimised and self.by_example and not self._assumed(assumptions.Interpolating)
+
+    def at_rest(self, pick: Pick) -> Family:
+        """One that starts at its minimiser. Its examples disagree: they outnumber the dimensions, or share rows."""
+        family, d = self.draw(pick), self.dimensions[0]
+        examples = max(family.examples, 2)
+        return family.having(at_minimiser=True, d=d, examples=examples, shared=family.shared or d >= examples)
 
     def relative(self, family: Family, pick: Pick) -> Family:
         """The same but for one trait, drawn afresh."""
