@@ -2,7 +2,7 @@
 
 python tests/benchmarks/hunt.py NAME... [--seconds 60] [--seeds 1] [--workers N] [--side-by-side N]
 
-A name is an id, or a group: tuned, held-out, printed, beliefs, variants, open, proved, or standing (those too).
+A name is an id, or a group: tuned, held-out, asymptotic, printed, beliefs, variants, open, proved, or standing.
 A refutation counts only if its witness is saved, loaded and replayed. CPU seconds leave out those of any workers.
 """
 
@@ -34,13 +34,14 @@ def open_range(name):
 def groups():
     sys.path += [str(HERE), str(HERE.parent)]
     from known import FALSE
-    from pitfalls import held_out, tuned, watched
+    from pitfalls import asymptotic, held_out, tuned, watched
     from variants import WRONG
 
     checkable = [each for each in bk.theorems() if each.claim is not None]
     return {
         "tuned": [each.theorem for each in (*tuned.PITFALLS, *watched.PITFALLS)],
         "held-out": [each.theorem for each in held_out.PITFALLS],
+        "asymptotic": [each.theorem for each in asymptotic.PITFALLS],
         # One family of the search is modelled on the witness of rcd-2a, which therefore says nothing of its reach.
         "printed": [each for each in bk.theorems("papers") if each.witness and each.id != "rcd-2a"],
         "beliefs": [each for each in checkable if each.witness and each not in bk.theorems("papers")],
@@ -65,9 +66,9 @@ def outcome(search):
 
 def require_counterexamples(names):
     """That the pitfalls among these are false is not left to the search."""
-    from pitfalls import held_out, tuned, watched
+    from pitfalls import asymptotic, held_out, tuned, watched
 
-    for each in (*tuned.PITFALLS, *watched.PITFALLS, *held_out.PITFALLS):
+    for each in (*tuned.PITFALLS, *watched.PITFALLS, *held_out.PITFALLS, *asymptotic.PITFALLS):
         if each.theorem.id in names and (verdict := each.check().verdict) != "violated":
             sys.exit(f"The counterexample to {each.theorem.id} is {verdict}.")
 

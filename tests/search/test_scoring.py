@@ -52,6 +52,12 @@ def test_a_probability_scores_by_the_quantile_that_would_break_it(claim, chance,
     assert lead_of(claim, delta=chance).score == pytest.approx((ratio - 1) / (ratio + 1))
 
 
+def test_the_noise_of_a_large_bound_does_not_drown_a_small_left_side():
+    """The mean move is 3/2, and its mean square 3."""
+    lead = lead_of(E_A(MOVE) <= 10_000 * E_A(MOVE**2))
+    assert (1 + lead.score) / (1 - lead.score) == pytest.approx(1.5 / 30_000, rel=0.1)
+
+
 def test_each_term_of_a_bound_has_a_regime_of_its_own():
     claim = E_A(MOVE) <= 7 * (t**2 + 1 / delta)
     places = [{"t": 100, "delta": 0.5}, {"t": 1, "delta": 0.001}, {"t": 2, "delta": 0.5}]

@@ -1,4 +1,4 @@
-"""These were written when the tuning had ended."""
+"""The search was not tuned on these."""
 
 import boundkit as bk
 from boundkit.losses import Absolute, Huber, LeastSquares

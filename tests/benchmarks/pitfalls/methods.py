@@ -1,4 +1,4 @@
-"""The methods of the statements in `watched.py` and `held_out.py`."""
+"""The methods of the statements in the files beside this one, but for `tuned.py`."""
 
 import boundkit as bk
 
@@ -160,3 +160,84 @@ class TwoSteps(bk.Method):
 
     def advance(self, f, s):
         return bk.State(w=s.w - bk.where(f.j % 2 == 1, self.step, self.other) * f.grad(s.w))
+
+
+class Signum(bk.Method):
+    step: bk.Scalar
+
+    def start(self, f, w):
+        return bk.State(w=w, mean=0 * w)
+
+    def advance(self, f, s):
+        mean = (s.mean + f.grad(s.w, f.draw())) / 2
+        return bk.State(w=s.w - self.step * ((mean > 0) - (mean < 0)), mean=mean)
+
+
+class Sparsified(bk.Method):
+    """Small entries of the gradient are not sent, and no error is fed back."""
+
+    step: bk.Scalar
+    threshold: bk.Scalar
+
+    def advance(self, f, s):
+        g = f.grad(s.w)
+        return bk.State(w=s.w - self.step * bk.where(abs(g) > self.threshold, g, 0 * g))
+
+
+class Dropout(bk.Method):
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        scale = f.coin(0.9) / 0.9
+        return bk.State(w=s.w - self.step * scale * f.grad(scale * s.w))
+
+
+class ForwardDifference(bk.Method):
+    """For one dimension."""
+
+    step: bk.Scalar
+    width: bk.Scalar
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * (f.value(s.w + self.width) - f.value(s.w)) / self.width)
+
+
+class UnevenClients(bk.Method):
+    """Of two clients, the first is available a little more often."""
+
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        return bk.State(w=s.w - self.step * bk.where(f.coin(0.6), f.grad(s.w, 0), f.grad(s.w, 1)))
+
+
+class ProxFirst(bk.Method):
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        near = f.prox(s.w, self.step)
+        return bk.State(w=near - self.step * f.grad(near))
+
+
+class SmoothedSGD(bk.Method):
+    """w is a moving average of SGD's iterates."""
+
+    step: bk.Scalar
+
+    def start(self, f, w):
+        return bk.State(w=w, raw=w)
+
+    def advance(self, f, s):
+        raw = s.raw - self.step * f.grad(s.raw, f.draw())
+        return bk.State(w=(99 * s.w + raw) / 100, raw=raw)
+
+
+class LineSearch(bk.Method):
+    """Exact on a quadratic. The gradient's change over one `step` gives the curvature."""
+
+    step: bk.Scalar
+
+    def advance(self, f, s):
+        g = f.grad(s.w)
+        bend = bk.dot(g, g - f.grad(s.w - self.step * g)) / self.step
+        return bk.State(w=s.w - bk.where(bend > 0, bk.dot(g, g) / bend, 0) * g)
