@@ -14,7 +14,7 @@ from boundkit.search.space.scales import Key, Numbers, Scale
 T = TypeVar("T")
 Direction = Mapping[Key, float]  # the logarithm of a factor for some numbers
 
-N, _LENGTH, _RIDGE, _RARITY = ("at", "n"), ("length",), ("ridge",), ("rarity",)
+N, _LENGTH, _RIDGE, RARITY = ("at", "n"), ("length",), ("ridge",), ("rarity",)
 _IN_STEP = 0.35  # how often n and the run grow together
 _PACES = (0, 0, 0.5, 0.5, 0.8, 1)  # as a size grows by a factor, the steps shrink by such a power of it
 
@@ -85,7 +85,7 @@ class Moves:
         random, space = self.random, self._space
         reals = [key for key in candidate.numbers if key[0] == "at" and key not in candidate.sizes]
         steps = [key for key in reals if key[1] in space.steps]
-        direction = {key: -by * pace for key in steps if size not in (N, _RARITY) or random.random() < 0.3}
+        direction = {key: -by * pace for key in steps if size not in (N, RARITY) or random.random() < 0.3}
         others = (key for key in reals if key not in steps)
         direction |= {key: -by for key in others if random.random() < (0.5 if key[1] in space.dials else 0.15)}
         if size != N and _RIDGE in candidate.numbers and not pace and random.random() < 0.6:
@@ -101,8 +101,8 @@ class Moves:
         ways = [self._paced(candidate, 1.4, longest, pace) for pace in paces]
         if N in sizes and self._space.mentions_n and longest != N:
             ways = [{N: 2}, *ways, *({**each, N: 1.4} for each in ways[::2])]
-            if _RARITY in sizes:  # an example that a sample just about misses, and a run that grows as n²
-                ways.insert(0, {N: 0.7, _RARITY: 0.7, longest: 1.4})
+            if RARITY in sizes:  # an example that a sample just about misses, and a run that grows as n²
+                ways.insert(0, {N: 0.7, RARITY: 0.7, longest: 1.4})
         return [*ways, self.growth(candidate, 1.4)]
 
     def direction(self, candidate: Candidate) -> Direction:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from boundkit.notation.parameters import d, j
 from boundkit.notation.parsing import read_value
-from boundkit.search.falsify.moves import Moves, N
+from boundkit.search.falsify.moves import RARITY, Moves, N
 from boundkit.search.space.candidates import Candidate
 from boundkit.search.space.families import AS_GIVEN, Family
 from boundkit.search.space.scales import Key, Number, short
@@ -71,6 +71,8 @@ class Starts(Moves):
                 size, large = self.pick(sizes), random.triangular(3, 9, 8.5)
                 by = large - math.log(max(candidate.numbers[size], 1))
                 candidate = self.along(candidate, self.growth(candidate, max(by, 0), size))
+        if self._space.mentions_n and {N, RARITY} <= (now := candidate.sizes).keys() and random.random() < 0.6:
+            candidate = self.along(candidate, {RARITY: math.log(now[N] / now[RARITY])})  # a sample just about misses it
         return self._dialled(self._slowed(candidate) if random.random() < 0.25 else candidate)
 
     def _in_passes(self, candidate: Candidate) -> Candidate:
