@@ -13,7 +13,7 @@ from numba.core.event import trigger_event
 
 import boundkit as bk
 from boundkit import limits
-from boundkit.notation import G2, L_S, Eq, L, alpha, d, dist, eta, floor, grad_norm, n, t, u, w, w_S, w_star
+from boundkit.notation import G2, L_S, E, Eq, L, alpha, d, dist, eta, floor, grad_norm, n, t, u, w, w_S, w_star
 from boundkit.search.falsify.scoring import Scorer
 
 AMPLE = 900
@@ -159,6 +159,15 @@ def test_a_bias_that_needs_a_long_run_and_short_steps_is_found():
     """Two local steps on unlike clients settle O(η) from the minimiser."""
     theorem = next(each.theorem for each in PITFALLS if each.theorem.id == "fedavg-has-no-drift")
     assert bk.falsify(theorem, AMPLE, workers=1).witness.at["t"] > 100
+
+
+@pytest.mark.slow
+def test_a_missing_sampling_error_is_found_behind_a_tight_term():
+    """Least squares from the minimiser ends L*/n above it. The first term is tight for any long run from far away."""
+    bound = E(dist(w(1), w_S) ** 2) / (4 * eta * t) + L(w_star) * (1 / (4 * n) + 1 / t + 10**6 / n**3)
+    claim, convex = E(L(w(t + 1))) - L(w_star) <= bound, [*SMOOTH, bk.Convex()]
+    theorem = bk.Theorem("mine", algorithm=bk.GD(step=eta), assumes=convex, where=[eta <= 1 / (alpha * n)], claim=claim)
+    assert bk.falsify(theorem, AMPLE, workers=1).verdict == "refuted"
 
 
 def test_compiling_is_reported_apart_and_takes_none_of_the_seconds(monkeypatch):
