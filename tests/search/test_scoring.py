@@ -18,10 +18,10 @@ TARGETS = bk.Problem([[1], [1]], [1, 3], bk.losses.LeastSquares())
 MOVE = dist(w(t + 1), w(1))
 
 
-def lead_of(claim, room=lambda: math.inf, **at):
+def lead_of(claim, room=lambda: math.inf, seed=0, **at):
     origin = Origin(TARGETS, {"eta": 1, "t": 1, "n": 4, **at}, [0, 0, 0, 1])
     space = Space(bk.Theorem("mine", algorithm=bk.SGD(step=eta), claim=claim), origin=origin)
-    return Scorer(space, (0,), patience=16, room=room)(Starts(space, (0,)).at_origin())
+    return Scorer(space, (seed,), patience=16, room=room)(Starts(space, (0,)).at_origin())
 
 
 @pytest.mark.parametrize("name", ["vr-5.1", "rcd-2b-repaired", "rcd-3-repaired", "rcd-A.1b-repaired"])
@@ -56,6 +56,11 @@ def test_the_noise_of_a_large_bound_does_not_drown_a_small_left_side():
     """The mean move is 3/2, and its mean square 3."""
     lead = lead_of(E_A(MOVE) <= 10_000 * E_A(MOVE**2))
     assert (1 + lead.score) / (1 - lead.score) == pytest.approx(1.5 / 30_000, rel=0.1)
+
+
+def test_a_left_side_that_is_all_noise_is_no_clear_violation():
+    """Its mean is 0. Its noise is many times both sides, and must not pass for a margin."""
+    assert max(lead_of(E_A(MOVE - 1.5) <= 1e-9, seed=seed).score for seed in range(20)) < 0.5
 
 
 def test_each_term_of_a_bound_has_a_regime_of_its_own():

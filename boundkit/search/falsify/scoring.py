@@ -123,7 +123,7 @@ class Scorer:
             if found.score > 0 or not found.noise:
                 return replace(lead, score=found.score)
             above = _CAUTION[care] + found.score / found.noise  # standard errors
-            is_likely = above > _LIKELY and above * found.noise > _LARGE
+            is_likely = found.score > BLANK and above > _LIKELY and above * found.noise > _LARGE  # BLANK is a floor
             if is_likely and (care == 64 or lead.cost > _CHEAP):
                 return replace(lead, score=(above - _LIKELY) * found.noise)
             if above < 1.2 or lead.cost * 64 > _RETESTING:
