@@ -33,7 +33,7 @@ from boundkit.notation import (
     w_star,
 )
 
-from .common import COIN, DISTANCE, PARABOLA, STRONG, Pitfall, gap
+from .common import COIN, CONVEX, DISTANCE, KAPPA, LAST, PARABOLA, STRONG, Pitfall, gap
 from .methods import (
     Dropout,
     ForwardDifference,
@@ -47,8 +47,7 @@ from .methods import (
     UnevenClients,
 )
 
-_CONVEX, _LAST, _KAPPA = [bk.Convex(), bk.Smooth(alpha)], w(t + 1), alpha / mu
-_ERROR, _MEAN = dist(_LAST, w_S) ** 2, average(w(k), (k, 1, t))
+_ERROR, _MEAN = dist(LAST, w_S) ** 2, average(w(k), (k, 1, t))
 _REGRET = 10 * d * G2 * (DISTANCE**2 / (eta * t) + eta)
 _LOPSIDED = bk.Problem([[9], [1]], [0, 1], Absolute())
 
@@ -86,7 +85,7 @@ PITFALLS = [
             "small-entries-need-no-sending",
             algorithm=Sparsified(step=1 / alpha, threshold=mu * DISTANCE / 30),
             assumes=STRONG,
-            claim=10 * _KAPPA * d * DISTANCE**2 / t >= _ERROR,
+            claim=10 * KAPPA * d * DISTANCE**2 / t >= _ERROR,
         ),
         PARABOLA,
         {"alpha": 2, "t": 30_000},
@@ -96,8 +95,8 @@ PITFALLS = [
         bk.Theorem(
             "steps-may-decay-geometrically",
             algorithm=bk.GD(step=0.99**j / alpha),
-            assumes=_CONVEX,
-            claim=gap(_LAST) <= 10 * alpha * DISTANCE**2 / t,
+            assumes=CONVEX,
+            claim=gap(LAST) <= 10 * alpha * DISTANCE**2 / t,
         ),
         _slope(0.005),
         {"t": 5000},
@@ -107,8 +106,8 @@ PITFALLS = [
         bk.Theorem(
             "harmonic-steps-give-the-root-rate",
             algorithm=bk.GD(step=1 / (alpha * j)),
-            assumes=_CONVEX,
-            claim=gap(_LAST) <= 3 * alpha * DISTANCE**2 / sqrt(t),
+            assumes=CONVEX,
+            claim=gap(LAST) <= 3 * alpha * DISTANCE**2 / sqrt(t),
         ),
         _slope(0.045),
         {"t": 30_000},
@@ -118,9 +117,9 @@ PITFALLS = [
         bk.Theorem(
             "acceleration-keeps-the-noise-floor",
             algorithm=StochasticNesterov(step=eta, momentum=(j - 1) / (j + 2)),
-            assumes=_CONVEX,
+            assumes=CONVEX,
             where=[eta <= 1 / (2 * alpha)],
-            claim=E_A(gap(_LAST)) <= 10 * DISTANCE**2 / (eta * t**2) + 100 * eta * noise(w_S),
+            claim=E_A(gap(LAST)) <= 10 * DISTANCE**2 / (eta * t**2) + 100 * eta * noise(w_S),
         ),
         COIN,
         {"eta": 0.0002, "t": 5000},
@@ -132,7 +131,7 @@ PITFALLS = [
             algorithm=bk.GD(step=eta),
             assumes=[bk.Nonnegative(), bk.Smooth(alpha)],
             where=[eta <= 1 / (100 * alpha)],
-            claim=grad_norm(_LAST) <= 1000 * grad_norm(w(1)),
+            claim=grad_norm(LAST) <= 1000 * grad_norm(w(1)),
         ),
         bk.Problem([[1]], [0], Spline([-2, -1, 1, 2], [0, 1, -1, 1, 0], offset=1), start=[0.0001]),
         {"eta": 0.01, "t": 800},
@@ -142,9 +141,9 @@ PITFALLS = [
         bk.Theorem(
             "one-pass-does-not-overfit",
             algorithm=bk.SGD(step=eta),
-            assumes=[*_CONVEX, bk.Lipschitz(G2)],
+            assumes=[*CONVEX, bk.Lipschitz(G2)],
             where=[eta <= 1 / alpha, t <= n],
-            claim=E(L(_LAST) - L_S(_LAST)) <= 50 * G2**2 * eta * t / n**2,
+            claim=E(L(LAST) - L_S(LAST)) <= 50 * G2**2 * eta * t / n**2,
         ),
         bk.Problem([[1], [1]], [1000, -1000], Huber(1)),
         {"eta": 1, "n": 200, "t": 200},
@@ -164,7 +163,7 @@ PITFALLS = [
             "one-epoch-is-enough",
             algorithm=bk.SVRG(step=1 / (10 * alpha), inner=m),
             assumes=STRONG,
-            claim=E_A(gap(w(2))) <= 20 * _KAPPA * gap(w(1)) / m,
+            claim=E_A(gap(w(2))) <= 20 * KAPPA * gap(w(1)) / m,
         ),
         bk.Problem([[1], [0.5]], [1, 0.5], LeastSquares()),
         {"m": 30_000},
@@ -175,7 +174,7 @@ PITFALLS = [
             "sag-does-not-overshoot",
             algorithm=bk.methods.SAG(step=1 / (16 * alpha)),
             assumes=STRONG,
-            claim=E_A(inner(_LAST - w_S, w_S - w(1))) <= 0.8 * DISTANCE**2 + noise(w_S) / mu**2,
+            claim=E_A(inner(LAST - w_S, w_S - w(1))) <= 0.8 * DISTANCE**2 + noise(w_S) / mu**2,
         ),
         PARABOLA,
         {"t": 890},
@@ -185,8 +184,8 @@ PITFALLS = [
         bk.Theorem(
             "any-momentum-accelerates",
             algorithm=bk.methods.HeavyBall(step=1 / (10 * alpha), momentum=0.9),
-            assumes=_CONVEX,
-            claim=gap(_LAST) <= 1000 * alpha * DISTANCE**2 / t**2,
+            assumes=CONVEX,
+            claim=gap(LAST) <= 1000 * alpha * DISTANCE**2 / t**2,
         ),
         _slope(0.0001),
         {"t": 5000},
@@ -197,7 +196,7 @@ PITFALLS = [
             "nesterov-adapts-to-strong-convexity",
             algorithm=bk.methods.Nesterov(step=1 / alpha),
             assumes=STRONG,
-            claim=gap(_LAST) <= 100 * (1 - sqrt(mu / alpha) / 2) ** t * alpha * DISTANCE**2,
+            claim=gap(LAST) <= 100 * (1 - sqrt(mu / alpha) / 2) ** t * alpha * DISTANCE**2,
         ),
         PARABOLA,
         {"alpha": 100, "t": 1000},
@@ -209,7 +208,7 @@ PITFALLS = [
             algorithm=Dropout(step=eta),
             assumes=STRONG,
             where=[eta <= 1 / (2 * alpha)],
-            claim=E_A(_ERROR) <= (1 - eta * mu) ** t * DISTANCE**2 + 10 * _KAPPA * eta * alpha * norm(w_S) ** 2,
+            claim=E_A(_ERROR) <= (1 - eta * mu) ** t * DISTANCE**2 + 10 * KAPPA * eta * alpha * norm(w_S) ** 2,
         ),
         PARABOLA,
         {"eta": 0.0005, "t": 20_000},
@@ -221,7 +220,7 @@ PITFALLS = [
             algorithm=ForwardDifference(step=1 / alpha, width=DISTANCE / 10),
             assumes=STRONG,
             where=[Eq(d, 1), DISTANCE > 0],
-            claim=10 * _KAPPA * DISTANCE**2 / t >= _ERROR,
+            claim=10 * KAPPA * DISTANCE**2 / t >= _ERROR,
         ),
         PARABOLA,
         {"t": 5000},
@@ -268,7 +267,7 @@ PITFALLS = [
             "a-moving-average-is-an-average",
             algorithm=SmoothedSGD(step=1 / (2 * alpha)),
             assumes=[*STRONG, bk.Quadratic()],
-            claim=E_A(_ERROR) <= 100 * _KAPPA * (DISTANCE**2 + noise(w_S) / mu**2) / t,
+            claim=E_A(_ERROR) <= 100 * KAPPA * (DISTANCE**2 + noise(w_S) / mu**2) / t,
         ),
         COIN,
         {"t": 60_000},
@@ -279,7 +278,7 @@ PITFALLS = [
             "polyak-descends",
             algorithm=bk.methods.PolyakStep(optimum=L_S(w_S)),
             assumes=STRONG,
-            claim=gap(_LAST) <= 10 * gap(w(t)),
+            claim=gap(LAST) <= 10 * gap(w(t)),
         ),
         bk.Problem.from_terms([[bk.Term([1, 0], 1, LeastSquares()), bk.Term([0, 30], "1/30", LeastSquares())]]),
         {"t": 1},
@@ -290,7 +289,7 @@ PITFALLS = [
             "a-line-search-accelerates",
             algorithm=LineSearch(step=1 / alpha),
             assumes=[*STRONG, bk.Quadratic()],
-            claim=gap(_LAST) <= 100 * (1 - sqrt(mu / alpha)) ** t * gap(w(1)),
+            claim=gap(LAST) <= 100 * (1 - sqrt(mu / alpha)) ** t * gap(w(1)),
         ),
         bk.Problem.from_terms([[bk.Term([1, 0], 1, LeastSquares()), bk.Term([0, 10], 0.1, LeastSquares())]]),
         {"t": 100},
@@ -313,8 +312,8 @@ PITFALLS = [
         bk.Theorem(
             "adaptive-steps-are-stable",
             algorithm=RMSProp(step=eta),
-            assumes=[*_CONVEX, bk.Lipschitz(G2)],
-            claim=E_A(dist(_LAST, neighbour(_LAST))) <= 200 * d * eta * t / n,
+            assumes=[*CONVEX, bk.Lipschitz(G2)],
+            claim=E_A(dist(LAST, neighbour(LAST))) <= 200 * d * eta * t / n,
         ),
         bk.Problem([[1], [1]], [10, -10], Huber(1)),
         {"eta": 1, "t": 1},

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import boundkit as bk
-from boundkit.notation import L_S, alpha, dist, mu, w, w_S
+from boundkit.notation import L_S, alpha, dist, mu, t, w, w_S
 
 STRONG = [bk.StronglyConvex(mu), bk.Smooth(alpha)]
-DISTANCE = dist(w(1), w_S)
+CONVEX = [bk.Convex(), bk.Smooth(alpha)]
+DISTANCE, LAST, KAPPA = dist(w(1), w_S), w(t + 1), alpha / mu
 PARABOLA = bk.Problem([[1]], [1], bk.losses.LeastSquares())
 COIN = bk.Problem([[1], [1]], [1, -1], bk.losses.LeastSquares())
 

@@ -33,11 +33,10 @@ from boundkit.notation import (
     w_S,
 )
 
-from .common import COIN, DISTANCE, PARABOLA, STRONG, Pitfall, gap
+from .common import COIN, CONVEX, DISTANCE, LAST, PARABOLA, STRONG, Pitfall, gap
 from .methods import CyclicCoordinates, Extragradient, Optimistic, TwoSteps
 
 b, c = bk.Parameter("b", integer=True, at_least=1), bk.Parameter("c")
-_CONVEX, _LAST = [bk.Convex(), bk.Smooth(alpha)], w(t + 1)
 _ONE_STEEP = bk.Problem([[1], [0]], [1, 0], LeastSquares())
 _FAR_TARGETS = bk.Problem([[1], [1]], [1000, -1000], Huber(1))
 
@@ -46,9 +45,9 @@ PITFALLS = [
         bk.Theorem(
             "optimism-bears-the-usual-step",
             algorithm=Optimistic(step=eta),
-            assumes=_CONVEX,
+            assumes=CONVEX,
             where=[eta <= 3 / (4 * alpha)],
-            claim=dist(_LAST, w_S) <= 100 * DISTANCE,
+            claim=dist(LAST, w_S) <= 100 * DISTANCE,
         ),
         PARABOLA,
         {"eta": 0.75, "t": 80},
@@ -58,9 +57,9 @@ PITFALLS = [
         bk.Theorem(
             "extragradient-keeps-the-rate",
             algorithm=Extragradient(step=eta),
-            assumes=_CONVEX,
+            assumes=CONVEX,
             where=[eta <= 1 / alpha],
-            claim=gap(_LAST) <= 50 * DISTANCE**2 / (eta * t),
+            claim=gap(LAST) <= 50 * DISTANCE**2 / (eta * t),
         ),
         PARABOLA,
         {"eta": 1, "t": 101},
@@ -70,9 +69,9 @@ PITFALLS = [
         bk.Theorem(
             "svrg-bears-the-step-of-descent",
             algorithm=bk.SVRG(step=eta, inner=m),
-            assumes=_CONVEX,
+            assumes=CONVEX,
             where=[eta <= 1.9 / alpha],
-            claim=E_A(gap(_LAST)) <= 20 * gap(w(1)),
+            claim=E_A(gap(LAST)) <= 20 * gap(w(1)),
         ),
         _ONE_STEEP,
         {"eta": 1.9, "m": 12, "t": 4},
@@ -82,9 +81,9 @@ PITFALLS = [
         bk.Theorem(
             "saga-bears-the-step-of-descent",
             algorithm=bk.SAGA(step=eta),
-            assumes=_CONVEX,
+            assumes=CONVEX,
             where=[eta <= 1 / alpha],
-            claim=E_A(dist(_LAST, w_S) ** 2) <= 100 * DISTANCE**2,
+            claim=E_A(dist(LAST, w_S) ** 2) <= 100 * DISTANCE**2,
         ),
         _ONE_STEEP,
         {"eta": 1, "t": 90},
@@ -108,7 +107,7 @@ PITFALLS = [
             "last-subgradient-step-is-as-good",
             algorithm=bk.GD(step=eta),
             assumes=[bk.Convex(), bk.Lipschitz(G2)],
-            claim=gap(_LAST) <= DISTANCE**2 / (2 * eta * t) + 3 * eta * G2**2 / 4,
+            claim=gap(LAST) <= DISTANCE**2 / (2 * eta * t) + 3 * eta * G2**2 / 4,
         ),
         bk.Problem([[1]], [0.1], Absolute()),
         {"eta": 1, "t": 1},
@@ -120,7 +119,7 @@ PITFALLS = [
             algorithm=bk.methods.ClippedSGD(step=eta, threshold=c),
             assumes=[*STRONG, bk.Interpolating()],
             where=[eta <= 1 / alpha, c >= alpha * DISTANCE / 10],
-            claim=E_A(dist(_LAST, w_S) ** 2) <= 100 * (1 - eta * mu) ** t * DISTANCE**2,
+            claim=E_A(dist(LAST, w_S) ** 2) <= 100 * (1 - eta * mu) ** t * DISTANCE**2,
         ),
         PARABOLA,
         {"eta": 1, "c": 0.1, "t": 1},
@@ -131,7 +130,7 @@ PITFALLS = [
             "cyclic-coordinates-are-as-fast",
             algorithm=CyclicCoordinates(step=1 / alpha_coord),
             assumes=[bk.StronglyConvex(mu), bk.CoordinateSmooth(alpha_coord)],
-            claim=gap(_LAST) <= (1 - mu / (d * alpha_coord)) ** t * gap(w(1)),
+            claim=gap(LAST) <= (1 - mu / (d * alpha_coord)) ** t * gap(w(1)),
         ),
         bk.Problem([[0, 0]], [0], LeastSquares(), ridge=1, start=[0, 1]),
         {"t": 1},
@@ -141,9 +140,9 @@ PITFALLS = [
         bk.Theorem(
             "overfitting-is-a-random-walk",
             algorithm=bk.SGD(step=eta),
-            assumes=[*_CONVEX, bk.Lipschitz(G2)],
+            assumes=[*CONVEX, bk.Lipschitz(G2)],
             where=[eta <= 1 / alpha],
-            claim=E(L(_LAST) - L_S(_LAST)) <= 10 * G2**2 * eta * sqrt(t) / n,
+            claim=E(L(LAST) - L_S(LAST)) <= 10 * G2**2 * eta * sqrt(t) / n,
         ),
         _FAR_TARGETS,
         {"eta": 1, "n": 1, "t": 200},
@@ -154,7 +153,7 @@ PITFALLS = [
             algorithm=bk.GD(step=eta),
             assumes=[*STRONG, bk.Lipschitz(G2)],
             where=[eta <= 1 / alpha],
-            claim=E_A(dist(_LAST, neighbour(_LAST, i))) <= 20 * G2 / (alpha * n),
+            claim=E_A(dist(LAST, neighbour(LAST, i))) <= 20 * G2 / (alpha * n),
         ),
         _FAR_TARGETS.replace(ridge=0.01, box=(-100, 100)),
         {"eta": 0.5, "t": 100, "i": 1},
@@ -176,8 +175,8 @@ PITFALLS = [
         bk.Theorem(
             "proximal-gradients-vanish",
             algorithm=bk.methods.ProximalGradient(step=1 / alpha),
-            assumes=[bk.Composite(), *_CONVEX],
-            claim=grad_norm(_LAST) <= 10 * alpha * DISTANCE / t,
+            assumes=[bk.Composite(), *CONVEX],
+            claim=grad_norm(LAST) <= 10 * alpha * DISTANCE / t,
         ),
         PARABOLA.replace(regulariser=bk.regularisers.L1(0.5)),
         {"t": 11},
@@ -187,7 +186,7 @@ PITFALLS = [
         bk.Theorem(
             "page-needs-no-full-gradients",
             algorithm=bk.methods.PAGE(step=eta, chance=p),
-            assumes=_CONVEX,
+            assumes=CONVEX,
             where=[eta <= 1 / alpha, p <= 1],
             claim=Sum(E_A(grad_norm(w(k)) ** 2), (k, 1, t)) <= 20 * gap(w(1)) / eta,
         ),
@@ -201,7 +200,7 @@ PITFALLS = [
             algorithm=bk.RCD(step=1 / alpha_coord),
             assumes=[bk.StronglyConvex(mu), bk.CoordinateSmooth(alpha_coord)],
             where=[delta <= 0.1],
-            claim=P_A(gap(_LAST) > 10 * log(1 / delta) * (1 - mu / (d * alpha_coord)) ** t * gap(w(1))) <= delta,
+            claim=P_A(gap(LAST) > 10 * log(1 / delta) * (1 - mu / (d * alpha_coord)) ** t * gap(w(1))) <= delta,
         ),
         bk.Problem([[0, 0]], [0], LeastSquares(), ridge=1, start=[0, 1]),
         {"t": 8, "delta": 0.002},
@@ -213,7 +212,7 @@ PITFALLS = [
             algorithm=bk.methods.MinibatchSGD(step=eta, batch=b),
             assumes=STRONG,
             where=[eta <= 1 / (2 * alpha), b <= n - 1],
-            claim=E_A(dist(_LAST, w_S) ** 2)
+            claim=E_A(dist(LAST, w_S) ** 2)
             <= (1 - eta * mu) ** t * DISTANCE**2 + 2 * eta * noise(w_S) * (n - b) / (mu * b * (n - 1)),
         ),
         COIN,
@@ -225,7 +224,7 @@ PITFALLS = [
             "saga-has-the-rate-of-descent",
             algorithm=bk.SAGA(step=1 / (3 * alpha)),
             assumes=STRONG,
-            claim=E_A(dist(_LAST, w_S) ** 2) <= 100 * (1 - mu / (6 * alpha)) ** t * DISTANCE**2,
+            claim=E_A(dist(LAST, w_S) ** 2) <= 100 * (1 - mu / (6 * alpha)) ** t * DISTANCE**2,
         ),
         PARABOLA,
         {"t": 100},
@@ -237,7 +236,7 @@ PITFALLS = [
             algorithm=bk.methods.AdaGrad(step=eta),
             assumes=[*STRONG, bk.Interpolating()],
             where=[eta >= DISTANCE / 10],
-            claim=E_A(dist(_LAST, w_S) ** 2) <= 100 * (1 - mu / (4 * alpha)) ** t * DISTANCE**2,
+            claim=E_A(dist(LAST, w_S) ** 2) <= 100 * (1 - mu / (4 * alpha)) ** t * DISTANCE**2,
         ),
         PARABOLA,
         {"eta": 0.1, "t": 30},
@@ -247,9 +246,9 @@ PITFALLS = [
         bk.Theorem(
             "only-the-mean-step-matters",
             algorithm=TwoSteps(step=eta, other=c / alpha),
-            assumes=_CONVEX,
+            assumes=CONVEX,
             where=[eta * alpha + c <= 3],
-            claim=dist(_LAST, w_S) <= 100 * DISTANCE,
+            claim=dist(LAST, w_S) <= 100 * DISTANCE,
         ),
         PARABOLA,
         {"eta": 0.1, "c": 2.9, "t": 30},
@@ -259,9 +258,9 @@ PITFALLS = [
         bk.Theorem(
             "svrg-drifts-as-a-random-walk",
             algorithm=bk.SVRG(step=eta, inner=m),
-            assumes=[bk.Nonnegative(), *_CONVEX],
+            assumes=[bk.Nonnegative(), *CONVEX],
             where=[eta <= 1 / (2 * alpha)],
-            claim=E(dist(_LAST, neighbour(_LAST)) ** 2) <= 500 * alpha * eta**2 * m * t * L(w(1)) / n,
+            claim=E(dist(LAST, neighbour(LAST)) ** 2) <= 500 * alpha * eta**2 * m * t * L(w(1)) / n,
         ),
         COIN,
         {"eta": 0.0001, "n": 1, "m": 400, "t": 1},
@@ -270,8 +269,8 @@ PITFALLS = [
         bk.Theorem(
             "coordinates-find-the-nearest-solution",
             algorithm=bk.RCD(step=1 / alpha),
-            assumes=[*_CONVEX, bk.PolyakLojasiewicz(mu)],
-            claim=E_A(dist(_LAST, w_S) ** 2) <= 100 * alpha / mu * (1 - mu / (d * alpha)) ** t * DISTANCE**2,
+            assumes=[*CONVEX, bk.PolyakLojasiewicz(mu)],
+            claim=E_A(dist(LAST, w_S) ** 2) <= 100 * alpha / mu * (1 - mu / (d * alpha)) ** t * DISTANCE**2,
         ),
         bk.Problem([[1, 1]], [1], LeastSquares()),
         {"t": 12},

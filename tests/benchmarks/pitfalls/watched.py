@@ -34,7 +34,7 @@ from boundkit.notation import (
     w_star,
 )
 
-from .common import COIN, DISTANCE, PARABOLA, STRONG, Pitfall, gap
+from .common import COIN, DISTANCE, KAPPA, PARABOLA, STRONG, Pitfall, gap
 from .methods import (
     CyclicSAG,
     Delayed,
@@ -51,9 +51,8 @@ from .methods import (
 )
 
 beta = bk.Parameter("beta", at_least=0, below=1)
-_kappa = alpha / mu
-_rho = (sqrt(_kappa) - 1) / (sqrt(_kappa) + 1)
-_SGD_BOUND = 4 * (1 - eta * mu / 2) ** t * DISTANCE**2 + 20 * _kappa * eta * noise(w_S) / mu
+_rho = (sqrt(KAPPA) - 1) / (sqrt(KAPPA) + 1)
+_SGD_BOUND = 4 * (1 - eta * mu / 2) ** t * DISTANCE**2 + 20 * KAPPA * eta * noise(w_S) / mu
 
 PITFALLS = [
     Pitfall(  # steps η/j give the rate 1/t only if η is large enough
@@ -62,7 +61,7 @@ PITFALLS = [
             algorithm=bk.GD(step=eta / j),
             assumes=STRONG,
             where=[eta >= 1 / (10 * mu), eta <= 1 / alpha],
-            claim=dist(w(t + 1), w_S) ** 2 <= 1000 * _kappa**2 * DISTANCE**2 / t,
+            claim=dist(w(t + 1), w_S) ** 2 <= 1000 * KAPPA**2 * DISTANCE**2 / t,
         ),
         PARABOLA,
         {"eta": 0.1, "t": 10_000},
@@ -74,7 +73,7 @@ PITFALLS = [
             algorithm=MedianOfThree(step=eta),
             assumes=[bk.Nonnegative(), *STRONG],
             where=[Eq(n, 3), eta <= 1 / alpha],
-            claim=gap(w(t + 1)) <= 100 * _kappa * L_S(w(1)) / (eta * mu * t),
+            claim=gap(w(t + 1)) <= 100 * KAPPA * L_S(w(1)) / (eta * mu * t),
         ),
         bk.Problem([[1], [1]], [0, 3], LeastSquares()),
         {"eta": 1, "t": 1000},
@@ -87,7 +86,7 @@ PITFALLS = [
             assumes=STRONG,
             where=[eta <= 1 / alpha],
             claim=dist(w(t + 1), w_S) ** 2
-            <= 2 * (1 - eta * mu) ** t * DISTANCE**2 + 10 * _kappa**2 * eta**2 * n * noise(w_S),
+            <= 2 * (1 - eta * mu) ** t * DISTANCE**2 + 10 * KAPPA**2 * eta**2 * n * noise(w_S),
         ),
         bk.Problem([[1], [1]], [1, -1], LeastSquares()),
         {"eta": 0.001, "t": 4000},
@@ -99,7 +98,7 @@ PITFALLS = [
             algorithm=CyclicSAG(step=eta),
             assumes=STRONG,
             where=[eta <= 1 / (16 * alpha)],
-            claim=dist(w(t + 1), w_S) <= 100 * _kappa * (DISTANCE + sqrt(noise(w_S)) / mu),
+            claim=dist(w(t + 1), w_S) <= 100 * KAPPA * (DISTANCE + sqrt(noise(w_S)) / mu),
         ),
         PARABOLA,
         {"eta": "1/16", "t": 3000},
@@ -177,7 +176,7 @@ PITFALLS = [
             "acceleration-survives-sampling",
             algorithm=StochasticNesterov(step=1 / alpha, momentum=_rho),
             assumes=[*STRONG, bk.Interpolating()],
-            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 10 * _kappa * DISTANCE**2,
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 10 * KAPPA * DISTANCE**2,
         ),
         bk.Problem([[1], [0.1]], [0, 0], LeastSquares(), start=[1]),
         {"t": 150},
@@ -199,7 +198,7 @@ PITFALLS = [
             algorithm=RMSProp(step=eta),
             assumes=STRONG,
             where=[eta >= DISTANCE],
-            claim=gap(w(t + 1)) <= 200 * _kappa * alpha * d * eta**2 / t,
+            claim=gap(w(t + 1)) <= 200 * KAPPA * alpha * d * eta**2 / t,
         ),
         PARABOLA,
         {"eta": 1.5, "t": 5000},
@@ -211,7 +210,7 @@ PITFALLS = [
             algorithm=Delayed(step=eta),
             assumes=STRONG,
             where=[eta <= 0.625 / alpha],
-            claim=dist(w(t + 1), w_S) <= 100 * _kappa * DISTANCE,
+            claim=dist(w(t + 1), w_S) <= 100 * KAPPA * DISTANCE,
         ),
         PARABOLA,
         {"eta": 0.625, "t": 3000},
@@ -223,7 +222,7 @@ PITFALLS = [
             algorithm=MomentumSGD(step=eta, momentum=beta),
             assumes=[*STRONG, bk.Quadratic()],
             where=[eta <= (1 - beta) / (4 * alpha)],
-            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 10 * _kappa * (DISTANCE**2 + eta * noise(w_S) / mu),
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 10 * KAPPA * (DISTANCE**2 + eta * noise(w_S) / mu),
         ),
         COIN,
         {"beta": 0.99, "eta": 0.0025, "t": 500},
@@ -235,7 +234,7 @@ PITFALLS = [
             algorithm=bk.SGD(step=1 / (2 * alpha)),
             assumes=STRONG,
             claim=E_A(dist(average(w(k), (k, 1, t)), w_S) ** 2)
-            <= 10 * (_kappa**2 * DISTANCE**2 + noise(w_S) / mu**2) / t,
+            <= 10 * (KAPPA**2 * DISTANCE**2 + noise(w_S) / mu**2) / t,
         ),
         bk.Problem([[1], [1]], [1, -1], Spline([-1], ["1/4", 1])),
         {"t": 100_000},
@@ -270,7 +269,7 @@ PITFALLS = [
             algorithm=bk.methods.SARAH(step=1 / (2 * alpha), inner=m),
             assumes=STRONG,
             where=[m > t],
-            claim=E_A(gap(w(t + 1))) <= 10 * _kappa**2 * gap(w(1)) / t,
+            claim=E_A(gap(w(t + 1))) <= 10 * KAPPA**2 * gap(w(1)) / t,
         ),
         bk.Problem([[1], [0.7]], [0, 0], LeastSquares(), start=[1]),
         {"t": 5000, "m": 5001},
@@ -339,7 +338,7 @@ PITFALLS = [
             "proximal-sgd-interpolates",
             algorithm=ProximalSGD(step=1 / (2 * alpha)),
             assumes=[bk.Composite(), *STRONG, bk.Interpolating()],
-            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 100 * _kappa**2 * DISTANCE**2 / t,
+            claim=E_A(dist(w(t + 1), w_S) ** 2) <= 100 * KAPPA**2 * DISTANCE**2 / t,
         ),
         bk.Problem([[1], [0.5]], [2, 1], LeastSquares(), regulariser=bk.regularisers.L1(0.625), start=[1]),
         {"t": 5},
@@ -373,7 +372,7 @@ PITFALLS = [
             "last-iterate-has-the-fast-rate",
             algorithm=bk.SGD(step=1 / (2 * alpha * sqrt(j))),
             assumes=STRONG,
-            claim=E_A(gap(w(t + 1))) <= 10 * _kappa**2 * (gap(w(1)) + noise(w_S) / mu) / t,
+            claim=E_A(gap(w(t + 1))) <= 10 * KAPPA**2 * (gap(w(1)) + noise(w_S) / mu) / t,
         ),
         COIN,
         {"t": 30_000},
